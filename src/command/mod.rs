@@ -1,0 +1,19 @@
+//! The command language: the typed API as JSON. The command line, JavaScript, the page and the
+//! lessons all speak it.
+//!
+//! ```
+//! use spillgate::{Queue, command::Request};
+//!
+//! let mut queue = Queue::in_memory();
+//! let init: Request = r#"{"op": "init", "preset": "lesson"}"#.parse()?;
+//! assert_eq!(queue.apply(&init).to_json()["status"], "created");
+//! # Ok::<(), spillgate::Error>(())
+//! ```
+
+mod apply;
+mod parse;
+mod reply;
+mod request;
+
+pub use reply::{Failure, Reply, Report, Verdict};
+pub use request::{Command, LimitChanges, Request, Setup};

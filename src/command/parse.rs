@@ -1,0 +1,100 @@
+//! From JSON to a [`Request`], with errors that name the field at fault.
+
+use std::str::FromStr;
+
+use serde::Deserialize;
+use serde_json::{Map, Value};
+use strum::VariantNames;
+
+use super::{Command, Request};
+use crate::{Error, MAX_INTEGER, Result};
+
+impl FromStr for Request {
+    type Err = Error;
+
+    fn from_str(json: &str) -> Result<Self> {
+        let value = serde_json::from_str(json)
+            .map_err(|error| Error::invalid(format!("not valid JSON: {error}")))?;
+        Self::from_json(value)
+    }
+}
+
+impl Request {
+    /// # Errors
+    /// On anything but an object with a known `op`, its fields and no others.
+    pub fn from_json(json: Value) -> Result<Self> {
+        let Value::Object(mut fields) = json else {
+            return Err(Error::invalid(r#"a command is a JSON object, such as {"op": "claim"}"#));
+        };
+        check_op(&mut fields)?;
+        check_values(&fields)?;
+        let tick = match fields.remove("tick") {
+            None | Some(Value::Null) => None,
+            Some(tick) => Some(tick.as_u64().ok_or_else(|| not_an_integer("tick", &tick))?),
+        };
+        let json = Value::Object(fields);
+        match Command::deserialize(&json) {
+            Ok(command) => Ok(Self { command, tick }),
+            Err(error) => Err(explain(&json, &error.to_string())),
+        }
+    }
+}
+
+fn check_op(fields: &mut Map<String, Value>) -> Result<()> {
+    let problem = match fields.get_mut("op") {
+        Some(Value::String(op)) => {
+            op.make_ascii_lowercase();
+            if Command::VARIANTS.contains(&op.as_str()) {
+                return Ok(());
+            }
+            format!("unknown op `{op:.60}`")
+        }
+        Some(_) => "op must be text".into(),
+        None => "missing field `op`".into(),
+    };
+    Err(Error::invalid(format!("{problem}, expected one of {}", Command::VARIANTS.join(", "))))
+}
+
+/// No command takes a fraction, a negative number or a list.
+fn check_values(fields: &Map<String, Value>) -> Result<()> {
+    fields.iter().try_for_each(|(field, value)| match value {
+        Value::Number(number) if number.as_u64().is_none_or(|whole| whole > MAX_INTEGER) => {
+            Err(not_an_integer(field, value))
+        }
+        Value::Array(_) => Err(Error::invalid(format!("{field:.60} must not be a list"))),
+        Value::Object(nested) => check_values(nested),
+        _ => Ok(()),
+    })
+}
+
+fn not_an_integer(field: &str, value: &Value) -> Error {
+    let value = value.to_string();
+    Error::invalid(format!(
+        "{field:.60} must be a whole number from 0 to {MAX_INTEGER}, not {value:.60}"
+    ))
+}
+
+/// Serde says what is wrong with a value of a tagged enum, but not whose value it is. The culprit
+/// is the field that gives the same complaint when it stands alone.
+fn explain(json: &Value, complaint: &str) -> Error {
+    let alone_fails = |path: &[&String], value: &Value| {
+        let mut alone = Value::Object(Map::from_iter([("op".into(), json["op"].clone())]));
+        *path.iter().fold(&mut alone, |parent, key| &mut parent[key]) = value.clone();
+        Command::deserialize(&alone).is_err_and(|error| error.to_string() == complaint)
+    };
+    let mut path = Vec::new();
+    let mut parent = json.as_object().filter(|_| !complaint.contains(" field `"));
+    while let Some((key, value)) = parent
+        .into_iter()
+        .flatten()
+        .find(|(key, value)| alone_fails(&[&path[..], &[*key]].concat(), value))
+    {
+        path.push(key);
+        parent = value.as_object();
+    }
+    let place = path.last().map_or(json["op"].as_str().unwrap_or_default(), |key| key.as_str());
+    let complaint = complaint
+        .replace("expected u64", "expected a whole number")
+        .replace("unknown variant", "unknown value");
+    Error::invalid(format!("{place:.60}: {complaint:.400}"))
+}

@@ -1,0 +1,36 @@
+//! A durable queue on SQLite that accepts work and finishes it safely.
+//!
+//! ```
+//! use spillgate::{Admission, Claim, NewTask, Queue, Resolution, Resolved, Settings, Terms};
+//!
+//! # fn main() -> spillgate::Result<()> {
+//! // `Queue::create("jobs.sqlite", …)` keeps the queue in a file that many processes can share.
+//! let mut queue = Queue::in_memory();
+//! queue.init(&Settings::default())?;
+//!
+//! let email = NewTask::new("welcome-ada", "shop", "Hello, Ada");
+//! assert!(matches!(queue.admit(&email)?, Admission::Accepted { .. }));
+//! // A client that never heard the reply simply asks again.
+//! assert!(matches!(queue.admit(&email)?, Admission::Replay { .. }));
+//!
+//! while let Claim::Claimed(task) = queue.claim(Terms::default())? {
+//!     let resolved = queue.resolve(&task.token, Resolution::Done(Some("sent")))?;
+//!     assert_eq!(resolved, Resolved::Done);
+//! }
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! - [`Queue`] has one method and one outcome enum for each operation. A refusal is an outcome;
+//!   an [`Error`] is bad input or a storage failure, and changes nothing.
+//! - [`command`] is the same API as JSON, for the command line, JavaScript and lessons.
+//! - `lab` (feature `lab`) runs the queue under scripts, crashes and a simulated disk.
+//!
+//! With `default-features = false` you get the queue and its commands alone.
+
+pub mod command;
+mod queue;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+mod web;
+
+pub use queue::*;

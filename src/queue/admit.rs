@@ -1,0 +1,159 @@
+//! The gate: an ordered ladder of checks, then the promise to do the work.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::executor::{Executor, Query, sql};
+use super::transaction::Transaction;
+use super::{
+    CrashPoint, Error, Limit, Operation, Policy, Queue, Result, Shortage, State, clock, input,
+};
+
+sql! {
+    KNOWN_ID = "known_id", "Was this id accepted before, and for the same work?",
+"SELECT state, tenant IS :tenant AS same_tenant,
+  payload = :payload AS same_payload,
+  policy IS :policy AS same_policy
+FROM intents LEFT JOIN tasks USING (seq)
+WHERE id = :id";
+    MEASURE = "measure_payload", "How big is it? Bytes count, not characters.",
+"SELECT octet_length(:payload) AS bytes";
+    INSERT_INTENT = "insert_intent", "Remember what was asked for.",
+"INSERT INTO intents (id, admitted_at, policy, payload)
+VALUES (:id, :now, :policy, :payload)";
+    INSERT_TASK = "insert_task", "Put its task in line.",
+"INSERT INTO tasks (seq, tenant, bytes, state, due, deadline)
+VALUES (last_insert_rowid(), :tenant, :bytes, 'queued', :due, :deadline)";
+}
+
+/// Work to admit. The caller chooses `id`, so that asking twice cannot create two tasks.
+#[derive(Clone, Copy, Debug)]
+pub struct NewTask<'a> {
+    pub id: &'a str,
+    pub tenant: &'a str,
+    pub payload: &'a str,
+    pub policy: Policy,
+}
+
+impl<'a> NewTask<'a> {
+    pub fn new(id: &'a str, tenant: &'a str, payload: &'a str) -> Self {
+        Self { id, tenant, payload, policy: Policy::default() }
+    }
+
+    pub fn with_policy(self, policy: Policy) -> Self {
+        Self { policy, ..self }
+    }
+
+    fn check(&self) -> Result<()> {
+        input::name("id", self.id)?;
+        input::name("tenant", self.tenant)?;
+        if self.payload.is_empty() {
+            return Err(Error::invalid("payload must not be empty"));
+        }
+        self.policy.check()
+    }
+}
+
+/// In the order checked. Only `Accepted` stores anything, so a refused id stays free.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[must_use = "the task may have been refused"]
+pub enum Admission {
+    /// The same work was accepted before, and is now in `state`.
+    Replay {
+        state: Option<State>,
+    },
+    /// The id belongs to other work.
+    Conflict {
+        differs: Part,
+    },
+    Oversize(Shortage),
+    GlobalFull(Shortage),
+    TenantFull(Shortage),
+    Accepted {
+        bytes: u64,
+    },
+}
+
+/// The part of a request that differs from the one accepted under its id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Part {
+    Tenant,
+    Payload,
+    Policy,
+}
+
+impl<E: Executor> Queue<E> {
+    /// Accepts a task if it is new and fits. Safe to repeat when the reply was lost.
+    ///
+    /// # Errors
+    /// On a bad name or policy, an empty payload, or a storage failure.
+    pub fn admit(&mut self, task: &NewTask<'_>) -> Result<Admission> {
+        self.write(Operation::Admit, |tx| admit(tx, task))
+    }
+}
+
+fn admit(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Admission> {
+    task.check()?;
+    // Identity comes before capacity: a full queue must still recognise work that it accepted.
+    if let Some(known) = recognise(tx, task)? {
+        return Ok(known);
+    }
+    let bytes = tx.one(MEASURE, named_params! { ":payload": task.payload }, |row| row.get(0))?;
+    let max = tx.settings.limits.max_payload;
+    if bytes > max {
+        return Ok(Admission::Oversize(Shortage {
+            limit: Limit::MaxPayload,
+            max,
+            used: 0,
+            asked: bytes,
+        }));
+    }
+    // Tasks that time has ended keep no new work out, even when no worker runs to notice them.
+    while let Some(shortage) = tx.global_shortage(bytes)? {
+        if !tx.end_overdue(None)? {
+            return Ok(Admission::GlobalFull(shortage));
+        }
+    }
+    while let Some(shortage) = tx.tenant_shortage(task.tenant, bytes)? {
+        if !tx.end_overdue(Some(task.tenant))? {
+            return Ok(Admission::TenantFull(shortage));
+        }
+    }
+    store(tx, task, bytes)?;
+    Ok(Admission::Accepted { bytes })
+}
+
+fn recognise(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Option<Admission>> {
+    let args = named_params! {
+        ":id": task.id, ":tenant": task.tenant, ":payload": task.payload, ":policy": task.policy,
+    };
+    tx.first(KNOWN_ID, args, |row| {
+        Ok(match row.try_into()? {
+            (state, true, true, true) => Admission::Replay { state },
+            (_, false, _, _) => Admission::Conflict { differs: Part::Tenant },
+            (_, _, false, _) => Admission::Conflict { differs: Part::Payload },
+            (_, _, _, false) => Admission::Conflict { differs: Part::Policy },
+        })
+    })
+}
+
+fn store(tx: &mut Transaction<'_>, task: &NewTask<'_>, bytes: u64) -> Result<()> {
+    let (now, policy) = (tx.now, task.policy.or(tx.settings.policy));
+    let due = policy.delay.filter(|&delay| delay > 0).map_or(0, |delay| clock::after(now, delay));
+    let deadline = policy.deadline.map(|allowed| clock::after(now, allowed));
+    tx.execute(
+        INSERT_INTENT,
+        named_params! { ":id": task.id, ":now": now, ":policy": task.policy, ":payload": task.payload },
+    )?;
+    tx.reach(CrashPoint::BetweenIntentTask)?;
+    tx.execute(
+        INSERT_TASK,
+        named_params! { ":tenant": task.tenant, ":bytes": bytes, ":due": due, ":deadline": deadline },
+    )?;
+    tx.take_capacity(task.tenant, bytes)
+}

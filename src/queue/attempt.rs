@@ -1,0 +1,81 @@
+//! The transitions that end an attempt or a task.
+
+use rusqlite::named_params;
+
+use super::decide::{Attempt, Ending, Next, decide};
+use super::executor::{Query, sql};
+use super::task::Task;
+use super::transaction::Transaction;
+use super::{Reason, Result, State};
+
+sql! {
+    FINISH = "finish_task", "The task is over, for good.",
+"UPDATE tasks
+SET state = :state, due = NULL, error = coalesce(:error, error)
+WHERE seq = :seq";
+    QUARANTINE = "quarantine_task", "Set it aside for an operator. It keeps its capacity.",
+"UPDATE tasks
+SET state = 'quarantined', due = NULL, reason = :reason,
+  error = coalesce(:error, error)
+WHERE seq = :seq";
+    RETRY = "retry_task", "Try again later. The deadline stays where it is.",
+"UPDATE tasks
+SET state = 'queued', due = :due, attempts = :attempts,
+  waited = :wait + waited, error = coalesce(:error, error)
+WHERE seq = :seq";
+}
+
+impl Transaction<'_> {
+    /// The only way into a final state, and so the only way that capacity is freed.
+    pub fn finish(&mut self, task: &Task, state: State, error: Option<&str>) -> Result<()> {
+        debug_assert!(state.is_final() && !task.state.is_final());
+        self.execute(FINISH, named_params! { ":seq": task.seq, ":state": state, ":error": error })?;
+        self.free_capacity(task)
+    }
+
+    pub fn quarantine(&mut self, task: &Task, reason: Reason, error: Option<&str>) -> Result<()> {
+        let args = named_params! { ":seq": task.seq, ":reason": reason, ":error": error };
+        self.execute(QUARANTINE, args).map(drop)
+    }
+
+    /// Decides what follows an attempt that did not resolve, and stores it.
+    pub fn end_attempt(
+        &mut self,
+        task: &Task,
+        ending: Ending,
+        error: Option<&str>,
+    ) -> Result<Next> {
+        let now = self.now;
+        let attempt = Attempt {
+            ending,
+            number: task.attempts,
+            ended_at: now.min(task.lease),
+            timed_out: task.timeout_at == Some(task.lease),
+            deadline: task.deadline,
+            policy: task.policy.or(self.settings.policy),
+            seed: jitter_seed(self.settings.seed.unwrap_or(0), task),
+        };
+        let next = decide(&attempt, now);
+        match next {
+            Next::Quarantine(reason) => self.quarantine(task, reason, error)?,
+            Next::Expire => self.finish(task, State::Expired, error)?,
+            // The claim that noticed the lapse takes the task over as it stands.
+            Next::Retry { at } if at <= now => {}
+            Next::Retry { at } => {
+                let args = named_params! {
+                    ":seq": task.seq, ":due": at, ":attempts": task.attempts,
+                    ":wait": at - attempt.ended_at, ":error": error,
+                };
+                self.execute(RETRY, args)?;
+            }
+        }
+        Ok(next)
+    }
+}
+
+/// Differs for each attempt of each task, and is the same whenever a run is replayed.
+fn jitter_seed(queue_seed: u64, task: &Task) -> u128 {
+    u128::from(queue_seed) << 72
+        ^ u128::from(task.seq.unsigned_abs()) << 32
+        ^ u128::from(task.generation)
+}

@@ -1,0 +1,106 @@
+//! Capacity: who holds how much, and whether one more task fits.
+//!
+//! Usage is a running total, changed in the same transaction as the task that it counts, so a
+//! check costs the same at any backlog.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::Result;
+use super::executor::{Query, Statement, sql};
+use super::task::Task;
+use super::transaction::Transaction;
+
+sql! {
+    GLOBAL_FULL = "global_full", "Would one more task overflow the whole queue?",
+"SELECT slots, bytes FROM usage
+WHERE tenant = ''
+  AND (slots + 1 > :max_slots
+       OR bytes + :bytes > :max_bytes)";
+    TENANT_FULL = "tenant_full", "Would it overflow this tenant's share?",
+"SELECT slots, bytes FROM usage
+WHERE tenant = :tenant
+  AND (slots + 1 > :max_slots
+       OR bytes + :bytes > :max_bytes)";
+    TAKE = "take_capacity", "Count the task, for the queue and for its tenant.",
+"INSERT INTO usage
+VALUES ('', 1, :bytes), (:tenant, 1, :bytes)
+ON CONFLICT DO UPDATE
+SET slots = slots + 1, bytes = bytes + :bytes";
+    FREE = "free_capacity", "Give its capacity back.",
+"UPDATE usage
+SET slots = slots - 1, bytes = bytes - :bytes
+WHERE tenant IN ('', :tenant)";
+}
+
+/// Slots and payload bytes that unfinished tasks hold.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Usage(pub u64, pub u64);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Limit {
+    GlobalSlots,
+    GlobalBytes,
+    TenantSlots,
+    TenantBytes,
+    MaxPayload,
+}
+
+/// The numbers behind a refusal: `used + asked` is more than `max`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Shortage {
+    pub limit: Limit,
+    pub max: u64,
+    pub used: u64,
+    pub asked: u64,
+}
+
+impl Transaction<'_> {
+    pub fn global_shortage(&mut self, bytes: u64) -> Result<Option<Shortage>> {
+        let limits = self.settings.limits;
+        let slots = (Limit::GlobalSlots, limits.global_slots);
+        self.shortage(GLOBAL_FULL, "", bytes, slots, (Limit::GlobalBytes, limits.global_bytes))
+    }
+
+    pub fn tenant_shortage(&mut self, tenant: &str, bytes: u64) -> Result<Option<Shortage>> {
+        let limits = self.settings.limits;
+        let slots = (Limit::TenantSlots, limits.tenant_slots);
+        self.shortage(TENANT_FULL, tenant, bytes, slots, (Limit::TenantBytes, limits.tenant_bytes))
+    }
+
+    fn shortage(
+        &mut self,
+        check: Statement<'_>,
+        tenant: &str,
+        bytes: u64,
+        (slot_limit, max_slots): (Limit, u64),
+        (byte_limit, max_bytes): (Limit, u64),
+    ) -> Result<Option<Shortage>> {
+        let args = named_params! {
+            ":tenant": tenant, ":bytes": bytes, ":max_slots": max_slots, ":max_bytes": max_bytes,
+        };
+        let full = self.first(check, args, |row| Ok(Usage(row.get(0)?, row.get(1)?)))?;
+        // A new tenant has no row to check, yet its first task alone may be too big.
+        let full = full.or((bytes > max_bytes).then(Usage::default));
+        Ok(full.map(|Usage(used_slots, used_bytes)| {
+            if used_slots >= max_slots {
+                Shortage { limit: slot_limit, max: max_slots, used: used_slots, asked: 1 }
+            } else {
+                Shortage { limit: byte_limit, max: max_bytes, used: used_bytes, asked: bytes }
+            }
+        }))
+    }
+
+    pub fn take_capacity(&mut self, tenant: &str, bytes: u64) -> Result<()> {
+        self.execute(TAKE, named_params! { ":tenant": tenant, ":bytes": bytes }).map(drop)
+    }
+
+    pub fn free_capacity(&mut self, task: &Task) -> Result<()> {
+        self.execute(FREE, named_params! { ":tenant": task.tenant, ":bytes": task.bytes }).map(drop)
+    }
+}

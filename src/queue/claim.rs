@@ -1,0 +1,129 @@
+//! Handing the next task to a worker, for a limited time.
+
+use std::collections::BTreeMap;
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::executor::{Executor, Query, sql};
+use super::task::Task;
+use super::time_alone::BATCH;
+use super::transaction::Transaction;
+use super::{Operation, Queue, Result, Token, clock, input};
+
+sql! {
+    FIRST_IN_LINE = "first_in_line", "Of the tasks that are due, which was admitted first?",
+"SELECT * FROM task_rows
+WHERE due = 0 ORDER BY seq LIMIT 1";
+    LEASE = "lease_task", "Lend it out. The new generation fences out every earlier token.",
+"UPDATE tasks
+SET state = 'inflight', generation = generation + 1,
+  lease = :lease, due = :lease, attempts = :attempt,
+  timeout_at = :timeout_at, idempotent = :idempotent
+WHERE seq = :seq";
+    READ_WORK = "read_work", "Fetch the work, and the key that all its attempts share.",
+"SELECT payload,
+  printf('op-%x-%x-%x', :seed, admitted_at, seq) AS operation_key
+FROM intents WHERE seq = :seq";
+    NEXT_DUE = "next_due", "When is it worth asking again?",
+"SELECT min(due) AS next_due FROM tasks WHERE due IS NOT NULL";
+}
+
+/// What a worker sets for its own attempt. Whatever is left out comes from the task or the queue.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Terms {
+    pub lease: Option<u64>,
+    pub timeout: Option<u64>,
+    pub idempotent: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[must_use = "a claimed task waits out its lease unless it is resolved"]
+pub enum Claim {
+    Claimed(ClaimedTask),
+    /// Nothing can be handed out before `next_due`, unless new work arrives. If that is `now`,
+    /// this call used up its batch on tasks that time had ended: ask again at once.
+    Empty {
+        next_due: Option<u64>,
+        now: u64,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct ClaimedTask {
+    #[serde(flatten)]
+    pub token: Token,
+    pub tenant: String,
+    pub payload: String,
+    /// The first tick at which the token no longer works.
+    pub lease: u64,
+    /// Counts from 1.
+    pub attempt: u64,
+    /// The same for every attempt: give it to outside services, so that they can spot a repeat.
+    pub operation_key: String,
+    /// What earlier attempts saved, by step.
+    pub checkpoints: BTreeMap<String, String>,
+    pub timeout_at: Option<u64>,
+    pub deadline: Option<u64>,
+    pub now: u64,
+}
+
+impl<E: Executor> Queue<E> {
+    /// Takes the earliest admitted task that is queued and due, or whose lease has lapsed.
+    ///
+    /// # Errors
+    /// On a lease or timeout of 0, or a storage failure.
+    pub fn claim(&mut self, terms: Terms) -> Result<Claim> {
+        self.write(Operation::Claim, |tx| claim(tx, terms))
+    }
+}
+
+fn claim(tx: &mut Transaction<'_>, terms: Terms) -> Result<Claim> {
+    input::integer("lease", terms.lease, 1)?;
+    input::integer("timeout", terms.timeout, 1)?;
+    tx.end_overdue(None)?;
+    tx.wake_due()?;
+    for _ in 0..BATCH {
+        let Some(task) = tx.first(FIRST_IN_LINE, &[], Task::read)? else { break };
+        if tx.apply_time(&task)? {
+            return lend(tx, task, terms).map(Claim::Claimed);
+        }
+    }
+    let next_due: Option<u64> = tx.one(NEXT_DUE, &[], |row| row.get(0))?;
+    Ok(Claim::Empty { next_due: next_due.map(|due| due.max(tx.now)), now: tx.now })
+}
+
+fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTask> {
+    let (now, settings) = (tx.now, tx.settings);
+    let policy = task.policy.or(settings.policy);
+    let timeout_at = terms.timeout.or(policy.timeout).map(|timeout| clock::after(now, timeout));
+    let lease = lease_end(now, terms.lease.unwrap_or(settings.lease), timeout_at, task.deadline);
+    let attempt = task.attempts + 1;
+    let args = named_params! {
+        ":seq": task.seq, ":lease": lease, ":attempt": attempt, ":timeout_at": timeout_at,
+        ":idempotent": terms.idempotent.or(policy.idempotent).unwrap_or(false),
+    };
+    tx.execute(LEASE, args)?;
+    let args = named_params! { ":seq": task.seq, ":seed": settings.seed };
+    let (payload, operation_key) = tx.one(READ_WORK, args, |row| row.try_into())?;
+    Ok(ClaimedTask {
+        token: Token { id: task.id, generation: task.generation + 1 },
+        tenant: task.tenant,
+        payload,
+        lease,
+        attempt,
+        operation_key,
+        checkpoints: BTreeMap::new(),
+        timeout_at,
+        deadline: task.deadline,
+        now,
+    })
+}
+
+/// A lease never reaches past the attempt's timeout or the task's deadline.
+fn lease_end(now: u64, length: u64, timeout_at: Option<u64>, deadline: Option<u64>) -> u64 {
+    [timeout_at, deadline].into_iter().flatten().fold(clock::after(now, length), u64::min)
+}

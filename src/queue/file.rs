@@ -1,0 +1,87 @@
+//! Opening a database, and waiting for its lock.
+
+use std::path::Path;
+use std::time::Duration;
+
+use rusqlite::{Connection, OpenFlags};
+use web_time::Instant;
+
+use super::{Error, ErrorCode, Queue, Result, Settings};
+
+/// How long an operation waits for the write lock before it fails as [`ErrorCode::Busy`].
+pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(10);
+/// SQLite's own handler backs off to 100 ms, so a writer that has waited long keeps losing to
+/// fresh ones. A short, constant pause gives everyone the same chance.
+const LOCK_POLL: Duration = Duration::from_micros(500);
+/// Room for every statement that the queue has.
+const CACHED_STATEMENTS: usize = 128;
+
+impl Queue {
+    /// Opens the queue at `path`, and creates it with `settings` if there is none.
+    ///
+    /// # Errors
+    /// If the queue exists with other settings, or as for [`Queue::open`].
+    pub fn create(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
+        settings.check()?;
+        let mut queue = Self::over(connect(path.as_ref(), true)?);
+        queue.init(settings)?;
+        Ok(queue)
+    }
+
+    /// Opens an existing queue.
+    ///
+    /// # Errors
+    /// If the file is missing, is not a queue, or comes from a later release. It is left as it was.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let mut queue = Self::over(connect(path.as_ref(), false)?);
+        queue.settings()?;
+        Ok(queue)
+    }
+
+    /// A database that lasts as long as the handle. Call [`Queue::init`] first.
+    pub fn in_memory() -> Self {
+        let connection = Connection::open_in_memory().expect("only fails without memory");
+        Self::over(with_statement_cache(connection))
+    }
+}
+
+pub(crate) fn with_statement_cache(connection: Connection) -> Connection {
+    connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    connection
+}
+
+pub(crate) fn connect(path: &Path, create: bool) -> Result<Connection> {
+    let shown = path.display();
+    // Absolute, so that SQLite takes `:memory:` and `file:…` for the file names that they are.
+    let path = std::path::absolute(path)
+        .map_err(|error| Error::invalid(format!("`{shown}` is not a usable path: {error}")))?;
+    if path.is_dir() {
+        return Err(Error::invalid(format!("{shown} is a directory, not a queue file")));
+    }
+    if !create && !path.try_exists().unwrap_or(true) {
+        return Err(Error::new(
+            ErrorCode::NoQueue,
+            format!("{shown} does not exist: create it with init"),
+        ));
+    }
+    if path.parent().is_some_and(|folder| !folder.try_exists().unwrap_or(true)) {
+        return Err(Error::invalid(format!("the folder of {shown} does not exist")));
+    }
+    let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
+    let mut connection = Connection::open_with_flags(&path, flags)?;
+    let mut since = Instant::now();
+    connection.busy_handler(Some(move |tries| {
+        if tries == 0 {
+            since = Instant::now();
+        }
+        wait_for_lock(since)
+    }))?;
+    Ok(with_statement_cache(connection))
+}
+
+/// Pauses, and says whether it is worth trying again.
+pub(super) fn wait_for_lock(since: Instant) -> bool {
+    std::thread::sleep(LOCK_POLL);
+    since.elapsed() < LOCK_PATIENCE
+}

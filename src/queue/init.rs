@@ -1,0 +1,192 @@
+//! Creating a queue, and recognising one.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use web_time::Instant;
+
+use super::clock::Reading;
+use super::executor::{Executor, Query, Statement, sql};
+use super::transaction::{BEGIN, atomically};
+use super::{Durability, Error, ErrorCode, MAX_INTEGER, Operation, Queue, Result, Settings, file};
+
+/// The version of the file format, kept in SQLite's `user_version`.
+pub const FORMAT_VERSION: i32 = 1;
+/// "SPLG", kept in SQLite's `application_id`.
+const APPLICATION_ID: i32 = 0x5350_4C47;
+const SCHEMA: &str = include_str!("schema.sql");
+
+sql! {
+    IDENTIFY = "identify", "Whose file is this?",
+"SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+FROM pragma_application_id, pragma_user_version";
+    SMALL_PAGES = "small_pages", "A commit writes whole pages, and rows are small.", "PRAGMA page_size = 1024";
+    USE_WAL = "use_wal", "Readers and the writer do not block each other.", "PRAGMA journal_mode = WAL";
+    SYNC_EACH_COMMIT = "sync_each_commit", "A commit waits for the disk.", "PRAGMA synchronous = FULL";
+    SYNC_AT_CHECKPOINTS = "sync_at_checkpoints", "A commit does not wait for the disk.", "PRAGMA synchronous = NORMAL";
+    REALLY_SYNC = "really_sync", "On macOS a plain sync stops at the drive's cache.", "PRAGMA fullfsync = ON";
+    CHECKPOINT_RARELY = "checkpoint_rarely", "Fold the log into the file every 4 MB.", "PRAGMA wal_autocheckpoint = 4000";
+    DRAW_SEED = "draw_seed", "Tell this queue's operation keys from any other's.", "SELECT random() & :max";
+    STORE_SETTINGS = "store_settings", "Fix the settings.", "INSERT INTO settings VALUES (:document)";
+    READ_SETTINGS = "read_settings", "What was the queue created with?", "SELECT document FROM settings";
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Init {
+    Created {
+        settings: Settings,
+    },
+    /// There was a queue already, with these very settings.
+    Exists {
+        settings: Settings,
+    },
+}
+
+impl<E: Executor> Queue<E> {
+    /// Turns an empty database into a queue. Safe to repeat, and to race.
+    ///
+    /// # Errors
+    /// If there is a queue with other settings, or the database holds something else.
+    pub fn init(&mut self, wanted: &Settings) -> Result<Init> {
+        let tick = self.next_tick;
+        if let Some(existing) = self.create_if_empty(wanted)? {
+            require_same(&existing, wanted)?;
+            if let Some(tick) = tick {
+                self.at(tick).write(Operation::Init, |_| Ok(()))?;
+            }
+            return Ok(Init::Exists { settings: existing });
+        }
+        Ok(Init::Created { settings: self.settings()?.clone() })
+    }
+
+    /// # Errors
+    /// If the database is not a queue.
+    pub fn settings(&mut self) -> Result<&Settings> {
+        loaded(&mut self.settings, &mut self.executor)
+    }
+
+    /// Returns the settings of the queue that was there first, if any.
+    fn create_if_empty(&mut self, wanted: &Settings) -> Result<Option<Settings>> {
+        let tick = self.next_tick.take();
+        wanted.check()?;
+        let start = Reading { tick: 0, skew: 0 }.advance(wanted.clock, tick, &self.system_clock)?;
+        // Look before the first pragma: switching to WAL would change somebody else's file.
+        if let Some(existing) = read_settings(&mut self.executor)? {
+            return Ok(Some(existing));
+        }
+        self.executor.execute(SMALL_PAGES, &[])?;
+        use_wal(&mut self.executor)?;
+        configure_connection(&mut self.executor, Durability::Full)?;
+        atomically(&mut self.executor, BEGIN, Some(Operation::Init), |executor| {
+            // Look again under the lock: another process may have won the race.
+            let existing = read_settings(executor)?;
+            if existing.is_none() {
+                create_tables(executor, wanted)?;
+                start.store(executor)?;
+            }
+            Ok(existing)
+        })
+    }
+}
+
+/// Fills `cache` on first use.
+pub(super) fn loaded<'a>(
+    cache: &'a mut Option<Settings>,
+    executor: &mut dyn Executor,
+) -> Result<&'a Settings> {
+    match cache {
+        Some(settings) => Ok(settings),
+        None => {
+            let settings = read_settings(executor)?.ok_or_else(|| {
+                Error::new(ErrorCode::NoQueue, "there is no queue here yet: create it with init")
+            })?;
+            configure_connection(executor, settings.durability)?;
+            Ok(cache.insert(settings))
+        }
+    }
+}
+
+/// `None` for an empty database.
+fn read_settings(executor: &mut dyn Executor) -> Result<Option<Settings>> {
+    match executor.one(IDENTIFY, &[], |row| <(i32, i32, u64)>::try_from(row))? {
+        (0, 0, 0) => Ok(None),
+        (APPLICATION_ID, FORMAT_VERSION, _) => {
+            let document: String = executor.one(READ_SETTINGS, &[], |row| row.get(0))?;
+            serde_json::from_str(&document).map(Some).map_err(|error| {
+                Error::new(ErrorCode::Storage, format!("the queue's settings are damaged: {error}"))
+            })
+        }
+        (APPLICATION_ID, version, _) if version > FORMAT_VERSION => Err(Error::new(
+            ErrorCode::NewerFormat,
+            format!(
+                "the queue has the newer format version {version}, and this release reads {FORMAT_VERSION}: upgrade Spillgate"
+            ),
+        )),
+        _ => Err(Error::new(
+            ErrorCode::ForeignFile,
+            "the file is not a Spillgate queue: it is another program's SQLite database",
+        )),
+    }
+}
+
+/// The switch can fail at once against a writer, without a call to the busy handler.
+fn use_wal(executor: &mut dyn Executor) -> Result<()> {
+    let since = Instant::now();
+    loop {
+        match executor.execute(USE_WAL, &[]) {
+            Err(error) if error.code == ErrorCode::Busy && file::wait_for_lock(since) => {}
+            outcome => return outcome.map(drop),
+        }
+    }
+}
+
+fn configure_connection(executor: &mut dyn Executor, durability: Durability) -> Result<()> {
+    let sync = match durability {
+        Durability::Full => SYNC_EACH_COMMIT,
+        Durability::Process => SYNC_AT_CHECKPOINTS,
+    };
+    [sync, REALLY_SYNC, CHECKPOINT_RARELY]
+        .into_iter()
+        .try_for_each(|pragma| executor.execute(pragma, &[]).map(drop))
+}
+
+fn create_tables(executor: &mut dyn Executor, wanted: &Settings) -> Result<()> {
+    let script = format!(
+        "{SCHEMA}PRAGMA application_id = {APPLICATION_ID};\nPRAGMA user_version = {FORMAT_VERSION}"
+    );
+    for sql in script.split(';') {
+        executor.execute(Statement { name: "create_schema", sql }, &[])?;
+    }
+    let drawn = executor.one(DRAW_SEED, named_params! { ":max": MAX_INTEGER }, |row| row.get(0))?;
+    let settings = Settings { seed: wanted.seed.or(Some(drawn)), ..wanted.clone() };
+    executor
+        .execute(STORE_SETTINGS, named_params! { ":document": to_json(&settings).to_string() })?;
+    Ok(())
+}
+
+fn to_json(settings: &Settings) -> Value {
+    serde_json::to_value(settings).expect("settings are plain data")
+}
+
+fn require_same(existing: &Settings, wanted: &Settings) -> Result<()> {
+    let wanted = Settings { seed: wanted.seed.or(existing.seed), ..wanted.clone() };
+    match first_difference("", &to_json(existing), &to_json(&wanted)) {
+        None => Ok(()),
+        Some(difference) => Err(Error::new(
+            ErrorCode::SettingsDiffer,
+            format!("the queue exists with other settings: {difference}"),
+        )),
+    }
+}
+
+fn first_difference(field: &str, existing: &Value, wanted: &Value) -> Option<String> {
+    match (existing.as_object(), wanted.as_object()) {
+        (Some(left), Some(right)) => left
+            .keys()
+            .chain(right.keys())
+            .find_map(|key| first_difference(key, &existing[key], &wanted[key])),
+        _ => (existing != wanted).then(|| format!("its {field} is {existing}, not {wanted}")),
+    }
+}

@@ -1,0 +1,87 @@
+//! The durable core. Each operation lives in one file, next to the SQL that it runs.
+
+mod admit;
+mod attempt;
+mod audit;
+mod capacity;
+mod claim;
+mod clock;
+mod crash_point;
+mod decide;
+mod error;
+pub(crate) mod executor;
+pub(crate) mod file;
+mod init;
+mod input;
+mod operator;
+mod policy;
+mod resolve;
+mod settings;
+mod snapshot;
+mod task;
+mod time_alone;
+mod transaction;
+
+pub use admit::{Admission, NewTask, Part};
+pub use audit::{Audit, INVARIANTS, Invariant, Violation};
+pub use capacity::{Limit, Shortage, Usage};
+pub use claim::{Claim, ClaimedTask, Terms};
+pub use crash_point::{CrashPoint, Operation};
+pub use error::{Error, ErrorCode, Result};
+pub use init::{FORMAT_VERSION, Init};
+pub use input::{MAX_INTEGER, MAX_NAME_BYTES, MAX_PAYLOAD_LIMIT};
+pub use operator::{CancelUnstarted, Redrive};
+pub use policy::Policy;
+pub use resolve::{Resolution, Resolved};
+pub use settings::{Clock, Durability, Limits, Preset, Settings};
+pub use snapshot::{Snapshot, TaskSummary};
+pub use task::{Reason, Stale, State, Token};
+
+use executor::Executor;
+use rusqlite::Connection;
+
+/// A handle on one queue. Any number of handles, in any number of processes, can share a file.
+///
+/// Every change is one `BEGIN IMMEDIATE` transaction, and its method returns after the commit.
+/// Times are *ticks*: milliseconds on the wall clock, or plain counts on the logical clock.
+pub struct Queue<E = Connection> {
+    executor: E,
+    /// Read from the database on first use. Settings never change after `init`.
+    settings: Option<Settings>,
+    system_clock: Box<dyn Fn() -> u64 + Send>,
+    next_tick: Option<u64>,
+    commit: transaction::Commit,
+}
+
+impl<E: Executor> Queue<E> {
+    pub(crate) fn over(executor: E) -> Self {
+        Self {
+            executor,
+            settings: None,
+            system_clock: Box::new(clock::system_millis),
+            next_tick: None,
+            commit: transaction::Commit::Own,
+        }
+    }
+
+    /// Has the next operation happen at `tick` on the logical clock: `queue.at(5).claim(…)`.
+    ///
+    /// That operation moves the clock even if it is refused. It fails if `tick` is in the past
+    /// or the queue runs on the wall clock.
+    pub fn at(&mut self, tick: u64) -> &mut Self {
+        self.next_tick = Some(tick);
+        self
+    }
+
+    /// Replaces the system clock (milliseconds since 1970), so that tests can make it jump.
+    pub fn set_system_clock(&mut self, millis: impl Fn() -> u64 + Send + 'static) {
+        self.system_clock = Box::new(millis);
+    }
+}
+
+#[cfg(feature = "lab")]
+impl<E: Executor> Queue<E> {
+    pub(crate) fn executor(&mut self) -> &mut E {
+        &mut self.executor
+    }
+}

@@ -1,0 +1,66 @@
+//! A worker reports that it has finished.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::executor::{Executor, Query, sql};
+use super::transaction::Transaction;
+use super::{CrashPoint, Operation, Queue, Reason, Result, Stale, State, Token, input};
+
+sql! {
+    INSERT_EFFECT = "insert_effect", "Store what the work produced.",
+"INSERT INTO effects (seq, generation, result)
+VALUES (:seq, :generation, :result)";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resolution<'a> {
+    /// The work is done, perhaps with a result to keep.
+    Done(Option<&'a str>),
+    /// Someone has to look at this task. The text, if any, is kept as its last error.
+    Quarantine(Option<&'a str>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[must_use = "the token may have been stale"]
+pub enum Resolved {
+    /// The token does not hold the task, or no longer does. Nothing was stored.
+    Stale(Stale),
+    Quarantined,
+    /// The effect is stored and the capacity is free, both in one commit.
+    Done,
+}
+
+impl<E: Executor> Queue<E> {
+    /// Ends the attempt that `token` stands for, if its lease is still live.
+    ///
+    /// # Errors
+    /// On a bad token, a result over `max_payload`, or a storage failure.
+    pub fn resolve(&mut self, token: &Token, resolution: Resolution<'_>) -> Result<Resolved> {
+        self.write(Operation::Resolve, |tx| resolve(tx, token, resolution))
+    }
+}
+
+fn resolve(
+    tx: &mut Transaction<'_>,
+    token: &Token,
+    resolution: Resolution<'_>,
+) -> Result<Resolved> {
+    let (Resolution::Done(text) | Resolution::Quarantine(text)) = resolution;
+    input::text("result", text, tx.settings.limits.max_payload)?;
+    let task = match tx.fence(token)? {
+        Ok(task) => task,
+        Err(stale) => return Ok(Resolved::Stale(stale)),
+    };
+    if let Resolution::Quarantine(error) = resolution {
+        tx.quarantine(&task, Reason::Requested, error)?;
+        return Ok(Resolved::Quarantined);
+    }
+    let args = named_params! { ":seq": task.seq, ":generation": token.generation, ":result": text };
+    tx.execute(INSERT_EFFECT, args)?;
+    tx.reach(CrashPoint::BetweenEffectDone)?;
+    tx.finish(&task, State::Done, None)?;
+    Ok(Resolved::Done)
+}

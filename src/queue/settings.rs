@@ -1,0 +1,134 @@
+//! What a queue is created with.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Error, MAX_PAYLOAD_LIMIT, Policy, Result, input};
+
+/// Start from a [`Preset`] (or `Settings::default()`) and change what you need.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Settings {
+    pub limits: Limits,
+    pub clock: Clock,
+    pub durability: Durability,
+    /// How many ticks a claim lasts.
+    pub lease: u64,
+    /// Applies wherever a task's own policy is silent.
+    pub policy: Policy,
+    /// Decides jitter and prefixes operation keys. Without one, `init` draws it at random.
+    pub seed: Option<u64>,
+}
+
+/// How much unfinished work the queue takes on. Bytes are UTF-8 bytes of payload.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Limits {
+    pub global_slots: u64,
+    pub global_bytes: u64,
+    pub tenant_slots: u64,
+    pub tenant_bytes: u64,
+    pub max_payload: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+pub enum Clock {
+    /// Time moves only when a command carries a tick.
+    Logical,
+    /// One tick is one millisecond.
+    Wall,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+pub enum Durability {
+    /// A reply survives a power cut.
+    Full,
+    /// A reply survives a process crash, but a power cut may undo the latest commits.
+    Process,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+pub enum Preset {
+    /// Small enough to draw, on the logical clock.
+    Lesson,
+    /// Sized for real work, on the wall clock.
+    #[default]
+    Default,
+}
+
+impl Preset {
+    pub fn settings(self) -> Settings {
+        match self {
+            Self::Lesson => Settings {
+                limits: Limits {
+                    global_slots: 4,
+                    global_bytes: 256,
+                    tenant_slots: 2,
+                    tenant_bytes: 128,
+                    max_payload: 96,
+                },
+                clock: Clock::Logical,
+                durability: Durability::Full,
+                lease: 5,
+                policy: Policy {
+                    backoff_base: Some(1),
+                    backoff_cap: Some(8),
+                    jitter: Some(false),
+                    ..Policy::default()
+                },
+                seed: Some(0),
+            },
+            Self::Default => Settings {
+                limits: Limits {
+                    global_slots: 100_000,
+                    global_bytes: 256 << 20,
+                    tenant_slots: 10_000,
+                    tenant_bytes: 64 << 20,
+                    max_payload: 256 << 10,
+                },
+                clock: Clock::Wall,
+                durability: Durability::Full,
+                lease: 30_000,
+                policy: Policy {
+                    max_attempts: Some(5),
+                    timeout: Some(3_600_000),
+                    backoff_base: Some(1_000),
+                    backoff_cap: Some(60_000),
+                    jitter: Some(true),
+                    ..Policy::default()
+                },
+                seed: None,
+            },
+        }
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Preset::Default.settings()
+    }
+}
+
+impl Settings {
+    pub(crate) fn check(&self) -> Result<()> {
+        let Limits { global_slots, global_bytes, tenant_slots, tenant_bytes, max_payload } =
+            self.limits;
+        input::integer("global_slots", global_slots, 1)?;
+        input::integer("global_bytes", global_bytes, 1)?;
+        input::integer("tenant_slots", tenant_slots, 1)?;
+        input::integer("tenant_bytes", tenant_bytes, 1)?;
+        if !(1..=MAX_PAYLOAD_LIMIT).contains(&max_payload) {
+            return Err(Error::invalid(format!(
+                "max_payload must be from 1 to {MAX_PAYLOAD_LIMIT} bytes, not {max_payload}"
+            )));
+        }
+        input::integer("lease", self.lease, 1)?;
+        input::integer("seed", self.seed, 0)?;
+        self.policy.check()
+    }
+}

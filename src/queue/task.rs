@@ -1,0 +1,212 @@
+//! A task's states, and the token that lets one worker act on it.
+
+use rusqlite::{Row, named_params};
+use serde::{Deserialize, Serialize};
+
+use super::executor::{Query, sql};
+use super::transaction::Transaction;
+use super::{Policy, Result, input};
+
+sql! {
+    FENCE = "fence", "Does this token still hold the task?",
+"SELECT * FROM task_rows
+WHERE id = :id AND generation = :generation
+  AND lease > :now
+  AND state IN ('inflight', 'cancel_requested')";
+    FIND = "find_task", "Where does the task stand?", "SELECT * FROM task_rows WHERE id = :id";
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum State {
+    /// Waits for a claim, perhaps until a delay or a backoff is over.
+    Queued,
+    /// Claimed. A resolve moves it on; once the lease has lapsed, the next claim does.
+    Inflight,
+    /// Claimed, and asked to stop. The end of its attempt, of whatever kind, cancels it.
+    CancelRequested,
+    /// Set aside until an operator acts. It still holds capacity.
+    Quarantined,
+    /// Final: resolved, with its effect stored.
+    Done,
+    /// Final: it cannot succeed.
+    Failed,
+    /// Final: no attempt could start before the deadline.
+    Expired,
+    /// Final: called off.
+    Cancelled,
+}
+
+impl State {
+    /// A final state holds no capacity and never changes.
+    pub fn is_final(self) -> bool {
+        matches!(self, Self::Done | Self::Failed | Self::Expired | Self::Cancelled)
+    }
+}
+
+/// Why a task is in quarantine.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::EnumString,
+    strum::VariantArray,
+)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Reason {
+    /// Its worker asked for that.
+    Requested,
+    /// Another attempt might repeat an effect.
+    UnknownOutcome,
+    AttemptsExhausted,
+    /// The wait that was asked for is over a day.
+    WaitTooLong,
+}
+
+/// Stores an enum as its plain name.
+macro_rules! stored_as_name {
+    ($($name:ty),+) => {$(
+        impl rusqlite::ToSql for $name {
+            fn to_sql(&self, parameter: rusqlite::types::Assign<'_>) -> rusqlite::Result<()> {
+                <&str>::from(self).to_sql(parameter)
+            }
+        }
+
+        impl rusqlite::types::FromSql for $name {
+            fn column_result(value: rusqlite::types::ValueRef<'_>) -> rusqlite::types::FromSqlResult<Self> {
+                value.as_str()?.parse().map_err(rusqlite::types::FromSqlError::other)
+            }
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                out.pad(self.into())
+            }
+        }
+    )+};
+}
+stored_as_name!(State, Reason);
+
+/// Proof of one claim. Each new owner raises the generation, which fences out all earlier tokens.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Token {
+    pub id: String,
+    pub generation: u64,
+}
+
+impl Token {
+    pub fn new(id: impl Into<String>, generation: u64) -> Self {
+        Self { id: id.into(), generation }
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        input::name("id", &self.id)?;
+        input::integer("generation", self.generation, 0)
+    }
+}
+
+/// The numbers behind a refused token. Those of the task are absent if its id is unknown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Stale {
+    /// The generation of the token.
+    pub held: u64,
+    /// The generation of the task.
+    pub current: Option<u64>,
+    pub state: Option<State>,
+    pub lease: Option<u64>,
+    pub now: u64,
+}
+
+/// One row of the view `task_rows`: what a transition needs to know.
+#[derive(Clone, Debug)]
+pub(super) struct Task {
+    pub seq: i64,
+    pub id: String,
+    pub state: State,
+    pub generation: u64,
+    pub lease: u64,
+    pub tenant: String,
+    pub bytes: u64,
+    pub attempts: u64,
+    pub timeout_at: Option<u64>,
+    pub deadline: Option<u64>,
+    pub idempotent: bool,
+    /// As given, without the queue's defaults.
+    pub policy: Policy,
+}
+
+impl Task {
+    pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(Self {
+            seq: row.get(0)?,
+            id: row.get(1)?,
+            state: row.get(2)?,
+            generation: row.get(3)?,
+            lease: row.get(4)?,
+            tenant: row.get(5)?,
+            bytes: row.get(6)?,
+            attempts: row.get(7)?,
+            timeout_at: row.get(8)?,
+            deadline: row.get(9)?,
+            idempotent: row.get(10)?,
+            policy: row.get(11)?,
+        })
+    }
+}
+
+impl Transaction<'_> {
+    pub fn find(&mut self, id: &str) -> Result<Option<Task>> {
+        input::name("id", id)?;
+        self.first(FIND, named_params! { ":id": id }, Task::read)
+    }
+
+    /// The task that `token` holds, or why it holds none. Every act of a worker starts here.
+    pub fn fence(&mut self, token: &Token) -> Result<Result<Task, Stale>> {
+        token.check()?;
+        let now = self.now;
+        let args = named_params! { ":id": token.id, ":generation": token.generation, ":now": now };
+        match self.first(FENCE, args, Task::read)? {
+            Some(task) => Ok(Ok(task)),
+            None => {
+                // A lease that was seen to lapse must stay lapsed if the system clock steps back.
+                self.time_matters = true;
+                self.stale(token).map(Err)
+            }
+        }
+    }
+
+    pub fn stale(&mut self, token: &Token) -> Result<Stale> {
+        let task = self.find(&token.id)?;
+        Ok(Stale {
+            held: token.generation,
+            current: task.as_ref().map(|task| task.generation),
+            state: task.as_ref().map(|task| task.state),
+            lease: task.map(|task| task.lease),
+            now: self.now,
+        })
+    }
+}

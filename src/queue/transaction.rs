@@ -1,0 +1,178 @@
+//! Where transactions begin and end.
+
+use super::clock::Reading;
+use super::executor::{Args, Executor, OnRow, Query, Statement, sql};
+use super::{Clock, CrashPoint, Error, Operation, Queue, Result, Settings, init};
+
+sql! {
+    pub(super) BEGIN = "begin", "Take the write lock: from here on, nobody else can change anything.", "BEGIN IMMEDIATE";
+    BEGIN_READ = "begin_read", "Read one consistent view, without holding up writers.", "BEGIN";
+    COMMIT = "commit", "All of it becomes real at once.", "COMMIT";
+    ROLLBACK = "rollback", "None of it happened.", "ROLLBACK";
+}
+
+/// Whose commit an operation ends in.
+pub(super) enum Commit {
+    Own,
+    /// That of [`Queue::together`].
+    Shared,
+    /// The same, but an operation failed halfway, so nothing of it may be committed.
+    Spoiled(Error),
+}
+
+/// An open transaction, at one moment of queue time.
+pub(super) struct Transaction<'a> {
+    executor: &'a mut dyn Executor,
+    pub settings: &'a Settings,
+    pub now: u64,
+    /// Whether anything depends on `now` having been reached. If not, the wall clock is not
+    /// stored, and a refusal costs no write.
+    pub time_matters: bool,
+}
+
+impl Executor for Transaction<'_> {
+    fn run(&mut self, statement: Statement<'_>, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
+        let changed = self.executor.run(statement, args, on_row)?;
+        self.time_matters |= changed > 0;
+        Ok(changed)
+    }
+
+    fn reach(&mut self, point: CrashPoint) -> Result<()> {
+        self.executor.reach(point)
+    }
+}
+
+/// Runs `body` between `begin` and a commit, or rolls it back. `operation` names the crash points.
+pub(super) fn atomically<T>(
+    executor: &mut dyn Executor,
+    begin: Statement<'_>,
+    operation: Option<Operation>,
+    body: impl FnOnce(&mut dyn Executor) -> Result<T>,
+) -> Result<T> {
+    executor.execute(begin, &[])?;
+    let outcome = body(executor);
+    finish(executor, operation, outcome.as_ref().err())?;
+    outcome
+}
+
+fn finish(
+    executor: &mut dyn Executor,
+    operation: Option<Operation>,
+    failure: Option<&Error>,
+) -> Result<()> {
+    let mut commit = || {
+        failure.map_or(Ok(()), |error| Err(error.clone()))?;
+        operation
+            .map_or(Ok(()), |operation| executor.reach(CrashPoint::BeforeCommit(operation)))?;
+        executor.execute(COMMIT, &[])
+    };
+    if let Err(error) = commit() {
+        // After some failures SQLite has rolled back already; the first error is the one to tell.
+        let _ = executor.execute(ROLLBACK, &[]);
+        return Err(error);
+    }
+    operation.map_or(Ok(()), |operation| executor.reach(CrashPoint::AfterCommit(operation)))
+}
+
+impl<E: Executor> Queue<E> {
+    /// `body` must reject bad input before its first write: see [`Queue::together`].
+    pub(super) fn write<T>(
+        &mut self,
+        operation: Operation,
+        body: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.transact(Some(operation), body)
+    }
+
+    pub(super) fn read<T>(
+        &mut self,
+        body: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
+    ) -> Result<T> {
+        self.transact(None, body)
+    }
+
+    fn transact<T>(
+        &mut self,
+        operation: Option<Operation>,
+        body: impl FnOnce(&mut Transaction<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let (mut body, mut outcome) = (Some(body), None);
+        // Erasing the types here leaves one copy of the code below, not one for each operation.
+        self.transact_erased(operation, &mut |tx| {
+            outcome = body.take().map(|body| body(tx)).transpose()?;
+            Ok(())
+        })?;
+        Ok(outcome.expect("a transaction that committed has run its body"))
+    }
+
+    fn transact_erased(
+        &mut self,
+        operation: Option<Operation>,
+        body: &mut dyn FnMut(&mut Transaction<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let asked = self.next_tick.take();
+        let settings = init::loaded(&mut self.settings, &mut self.executor)?;
+        let writes = operation.is_some() || asked.is_some();
+        let mut timed = |executor: &mut dyn Executor| {
+            // The clock is read under the lock, so time follows the order of the commits.
+            let stored = Reading::load(executor)?;
+            let reading = stored.advance(settings.clock, asked, &self.system_clock)?;
+            let time_matters = settings.clock == Clock::Logical || reading.skew != stored.skew;
+            let mut tx = Transaction { executor, settings, now: reading.tick, time_matters };
+            body(&mut tx)?;
+            if writes && tx.time_matters && reading != stored {
+                reading.store(executor)?;
+            }
+            Ok(())
+        };
+        match &self.commit {
+            Commit::Own => atomically(
+                &mut self.executor,
+                if writes { BEGIN } else { BEGIN_READ },
+                operation,
+                timed,
+            ),
+            Commit::Shared => timed(&mut self.executor).inspect_err(|error| {
+                if !error.code.is_bad_input() {
+                    self.commit = Commit::Spoiled(error.clone());
+                }
+            }),
+            Commit::Spoiled(error) => Err(error.clone()),
+        }
+    }
+
+    /// Runs several operations under one commit, which is much faster than a commit for each.
+    ///
+    /// Their outcomes are only provisional until this returns `Ok`: act on them afterwards.
+    /// Other writers wait meanwhile, so do no slow work inside. Bad input to one operation does
+    /// not affect the others.
+    ///
+    /// # Errors
+    /// If `operations` returns an error or the storage fails, none of them happened.
+    pub fn together<T>(&mut self, operations: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if !matches!(self.commit, Commit::Own) {
+            return Err(Error::invalid("`together` cannot be nested"));
+        }
+        self.settings()?;
+        self.executor.execute(BEGIN, &[])?;
+        self.commit = Commit::Shared;
+        let shared = SharedCommit(self);
+        let mut outcome = operations(shared.0);
+        if let Commit::Spoiled(error) = std::mem::replace(&mut shared.0.commit, Commit::Own) {
+            outcome = Err(error);
+        }
+        finish(&mut shared.0.executor, None, outcome.as_ref().err())?;
+        outcome
+    }
+}
+
+/// Rolls back if the caller's closure panics, so that the handle never replies without a commit.
+struct SharedCommit<'a, E: Executor>(&'a mut Queue<E>);
+
+impl<E: Executor> Drop for SharedCommit<'_, E> {
+    fn drop(&mut self) {
+        if !matches!(std::mem::replace(&mut self.0.commit, Commit::Own), Commit::Own) {
+            let _ = self.0.executor.execute(ROLLBACK, &[]);
+        }
+    }
+}
