@@ -1,0 +1,73 @@
+// Bundles www/src and the engine into one HTML file that makes no request of its own.
+
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+
+const PAGE = "dist/spillgate.html";
+
+/**
+ * @param {string} entry
+ * @param {import("esbuild").Plugin[]} plugins
+ * @returns {Promise<{ script: string, styles: string }>}
+ */
+async function bundle(entry, plugins = []) {
+  const { outputFiles } = await build({
+    entryPoints: [entry],
+    outdir: "dist",
+    write: false,
+    bundle: true,
+    minify: true,
+    // Chromium refuses a module worker from a Blob URL on file://.
+    format: "iife",
+    target: "es2022",
+    // The engine's loader would look for its .wasm file here, but the page hands it the bytes.
+    define: { "import.meta.url": '""' },
+    jsx: "automatic",
+    jsxImportSource: "preact",
+    loader: { ".svg": "text" },
+    plugins,
+  });
+  /** @param {string} extension */
+  const text = (extension) => outputFiles.find(({ path }) => path.endsWith(extension))?.text ?? "";
+  return { script: text(".js"), styles: text(".css") };
+}
+
+/** @type {import("esbuild").Plugin} */
+const inlineWorker = {
+  name: "inline-worker",
+  setup(builder) {
+    builder.onResolve({ filter: /^inline:worker$/ }, () => ({
+      path: "worker",
+      namespace: "inline",
+    }));
+    builder.onLoad({ filter: /^worker$/, namespace: "inline" }, async () => ({
+      contents: (await bundle("www/src/engine/worker.ts")).script,
+      loader: "text",
+    }));
+  },
+};
+
+/**
+ * @param {string} template
+ * @param {string} marker
+ * @param {string} html
+ */
+function fill(template, marker, html) {
+  if (!template.includes(marker)) throw new Error(`www/src/index.html lacks ${marker}`);
+  // A function, because a replacement string would give `$&` in the code a meaning.
+  return template.replace(marker, () => html);
+}
+
+const { script, styles } = await bundle("www/src/main.tsx", [inlineWorker]);
+const engine = gzipSync(await readFile("build/wasm/spillgate.wasm"), { level: 9 });
+const scripts = `<script id="engine" type="application/octet-stream">${engine.toString("base64")}</script>
+<script>${script}</script>`;
+
+const template = await readFile("www/src/index.html", "utf8");
+const styled = fill(template, "<!-- styles -->", `<style>${styles}</style>`);
+const page = fill(styled, "<!-- scripts -->", scripts);
+
+await mkdir("dist", { recursive: true });
+await writeFile(PAGE, page);
+console.log(`${PAGE}: ${Math.round(gzipSync(page).length / 1000)} KB gzipped`);
