@@ -34,6 +34,15 @@ impl CrashPoint {
             .into_iter()
             .chain(Operation::VARIANTS.iter().flat_map(around))
     }
+
+    /// The one operation that passes this point.
+    pub fn operation(self) -> Operation {
+        match self {
+            Self::BetweenIntentTask => Operation::Admit,
+            Self::BetweenEffectDone => Operation::Resolve,
+            Self::BeforeCommit(operation) | Self::AfterCommit(operation) => operation,
+        }
+    }
 }
 
 impl fmt::Display for CrashPoint {

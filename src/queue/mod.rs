@@ -73,6 +73,14 @@ impl<E: Executor> Queue<E> {
         self
     }
 
+    /// Queue time, which leases and deadlines are measured in.
+    ///
+    /// # Errors
+    /// On a storage failure.
+    pub fn now(&mut self) -> Result<u64> {
+        self.read(|tx| Ok(tx.now))
+    }
+
     /// Replaces the system clock (milliseconds since 1970), so that tests can make it jump.
     pub fn set_system_clock(&mut self, millis: impl Fn() -> u64 + Send + 'static) {
         self.system_clock = Box::new(millis);
