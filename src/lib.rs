@@ -28,6 +28,9 @@
 //!
 //! With `default-features = false` you get the queue and its commands alone.
 
+#[cfg(all(feature = "cli", not(target_family = "wasm")))]
+#[doc(hidden)]
+pub mod cli;
 pub mod command;
 mod queue;
 #[cfg(all(feature = "web", target_family = "wasm"))]

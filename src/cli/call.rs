@@ -1,0 +1,72 @@
+//! `spillgate OP DB …`: one command, from flags to a printed reply.
+
+use std::path::PathBuf;
+
+use clap::Args;
+
+use super::database::Database;
+use super::describe::describe;
+use super::{crash, output};
+use crate::command::{Command, Failure, Reply, Request, Verdict};
+use crate::{Clock, CrashPoint, Operation, Result};
+
+/// The flags that are particular to one command.
+pub trait Flags: Args {
+    /// Whose crash points apply; `None` for a command that only reads.
+    const WRITES: Option<Operation>;
+
+    fn command(self, clock: Clock) -> Result<Command>;
+
+    /// The clock that durations are read on.
+    fn clock(&self, database: &mut Database) -> Result<Clock> {
+        Ok(database.settings()?.clock)
+    }
+}
+
+#[derive(Args)]
+pub struct Call<F: Flags> {
+    /// The queue's file
+    db: PathBuf,
+    #[command(flatten)]
+    flags: F,
+    /// Print the reply as one line of JSON, errors too
+    #[arg(long, help_heading = "General")]
+    json: bool,
+    /// Move the logical clock to this tick first
+    #[arg(long, help_heading = "General")]
+    tick: Option<u64>,
+    /// Exit with code 73 at this point, with no clean-up
+    #[arg(
+        long,
+        value_name = "POINT",
+        help_heading = "General",
+        ignore_case = true,
+        hide = F::WRITES.is_none(),
+        value_parser = crash::points(|point| Some(point.operation()) == F::WRITES),
+    )]
+    crash_at: Option<CrashPoint>,
+}
+
+impl<F: Flags> Call<F> {
+    pub fn run(self) -> Verdict {
+        let json = self.json;
+        self.apply_and_print().unwrap_or_else(|error| match json {
+            true => output::print_json(&error.into()),
+            false => output::print_error(error),
+        })
+    }
+
+    fn apply_and_print(self) -> Result<Verdict> {
+        let mut database = Database::new(self.db, self.crash_at);
+        let clock = self.flags.clock(&mut database)?;
+        let request = Request { command: self.flags.command(clock)?, tick: self.tick };
+        match database.apply(&request) {
+            Reply::Error(Failure::Error(error)) => Err(error),
+            reply if self.json => Ok(output::print_json(&reply)),
+            reply => {
+                let lines = describe(&reply, clock, || database.now())?;
+                Ok(output::print_lines(lines, reply.verdict()))
+            }
+        }
+    }
+}

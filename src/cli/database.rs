@@ -1,0 +1,121 @@
+//! The file that the program was pointed at, which need not exist until `init` runs.
+
+use std::path::PathBuf;
+
+use super::crash::Mortal;
+use crate::command::{Command, Failure, Reply, Request};
+use crate::queue::file;
+use crate::{Claim, CrashPoint, Error, ErrorCode, Queue, Result, Settings};
+
+/// A shared commit ends once its claims hold this many bytes of payload.
+const SHARED_REPLY_BYTES: usize = 1 << 20;
+
+pub struct Database {
+    path: PathBuf,
+    crash_at: Option<CrashPoint>,
+    queue: Option<Queue<Mortal>>,
+}
+
+impl Database {
+    pub fn new(path: PathBuf, crash_at: Option<CrashPoint>) -> Self {
+        Self { path, crash_at, queue: None }
+    }
+
+    pub fn settings(&mut self) -> Result<Settings> {
+        self.with_queue(false, |queue| queue.settings().cloned())
+    }
+
+    pub fn now(&mut self) -> Result<u64> {
+        self.with_queue(false, Queue::now)
+    }
+
+    pub fn apply(&mut self, request: &Request) -> Reply {
+        self.try_apply(request).unwrap_or_else(Reply::from)
+    }
+
+    fn try_apply(&mut self, request: &Request) -> Result<Reply> {
+        let creates = matches!(request.command, Command::Init(_)) && !self.path.exists();
+        if creates {
+            // A rehearsal in memory, so that a bad `init` leaves no empty file behind.
+            unless_error(Queue::in_memory().apply(request)).map(drop)?;
+        }
+        self.with_queue(creates, |queue| unless_error(queue.apply(request)))
+    }
+
+    /// Answers the first request, and as many after it as can share its commit. An `Err` is a line
+    /// that could not be read, and is its own answer.
+    pub fn apply_some(&mut self, requests: &[Result<Request>]) -> Vec<Reply> {
+        let writers = requests.iter().take_while(|request| request.iter().all(shares_a_commit));
+        let writers = &requests[..writers.count()];
+        // A shared commit passes no crash points, and unreadable lines need no lock.
+        if self.crash_at.is_some() || writers.len() < 2 || writers[0].is_err() {
+            return answer(requests.iter().take(1), |request| self.apply(request)).collect();
+        }
+        self.with_queue(false, |queue| queue.together(|queue| Ok(fill_commit(queue, writers))))
+            .unwrap_or_else(|error| answer(writers, |_| error.clone().into()).collect())
+    }
+
+    fn with_queue<T>(
+        &mut self,
+        create: bool,
+        work: impl FnOnce(&mut Queue<Mortal>) -> Result<T>,
+    ) -> Result<T> {
+        let outcome = self.connected(create).and_then(work);
+        outcome.map_err(|error| self.naming_the_file(error))
+    }
+
+    fn connected(&mut self, create: bool) -> Result<&mut Queue<Mortal>> {
+        match &mut self.queue {
+            Some(queue) => Ok(queue),
+            unopened => {
+                let connection = file::connect(&self.path, create)?;
+                Ok(unopened.insert(Queue::over(Mortal { connection, crash_at: self.crash_at })))
+            }
+        }
+    }
+
+    fn naming_the_file(&self, error: Error) -> Error {
+        match error.code {
+            ErrorCode::InvalidInput | ErrorCode::BackwardTick => error,
+            // `connect` has named a file that is missing.
+            ErrorCode::NoQueue if self.queue.is_none() => error,
+            code => Error::new(code, format!("{}: {error}", self.path.display())),
+        }
+    }
+}
+
+/// `init` may have to create the file first, and a long read must not hold the write lock.
+fn shares_a_commit(request: &Request) -> bool {
+    !matches!(request.command, Command::Init(_) | Command::Snapshot {} | Command::Audit {})
+}
+
+fn fill_commit(queue: &mut Queue<Mortal>, requests: &[Result<Request>]) -> Vec<Reply> {
+    let (mut replies, mut bytes) = (Vec::new(), 0);
+    for reply in answer(requests, |request| queue.apply(request)) {
+        if let Reply::Claim(Claim::Claimed(task)) = &reply {
+            bytes += task.payload.len();
+        }
+        replies.push(reply);
+        if bytes >= SHARED_REPLY_BYTES {
+            break;
+        }
+    }
+    replies
+}
+
+fn answer<'a>(
+    requests: impl IntoIterator<Item = &'a Result<Request>>,
+    mut apply: impl FnMut(&Request) -> Reply,
+) -> impl Iterator<Item = Reply> {
+    requests.into_iter().map(move |request| match request {
+        Ok(request) => apply(request),
+        Err(unreadable) => unreadable.clone().into(),
+    })
+}
+
+fn unless_error(reply: Reply) -> Result<Reply> {
+    match reply {
+        Reply::Error(Failure::Error(error)) => Err(error),
+        reply => Ok(reply),
+    }
+}

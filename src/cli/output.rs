@@ -1,0 +1,56 @@
+//! Writing to a terminal that may be gone, without letting anyone's text command it.
+
+use std::io::{self, BufWriter, ErrorKind, Write};
+
+use crate::Error;
+use crate::command::{Reply, Verdict};
+
+pub fn write_json(out: &mut impl Write, reply: &Reply) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, reply)?;
+    out.write_all(b"\n")
+}
+
+pub fn print_json(reply: &Reply) -> Verdict {
+    let mut out = BufWriter::new(io::stdout().lock());
+    after_printing(write_json(&mut out, reply).and_then(|()| out.flush()), reply.verdict())
+}
+
+/// Prints to standard output, and returns `verdict` unless that fails.
+pub fn print_lines(lines: impl IntoIterator<Item = String>, verdict: Verdict) -> Verdict {
+    let mut out = BufWriter::new(io::stdout().lock());
+    let written = lines.into_iter().try_for_each(|line| writeln!(out, "{}", printable(&line)));
+    after_printing(written.and_then(|()| out.flush()), verdict)
+}
+
+pub fn print_error(error: Error) -> Verdict {
+    warn(&format!("error: {error}"));
+    Reply::from(error).verdict()
+}
+
+pub fn warn(line: &str) {
+    // If standard error is gone too, only the exit code is left to tell.
+    let _ = writeln!(io::stderr(), "{}", printable(line));
+}
+
+/// A reader that has seen enough, such as `head`, is no failure. A full disk is.
+pub fn after_printing(written: io::Result<()>, verdict: Verdict) -> Verdict {
+    match written {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            warn(&format!("error: the command ran, but its reply could not be written: {error}"));
+            Verdict::Failure
+        }
+        _ => verdict,
+    }
+}
+
+fn printable(line: &str) -> String {
+    let mut shown = String::with_capacity(line.len());
+    for character in line.chars() {
+        if character.is_control() {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
