@@ -32,6 +32,8 @@
 #[doc(hidden)]
 pub mod cli;
 pub mod command;
+#[cfg(feature = "lab")]
+pub mod lab;
 mod queue;
 #[cfg(all(feature = "web", target_family = "wasm"))]
 mod web;

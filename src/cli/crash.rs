@@ -3,10 +3,9 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rusqlite::Connection;
 
+use crate::lab::CRASH_EXIT_CODE;
 use crate::queue::executor::{Args, Executor, OnRow, Statement};
 use crate::{CrashPoint, Result};
-
-pub const CRASH_EXIT_CODE: i32 = 73;
 
 pub struct Mortal {
     pub connection: Connection,

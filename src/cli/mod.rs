@@ -9,13 +9,16 @@ mod flags;
 mod lines;
 mod output;
 mod pipe;
+pub mod processes;
+mod run;
+mod scenarios;
 mod units;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
-pub use crash::CRASH_EXIT_CODE;
+pub use crate::lab::CRASH_EXIT_CODE;
 
 use crate::Error;
 use crate::command::{Reply, Verdict};
@@ -81,6 +84,13 @@ enum Action {
     /// gets an error reply and the stream goes on. Refusals and errors are tallied on standard
     /// error, and the worst reply decides the exit code.
     Pipe(pipe::Pipe),
+    /// Play a lesson or a script with real processes
+    ///
+    /// Each command runs in a process of its own, on a queue in a temporary folder. Exits with 1
+    /// if a step does not end as the script expects.
+    Run(run::Run),
+    /// Run the eleven frozen scenarios with real crashes and races
+    Scenarios(scenarios::Scenarios),
 }
 
 pub fn main() -> ExitCode {
@@ -95,6 +105,8 @@ pub fn main() -> ExitCode {
             Action::Snapshot(call) => call.run(),
             Action::Audit(call) => call.run(),
             Action::Pipe(pipe) => pipe.run(),
+            Action::Run(run) => run.run(),
+            Action::Scenarios(scenarios) => scenarios.run(),
         },
         Err(usage) => explain_usage(&usage),
     };

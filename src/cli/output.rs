@@ -27,6 +27,10 @@ pub fn print_error(error: Error) -> Verdict {
     Reply::from(error).verdict()
 }
 
+pub fn print_failure(error: Error, json: bool) -> Verdict {
+    if json { print_json(&error.into()) } else { print_error(error) }
+}
+
 pub fn warn(line: &str) {
     // If standard error is gone too, only the exit code is left to tell.
     let _ = writeln!(io::stderr(), "{}", printable(line));

@@ -68,6 +68,17 @@ impl Command {
     pub fn op(&self) -> &'static str {
         self.into()
     }
+
+    /// The task that it names.
+    pub fn id(&self) -> Option<&str> {
+        match self {
+            Self::Admit { id, .. }
+            | Self::Resolve { id, .. }
+            | Self::CancelUnstarted { id }
+            | Self::Redrive { id, .. } => Some(id),
+            Self::Init(_) | Self::Claim { .. } | Self::Snapshot {} | Self::Audit {} => None,
+        }
+    }
 }
 
 /// A preset, and what to change in it.

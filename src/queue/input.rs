@@ -8,7 +8,7 @@ pub const MAX_NAME_BYTES: usize = 255;
 /// The most that `max_payload` can be set to.
 pub const MAX_PAYLOAD_LIMIT: u64 = 16 << 20;
 
-pub(super) fn name(field: &str, name: &str) -> Result<()> {
+pub(crate) fn name(field: &str, name: &str) -> Result<()> {
     if name.is_empty() || name.len() > MAX_NAME_BYTES {
         let bytes = name.len();
         return Err(Error::invalid(format!(

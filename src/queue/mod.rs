@@ -2,7 +2,7 @@
 
 mod admit;
 mod attempt;
-mod audit;
+pub(crate) mod audit;
 mod capacity;
 mod claim;
 mod clock;
@@ -12,7 +12,7 @@ mod error;
 pub(crate) mod executor;
 pub(crate) mod file;
 mod init;
-mod input;
+pub(crate) mod input;
 mod operator;
 mod policy;
 mod resolve;

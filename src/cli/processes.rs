@@ -1,0 +1,72 @@
+//! The host on which a script meets real processes and a real file.
+
+use std::io;
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use super::child::{self, Child};
+use crate::command::Request;
+use crate::lab::{Answer, Crash, Host};
+use crate::{Error, ErrorCode, Result};
+
+/// Starts one process for each command, on a queue in a temporary folder.
+pub struct Processes {
+    program: PathBuf,
+    folder: TempDir,
+}
+
+fn failed(error: io::Error) -> Error {
+    Error::new(ErrorCode::Storage, format!("could not run a child process: {error}"))
+}
+
+fn needs_simulator(what: &str) -> Error {
+    Error::invalid(format!("{what} needs the simulated disk: run it with --simulated"))
+}
+
+impl Processes {
+    /// `program` is the path of `spillgate`.
+    pub fn new(program: impl Into<PathBuf>) -> Result<Self> {
+        Ok(Self { program: program.into(), folder: TempDir::new().map_err(failed)? })
+    }
+
+    pub(super) fn of_this_program() -> Result<Self> {
+        Self::new(std::env::current_exe().map_err(failed)?)
+    }
+
+    fn db(&self) -> PathBuf {
+        self.folder.path().join("queue.sqlite")
+    }
+}
+
+impl Host for Processes {
+    fn reset(&mut self) -> Result<()> {
+        self.folder = TempDir::new().map_err(failed)?;
+        Ok(())
+    }
+
+    fn send(&mut self, request: &Request, crash: Option<Crash>) -> Result<Answer> {
+        let crash_at = match crash {
+            None => None,
+            Some(Crash::At(point)) => Some(point),
+            Some(Crash::After(_)) => {
+                return Err(needs_simulator("a crash after a numbered statement"));
+            }
+        };
+        let answer = Child::spawn(&self.program, &self.db(), crash_at)
+            .and_then(|mut child| child.ask(request));
+        match answer.map_err(failed)? {
+            child::Answer::Died { exit_code: Some(exit_code) } => Ok(Answer::Died { exit_code }),
+            answer => answer.reply().map(Answer::Replied).map_err(failed),
+        }
+    }
+
+    fn race(&mut self, requests: &[Request]) -> Result<Vec<Answer>> {
+        let replies = child::race(&self.program, &self.db(), requests).map_err(failed)?;
+        Ok(replies.into_iter().map(Answer::Replied).collect())
+    }
+
+    fn cut_power(&mut self) -> Result<()> {
+        Err(needs_simulator("a power cut"))
+    }
+}

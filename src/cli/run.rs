@@ -1,0 +1,138 @@
+//! `spillgate run`: a lesson or a script, step by step.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+
+use super::output;
+use super::processes::Processes;
+use crate::command::Verdict;
+use crate::lab::{self, Lesson, MAX_SCRIPT_BYTES, Player, Script, Simulator};
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Run {
+    /// A script or lesson file, the name of a built-in lesson, or - for standard input
+    #[arg(required_unless_present = "list")]
+    file: Option<PathBuf>,
+    /// List the built-in lessons
+    #[arg(long, conflicts_with = "file")]
+    list: bool,
+    /// Use the simulated disk, as the page does, instead of real processes
+    #[arg(long)]
+    simulated: bool,
+    /// Decides the order of races on the simulated disk
+    #[arg(long, default_value_t = 0, requires = "simulated")]
+    seed: u64,
+    /// Print every outcome as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Run {
+    pub fn run(self) -> Verdict {
+        let outcome = match &self.file {
+            Some(file) => self.play(file),
+            None => list(self.json),
+        };
+        outcome.unwrap_or_else(|error| output::print_failure(error, self.json))
+    }
+
+    fn play(&self, file: &Path) -> Result<Verdict> {
+        let in_file = |error: Error| Error::new(error.code, format!("{}: {error}", file.display()));
+        let (lesson, mut script) = load(file).map_err(in_file)?;
+        script.shuffle_races(self.seed);
+        let run = if self.simulated {
+            Player::run(&script, Simulator::default())
+        } else {
+            Player::run(&script, Processes::of_this_program()?)
+        };
+        let run = run.map_err(in_file)?;
+        let as_expected = run.events.iter().all(|event| event.surprise.is_none());
+        let verdict = if as_expected { Verdict::Success } else { Verdict::Failure };
+        let lines = if self.json {
+            vec![as_json(&script, &run).to_string()]
+        } else {
+            story(lesson, &script, &run)
+        };
+        Ok(output::print_lines(lines, verdict))
+    }
+}
+
+fn list(json: bool) -> Result<Verdict> {
+    let lessons = Lesson::all()?;
+    let lines = if json {
+        vec![Value::from_iter(lessons.into_iter().map(|lesson| lesson.name)).to_string()]
+    } else {
+        lessons.iter().map(|lesson| format!("{:<33} {}", lesson.name, lesson.title)).collect()
+    };
+    Ok(output::print_lines(lines, Verdict::Success))
+}
+
+fn load(file: &Path) -> Result<(Option<Lesson>, Script)> {
+    let name = file.to_string_lossy();
+    let lesson = if name == "-" || file.exists() {
+        let text = read(file).map_err(|error| Error::invalid(error.to_string()))?;
+        if !Lesson::is_lesson(&text) {
+            return Ok((None, text.parse()?));
+        }
+        Lesson::parse(&name, &text)?
+    } else {
+        Lesson::named(&name).map_err(|_| {
+            Error::invalid("no such file or lesson; `spillgate run --list` names the lessons")
+        })?
+    };
+    let script = lesson.script()?;
+    Ok((Some(lesson), script))
+}
+
+fn read(file: &Path) -> io::Result<String> {
+    let source: Box<dyn Read> =
+        if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
+    let mut limited = source.take(MAX_SCRIPT_BYTES as u64 + 1);
+    let text = io::read_to_string(&mut limited);
+    match limited.limit() {
+        0 => Err(io::Error::other(format!("it is over the limit of {MAX_SCRIPT_BYTES} bytes"))),
+        _ => text,
+    }
+}
+
+fn as_json(script: &Script, run: &lab::Run) -> Value {
+    let steps = script.steps.iter().zip(&run.events).map(|(step, event)| {
+        json!({
+            "line": step.line, "tick": step.tick, "actor": step.actor(),
+            "outcome": event.outcome.facts(), "account": event.account, "surprise": event.surprise,
+        })
+    });
+    json!({ "steps": Value::from_iter(steps), "kept": run.kept })
+}
+
+fn story(lesson: Option<Lesson>, script: &Script, run: &lab::Run) -> Vec<String> {
+    let mut lines = Vec::new();
+    if let Some(lesson) = &lesson {
+        lines.extend([
+            lesson.title.clone(),
+            String::new(),
+            lab::without_term_marks(&lesson.question),
+            String::new(),
+        ]);
+    }
+    for (step, event) in script.steps.iter().zip(&run.events) {
+        let status = event.outcome.status().unwrap_or_default();
+        lines.push(format!("@{:<3} {status:<14} {}", step.tick, event.account));
+        lines.extend(
+            event.surprise.iter().map(|surprise| format!("     UNEXPECTED     {surprise}")),
+        );
+    }
+    if let Some(lesson) = &lesson {
+        let closing = format!("{}\nNot promised: {}", lesson.explanation, lesson.not_promised);
+        lines.extend(
+            closing
+                .lines()
+                .flat_map(|paragraph| [String::new(), lab::without_term_marks(paragraph)]),
+        );
+    }
+    lines
+}

@@ -1,0 +1,28 @@
+//! What the page needs to know before it runs anything.
+
+use serde::Serialize;
+
+use super::Lesson;
+use crate::{INVARIANTS, Result};
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Catalogue {
+    pub sqlite_version: &'static str,
+    pub lessons: Vec<Lesson>,
+    /// Names and promises.
+    pub invariants: Vec<(&'static str, &'static str)>,
+}
+
+impl Catalogue {
+    pub fn new() -> Result<Self> {
+        Ok(Self {
+            sqlite_version: rusqlite::version(),
+            lessons: Lesson::all()?,
+            invariants: INVARIANTS
+                .iter()
+                .map(|invariant| (invariant.name, invariant.promise))
+                .collect(),
+        })
+    }
+}

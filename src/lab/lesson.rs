@@ -1,0 +1,178 @@
+//! A lesson: one Markdown file with a question, a script, a prediction and an explanation.
+
+use serde::Serialize;
+
+use super::Script;
+use crate::{Error, Result};
+
+/// Names and texts, in course order. `build.rs` lists them from the `lessons` folder.
+const BUILT_IN: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/lessons.rs"));
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Lesson {
+    pub name: String,
+    pub title: String,
+    pub chapter: String,
+    /// The parts of the stage that it needs.
+    pub show: Vec<Panel>,
+    pub question: String,
+    pub script: String,
+    #[serde(skip)]
+    script_line: usize,
+    pub prediction: String,
+    pub choices: Vec<Choice>,
+    pub explanation: String,
+    pub not_promised: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Choice {
+    pub text: String,
+    pub right: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::EnumString, strum::VariantNames)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Panel {
+    /// The gate's checks, one by one.
+    Checks,
+    Bytes,
+    Tenants,
+    Quarantine,
+    Outside,
+}
+
+impl Lesson {
+    /// The built-in lessons, in course order.
+    pub fn all() -> Result<Vec<Self>> {
+        BUILT_IN.iter().map(|(name, text)| Self::parse(name, text)).collect()
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        let (name, text) = BUILT_IN
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(name))
+            .ok_or_else(|| Error::invalid(format!("there is no lesson called `{name:.60}`")))?;
+        Self::parse(name, text)
+    }
+
+    /// Whether `text` is a lesson rather than a bare script.
+    pub fn is_lesson(text: &str) -> bool {
+        Sections::of(text).find("script").is_ok()
+    }
+
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let sections = Sections::of(text);
+        let (script_line, script) = fenced(sections.find("script")?)?;
+        let (choices, prediction): (Vec<_>, Vec<_>) =
+            sections.find("prediction")?.iter().partition(|(_, line)| choice(line).is_some());
+        let choices: Vec<_> = choices.iter().filter_map(|(_, line)| choice(line)).collect();
+        if choices.len() < 2 || choices.iter().filter(|choice| choice.right).count() != 1 {
+            return Err(Error::invalid(
+                "the prediction needs two or more `- [ ]` choices, exactly one of them `- [x]`",
+            ));
+        }
+        let show = sections
+            .head("show:")
+            .unwrap_or_default()
+            .split([' ', ','])
+            .filter(|word| !word.is_empty());
+        Ok(Self {
+            name: name.into(),
+            title: sections
+                .head("# ")
+                .ok_or_else(|| Error::invalid("the lesson has no `# Title` line"))?
+                .into(),
+            chapter: sections.head("chapter:").unwrap_or_default().into(),
+            show: show.map(panel).collect::<Result<_>>()?,
+            question: prose(sections.find("question")?),
+            script,
+            script_line,
+            prediction: prose(&prediction),
+            choices,
+            explanation: prose(sections.find("explanation")?),
+            not_promised: prose(sections.find("not promised")?),
+        })
+    }
+
+    /// Errors name the line of the lesson's file.
+    pub fn script(&self) -> Result<Script> {
+        Script::parse_from(&self.script, self.script_line)
+    }
+}
+
+/// In a lesson's prose, `[lease]` and `[leases|lease]` point to the page's glossary.
+pub fn without_term_marks(prose: &str) -> String {
+    let unmarked = |piece: &str| match piece.split_once(']') {
+        Some((term, rest)) => format!("{}{rest}", term.split('|').next().unwrap_or_default()),
+        None => piece.into(),
+    };
+    prose.split('[').map(unmarked).collect()
+}
+
+type Line<'a> = (usize, &'a str);
+
+/// The numbered lines under each `##` heading. Those before the first have the heading "".
+struct Sections<'a>(Vec<(&'a str, Vec<Line<'a>>)>);
+
+impl<'a> Sections<'a> {
+    fn of(text: &'a str) -> Self {
+        let mut sections = vec![("", Vec::new())];
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+            match (line.trim_start().strip_prefix("## "), sections.last_mut()) {
+                (None, Some((_, lines))) => lines.push((number, line.trim())),
+                (heading, _) => sections.push((heading.unwrap_or_default().trim(), Vec::new())),
+            }
+        }
+        Self(sections)
+    }
+
+    fn find(&self, heading: &str) -> Result<&[Line<'a>]> {
+        let section = self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(heading));
+        section
+            .map(|(_, lines)| &lines[..])
+            .ok_or_else(|| Error::invalid(format!("the lesson has no `## {heading}` section")))
+    }
+
+    fn head(&self, prefix: &str) -> Option<&'a str> {
+        self.0[0].1.iter().find_map(|(_, line)| {
+            let (start, rest) = line.split_at_checked(prefix.len())?;
+            start.eq_ignore_ascii_case(prefix).then_some(rest.trim())
+        })
+    }
+}
+
+/// The text between two code fences, and the number of its first line.
+fn fenced(lines: &[Line<'_>]) -> Result<(usize, String)> {
+    match lines.split(|(_, line)| line.starts_with("```")).collect::<Vec<_>>()[..] {
+        [_, inside @ [(first, _), ..], _] => {
+            Ok((*first, inside.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n")))
+        }
+        _ => Err(Error::invalid("the script must stand between two lines of ```")),
+    }
+}
+
+/// Joins wrapped lines. One line break is left between paragraphs.
+fn prose(lines: &[Line<'_>]) -> String {
+    let paragraphs = lines.split(|(_, line)| line.is_empty()).filter(|lines| !lines.is_empty());
+    let join =
+        |lines: &[Line<'_>]| lines.iter().map(|(_, line)| *line).collect::<Vec<_>>().join(" ");
+    paragraphs.map(join).collect::<Vec<_>>().join("\n")
+}
+
+fn choice(line: &str) -> Option<Choice> {
+    let (mark, text) =
+        line.strip_prefix(['-', '*'])?.trim_start().strip_prefix('[')?.split_once(']')?;
+    Some(Choice { text: text.trim().into(), right: mark.eq_ignore_ascii_case("x") })
+}
+
+fn panel(word: &str) -> Result<Panel> {
+    word.parse().map_err(|_| {
+        let known = <Panel as strum::VariantNames>::VARIANTS.join(", ");
+        Error::invalid(format!("unknown panel `{word:.40}` after `show:`, expected one of {known}"))
+    })
+}

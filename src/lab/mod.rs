@@ -1,0 +1,41 @@
+//! What teaching needs, around the real queue.
+//!
+//! A [`Script`] says what each actor does. A [`Player`] carries it out on a [`Host`]: the
+//! [`Simulator`] with its simulated disk, or real processes on a file. A [`Playback`] turns any
+//! step into a [`Frame`] for the page, and a [`Lesson`] is a script with a question around it.
+//!
+//! ```
+//! use spillgate::lab::{Player, Script, Simulator};
+//!
+//! let script: Script = "
+//!     shop: admit receipt Thanks! crash=after_admit_commit -> crashed
+//!     shop: admit receipt Thanks!                          -> replay
+//! ".parse()?;
+//! let run = Player::run(&script, Simulator::default())?;
+//! assert!(run.events.iter().all(|event| event.surprise.is_none()));
+//! # Ok::<(), spillgate::Error>(())
+//! ```
+
+mod account;
+mod catalogue;
+mod disk;
+pub mod frozen;
+mod host;
+mod keep;
+mod lesson;
+mod playback;
+mod player;
+mod probe;
+mod rows;
+mod script;
+mod simulator;
+mod stored;
+mod world;
+
+pub use catalogue::Catalogue;
+pub use host::{Answer, CRASH_EXIT_CODE, Crash, Host};
+pub use lesson::{Choice, Lesson, Panel, without_term_marks};
+pub use playback::{Frame, Overview, Playback};
+pub use player::{Event, Outcome, Player, Run};
+pub use script::{Action, MAX_SCRIPT_BYTES, Script, Step};
+pub use simulator::Simulator;

@@ -1,0 +1,247 @@
+//! A run that can be looked at from any step: what the page draws.
+
+use serde::Serialize;
+
+use super::player::{Event, Outcome, Player};
+use super::probe::Beat;
+use super::script::{Action, Deed, Script, Step};
+use super::stored::{Stored, Transition};
+use super::world::World;
+use super::{Simulator, account};
+use crate::command::{Reply, Request, Verdict};
+use crate::{Error, Result, Settings, Violation};
+
+/// A frame is replayed from the last saved player, so it costs the same anywhere in a long run.
+const STEPS_BETWEEN_SAVES: usize = 16;
+
+pub struct Playback {
+    script: Script,
+    saved: Vec<Player<Simulator>>,
+    overview: Overview,
+}
+
+/// The whole run in brief, for the list of steps and the timeline.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Overview {
+    pub steps: Vec<StepSummary>,
+    /// The number of steps after which the prediction is answered.
+    pub reveal: usize,
+    pub has_race: bool,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct StepSummary {
+    pub line: usize,
+    pub tick: u64,
+    pub actor: Option<String>,
+    pub label: String,
+    /// The op, or the name of any other kind of step.
+    pub verb: &'static str,
+    pub subject: Option<String>,
+    pub status: Option<String>,
+    pub verdict: Option<Verdict>,
+    /// Whether a process died in this step.
+    pub crash: bool,
+    /// The claims that are believed in, or still running, after this step.
+    pub leases: Vec<LeaseSpan>,
+    pub surprise: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct LeaseSpan {
+    pub actor: String,
+    pub id: String,
+    pub generation: u64,
+    pub since: u64,
+    pub until: u64,
+    /// Whether the database agrees.
+    pub live: bool,
+}
+
+/// The three truths at one moment.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Scene {
+    pub settings: Settings,
+    pub world: World,
+    pub stored: Stored,
+    pub violations: Vec<Violation>,
+}
+
+/// One step in full. Frame 0 is the start, before any step.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Frame {
+    pub before: Scene,
+    pub beats: Vec<Beat>,
+    pub after: Scene,
+    pub account: Option<String>,
+    pub transitions: Vec<Transition>,
+    #[cfg_attr(feature = "web", tsify(type = "QueueRequest | null"))]
+    pub request: Option<Request>,
+    pub reply: Option<Reply>,
+}
+
+impl Playback {
+    pub fn new(script: Script) -> Result<Self> {
+        let mut player = Player::new(&script, Simulator::default())?;
+        let (mut saved, mut steps) = (vec![player.clone()], Vec::<StepSummary>::new());
+        for step in &script.steps {
+            let event = player.play(step)?;
+            let earlier = steps.last().map_or(&[][..], |summary| &summary.leases);
+            let leases = leases(&mut player, earlier)?;
+            steps.push(summary(step, event, leases));
+            if steps.len() % STEPS_BETWEEN_SAVES == 0 {
+                saved.push(player.clone());
+            }
+        }
+        let reveal = script.reveal.unwrap_or(steps.len());
+        let has_race = script.steps.iter().any(|step| step.race.is_some());
+        Ok(Self { script, saved, overview: Overview { steps, reveal, has_race } })
+    }
+
+    pub fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    /// A player that has played the first `steps` steps.
+    fn player_after(&self, steps: usize) -> Result<Player<Simulator>> {
+        let played = self.script.steps.get(..steps).ok_or_else(|| self.no_such_step())?;
+        let mut player = self.saved[steps / STEPS_BETWEEN_SAVES].clone();
+        for step in &played[steps - steps % STEPS_BETWEEN_SAVES..] {
+            player.play(step)?;
+        }
+        Ok(player)
+    }
+
+    fn no_such_step(&self) -> Error {
+        Error::invalid(format!("the run has only {} steps", self.script.steps.len()))
+    }
+
+    pub fn frame(&self, number: usize) -> Result<Frame> {
+        let mut player = self.player_after(number.saturating_sub(1))?;
+        let before = scene(&mut player)?;
+        let mut frame = Frame {
+            after: before.clone(),
+            before,
+            beats: Vec::new(),
+            account: None,
+            transitions: Vec::new(),
+            request: None,
+            reply: None,
+        };
+        if number > 0 {
+            let step = self.script.steps.get(number - 1).ok_or_else(|| self.no_such_step())?;
+            player.host.start_recording();
+            let event = player.play(step)?;
+            frame.beats = player.host.stop_recording();
+            frame.after = scene(&mut player)?;
+            frame.transitions = frame.after.stored.transitions_since(&frame.before.stored);
+            frame.tell(event);
+        }
+        Ok(frame)
+    }
+}
+
+impl Frame {
+    /// Adds to the event's own account what only the rows can show.
+    fn tell(&mut self, event: Event) {
+        let mut sentences = vec![event.account];
+        match event.outcome {
+            Outcome::Crashed { request, .. } => {
+                let written = self
+                    .beats
+                    .iter()
+                    .flat_map(|beat| &beat.changes)
+                    .filter(|row| row.table != "clock");
+                sentences.push(account::of_recovery(
+                    written.count(),
+                    self.before.stored != self.after.stored,
+                ));
+                self.request = Some(request);
+            }
+            Outcome::Replied { request, reply, .. } => {
+                let bystanders = self
+                    .transitions
+                    .iter()
+                    .filter(|moved| Some(&moved.id) != event.subject.as_ref());
+                sentences.extend(bystanders.take(2).map(account::of_bystander));
+                (self.request, self.reply) = (Some(request), Some(reply));
+            }
+            _ => {}
+        }
+        self.account = Some(sentences.join(" "));
+    }
+}
+
+fn scene(player: &mut Player<Simulator>) -> Result<Scene> {
+    let (stored, violations) = (player.host.stored()?, player.host.violations()?);
+    Ok(Scene { settings: player.settings.clone(), world: player.world.clone(), stored, violations })
+}
+
+/// A lease outlives its worker, so those of the step before are carried on while they are live.
+fn leases(player: &mut Player<Simulator>, earlier: &[LeaseSpan]) -> Result<Vec<LeaseSpan>> {
+    let believed = player.world.actors.iter().filter(|actor| actor.working).filter_map(|actor| {
+        let task = actor.claim.as_ref()?;
+        let (id, generation) = (task.token.id.clone(), task.token.generation);
+        Some(LeaseSpan {
+            actor: actor.name.clone(),
+            id,
+            generation,
+            since: task.now,
+            until: task.lease,
+            live: false,
+        })
+    });
+    let mut spans: Vec<_> = believed.collect();
+    let believed = spans.len();
+    for span in earlier.iter().filter(|span| span.live) {
+        if !spans.iter().any(|known| (&known.id, known.generation) == (&span.id, span.generation)) {
+            spans.push(span.clone());
+        }
+    }
+    for span in &mut spans {
+        span.live = player
+            .host
+            .lease(&span.id, span.generation)?
+            .is_some_and(|until| until > player.world.tick);
+    }
+    let orphans = spans.split_off(believed);
+    spans.extend(orphans.into_iter().filter(|span| span.live));
+    Ok(spans)
+}
+
+fn summary(step: &Step, event: Event, leases: Vec<LeaseSpan>) -> StepSummary {
+    let verb = match &step.action {
+        Action::Wait => "wait",
+        Action::FreshQueue(_) => "queue",
+        Action::PowerCut => "power_cut",
+        Action::Act { deed, .. } => match deed {
+            Deed::Call { call, .. } => call.op,
+            Deed::Send { .. } => "send",
+            Deed::Pause => "pause",
+            Deed::Wake => "wake",
+            Deed::Die => "die",
+        },
+    };
+    StepSummary {
+        line: step.line,
+        tick: step.tick,
+        actor: step.actor().map(String::from),
+        label: account::label(step),
+        verb,
+        status: event.outcome.status(),
+        verdict: match &event.outcome {
+            Outcome::Replied { reply, .. } => Some(reply.verdict()),
+            _ => None,
+        },
+        crash: matches!(event.outcome, Outcome::Crashed { .. })
+            || matches!(verb, "die" | "power_cut"),
+        subject: event.subject,
+        leases,
+        surprise: event.surprise,
+    }
+}

@@ -1,0 +1,166 @@
+//! From a line's words to a command of the command language.
+
+use serde_json::{Map, Value};
+
+use super::Role;
+use super::words::Word;
+use crate::command::{Command, Request, Setup};
+use crate::{Clock, Error, Preset, Result, Token};
+
+/// What a script knows about an op beyond its fields.
+struct Shorthand {
+    op: &'static str,
+    /// The fields that can be given without their names, in order.
+    unnamed: &'static [&'static str],
+    /// A worker's commands take `id` and `generation` from its last claim.
+    role: Role,
+}
+
+const SHORTHANDS: &[Shorthand] = &[
+    Shorthand { op: "admit", unnamed: &["id", "payload"], role: Role::Client },
+    Shorthand { op: "cancel_unstarted", unnamed: &["id"], role: Role::Client },
+    Shorthand { op: "claim", unnamed: &[], role: Role::Worker },
+    Shorthand { op: "resolve", unnamed: &["result"], role: Role::Worker },
+    Shorthand { op: "redrive", unnamed: &["id", "generation"], role: Role::Operator },
+    Shorthand { op: "snapshot", unnamed: &[], role: Role::Operator },
+    Shorthand { op: "audit", unnamed: &[], role: Role::Operator },
+];
+const FRESH_QUEUE: Shorthand = Shorthand { op: "init", unnamed: &[], role: Role::Operator };
+
+/// Text even when it looks like a number.
+const TEXT_FIELDS: &[&str] = &["id", "tenant", "payload", "result"];
+/// True by their name alone.
+const FLAGS: &[&str] = &["quarantine", "idempotent", "jitter"];
+const LIMITS: &[&str] =
+    &["global_slots", "global_bytes", "tenant_slots", "tenant_bytes", "max_payload"];
+const POLICY: &[&str] = &[
+    "deadline",
+    "timeout",
+    "max_attempts",
+    "max_calls",
+    "backoff_base",
+    "backoff_cap",
+    "jitter",
+    "delay",
+    "idempotent",
+];
+
+/// A command that may still lack its actor's token.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub op: &'static str,
+    role: Role,
+    fields: Map<String, Value>,
+}
+
+impl Call {
+    pub(super) fn parse(actor: &str, op: &str, words: &[Word]) -> Result<Self> {
+        let shorthand = SHORTHANDS.iter().find(|known| known.op == op).ok_or_else(|| {
+            let ops: Vec<_> = SHORTHANDS.iter().map(|known| known.op).collect();
+            Error::invalid(format!(
+                "unknown step `{op:.40}`, expected one of {}, send, pause, wake, die",
+                ops.join(", ")
+            ))
+        })?;
+        let mut call = Self::from_words(shorthand, words)?;
+        if op == "admit" {
+            call.fields.entry("tenant").or_insert(actor.into());
+        }
+        // A wrong field is reported now, not when the run gets there.
+        call.request(Some(&Token::new("any", 0)), 0)?;
+        Ok(call)
+    }
+
+    /// The words after `queue`: changes to the lesson preset.
+    pub(super) fn parse_setup(words: &[Word]) -> Result<Setup> {
+        let Command::Init(setup) = Self::from_words(&FRESH_QUEUE, words)?.request(None, 0)?.command
+        else {
+            unreachable!("the op is init");
+        };
+        let setup = Setup {
+            preset: setup.preset.or(Some(Preset::Lesson)),
+            seed: setup.seed.or(Some(0)),
+            ..setup
+        };
+        if setup.clock == Some(Clock::Wall) {
+            return Err(Error::invalid("a script runs on the logical clock"));
+        }
+        setup.settings().check()?;
+        Ok(Setup { clock: Some(Clock::Logical), ..setup })
+    }
+
+    fn from_words(shorthand: &Shorthand, words: &[Word]) -> Result<Self> {
+        let mut call = Self { op: shorthand.op, role: shorthand.role, fields: Map::new() };
+        let mut unnamed = shorthand.unnamed.iter();
+        for word in words {
+            match (&word.key, FLAGS.iter().find(|flag| word.is(flag))) {
+                (Some(key), _) => call.set(key, &word.value)?,
+                (None, Some(flag)) => call.set(flag, "true")?,
+                (None, None) => {
+                    let too_many = || {
+                        Error::invalid(format!(
+                            "`{:.40}` is one value too many: put text with spaces in quotes, and write other fields as name=value",
+                            word.value
+                        ))
+                    };
+                    call.set(unnamed.next().ok_or_else(too_many)?, &word.value)?;
+                }
+            }
+        }
+        Ok(call)
+    }
+
+    fn set(&mut self, field: &str, text: &str) -> Result<()> {
+        let value = if TEXT_FIELDS.contains(&field) {
+            text.into()
+        } else {
+            let keyword = text.to_ascii_lowercase();
+            keyword
+                .parse()
+                .ok()
+                .filter(|value: &Value| value.is_number() || value.is_boolean())
+                .unwrap_or(keyword.into())
+        };
+        let group = match self.op {
+            _ if ["op", "tick", "policy", "limits"].contains(&field) => {
+                return Err(Error::invalid(format!("a script has no field `{field}`")));
+            }
+            "init" if LIMITS.contains(&field) => Some("limits"),
+            "init" | "admit" if POLICY.contains(&field) => Some("policy"),
+            _ => None,
+        };
+        let fields = match group {
+            Some(group) => self.fields.entry(group).or_insert(Map::new().into()).as_object_mut(),
+            None => Some(&mut self.fields),
+        };
+        match fields.and_then(|fields| fields.insert(field.into(), value)) {
+            Some(_) => Err(Error::invalid(format!("{field} is given twice"))),
+            None => Ok(()),
+        }
+    }
+
+    pub fn role(&self) -> Role {
+        self.role
+    }
+
+    /// The task that the line itself names.
+    pub fn id(&self) -> Option<&str> {
+        self.fields.get("id")?.as_str()
+    }
+
+    pub fn uses_token(&self) -> bool {
+        self.role == Role::Worker
+            && self.op != "claim"
+            && !(self.id().is_some() && self.fields.contains_key("generation"))
+    }
+
+    pub fn request(&self, token: Option<&Token>, tick: u64) -> Result<Request> {
+        let mut fields = self.fields.clone();
+        if let Some(token) = token.filter(|_| self.uses_token()) {
+            fields.entry("id").or_insert(token.id.as_str().into());
+            fields.entry("generation").or_insert(token.generation.into());
+        }
+        fields.insert("op".into(), self.op.into());
+        Ok(Request { tick: Some(tick), ..Request::from_json(fields.into())? })
+    }
+}

@@ -1,0 +1,127 @@
+//! Scripts: who does what, one short line for each step. docs/scripts.md has the format.
+
+mod call;
+mod parse;
+mod words;
+
+pub use call::Call;
+pub use parse::MAX_SCRIPT_BYTES;
+use serde::Serialize;
+
+use super::Crash;
+use super::keep::Keep;
+use crate::command::Setup;
+
+#[derive(Clone, Debug)]
+pub struct Script {
+    /// The queue that it starts on.
+    pub setup: Setup,
+    pub steps: Vec<Step>,
+    /// How many steps it takes to answer a lesson's prediction.
+    pub reveal: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// Counts from 1.
+    pub line: usize,
+    /// The time of the step.
+    pub tick: u64,
+    pub action: Action,
+    /// The fields that the outcome should have, starting with its `status`.
+    pub expected: Vec<(String, String)>,
+    /// Steps that race each other have the same number: the line of their `race`.
+    pub race: Option<usize>,
+    pub keep: Vec<Keep>,
+    /// The line's comment.
+    pub caption: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Action {
+    /// Only the clock moves.
+    Wait,
+    FreshQueue(Box<Setup>),
+    PowerCut,
+    Act {
+        actor: String,
+        deed: Deed,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum Deed {
+    Call {
+        call: Call,
+        crash: Option<Crash>,
+        lose_reply: bool,
+    },
+    /// The work itself: a request to a service outside, perhaps with the operation key.
+    Send {
+        keyed: bool,
+    },
+    Pause,
+    Wake,
+    Die,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+pub enum Role {
+    Client,
+    Worker,
+    Operator,
+}
+
+impl Step {
+    pub fn actor(&self) -> Option<&str> {
+        match &self.action {
+            Action::Act { actor, .. } => Some(actor),
+            _ => None,
+        }
+    }
+
+    pub(super) fn races(&self, other: &Self) -> bool {
+        self.race.is_some() && self.race == other.race
+    }
+
+    pub fn call(&self) -> Option<&Call> {
+        match &self.action {
+            Action::Act { deed: Deed::Call { call, .. }, .. } => Some(call),
+            _ => None,
+        }
+    }
+}
+
+impl Script {
+    /// Every actor in order of appearance, in the role that its first command gives it.
+    pub fn cast(&self) -> Vec<(&str, Role)> {
+        let mut steps: Vec<_> = self.steps.iter().collect();
+        steps.sort_by_key(|step| step.line);
+        let mut cast = Vec::new();
+        for name in steps.iter().filter_map(|step| step.actor()) {
+            if cast.iter().all(|(known, _)| *known != name) {
+                let first_call = steps
+                    .iter()
+                    .filter(|step| step.actor() == Some(name))
+                    .find_map(|step| step.call());
+                cast.push((name, first_call.map_or(Role::Worker, Call::role)));
+            }
+        }
+        cast
+    }
+
+    /// Puts each race in the order that `seed` draws. With seed 0 they stay as written.
+    pub fn shuffle_races(&mut self, seed: u64) {
+        let mut random = oorandom::Rand32::new(seed);
+        for race in self.steps.chunk_by_mut(Step::races).filter(|_| seed != 0) {
+            // What is kept after a race is kept after all of it, whoever comes last.
+            let keep = std::mem::take(&mut race[race.len() - 1].keep);
+            for place in 1..race.len() as u32 {
+                race.swap(place as usize, random.rand_range(0..place + 1) as usize);
+            }
+            race[race.len() - 1].keep = keep;
+        }
+    }
+}

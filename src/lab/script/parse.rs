@@ -1,0 +1,196 @@
+//! From text to a [`Script`].
+
+use std::str::FromStr;
+
+use super::words::{Word, split};
+use super::{Action, Call, Deed, Script, Step};
+use crate::lab::Crash;
+use crate::lab::keep::Keep;
+use crate::{Error, MAX_INTEGER, Result};
+
+pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
+const MAX_STEPS: usize = 2_000;
+const MAX_ACTORS: usize = 64;
+
+impl FromStr for Script {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::parse_from(text, 1)
+    }
+}
+
+impl Script {
+    /// `first_line` is the number of the text's first line in its file, for messages.
+    pub(in crate::lab) fn parse_from(text: &str, first_line: usize) -> Result<Self> {
+        if text.len() > MAX_SCRIPT_BYTES {
+            return Err(Error::invalid(format!(
+                "a script can be {MAX_SCRIPT_BYTES} bytes long, and this one is longer"
+            )));
+        }
+        let script = Self { setup: Call::parse_setup(&[])?, steps: Vec::new(), reveal: None };
+        let mut parser = Parser { script, tick: 0, race: None, actors: Vec::new() };
+        for (line, text) in (first_line..).zip(text.trim_start_matches('\u{feff}').lines()) {
+            parser
+                .line(line, text)
+                .map_err(|error| Error::invalid(format!("line {line}: {error}")))?;
+        }
+        match parser.race {
+            Some(line) => Err(Error::invalid(format!("line {line}: this race has no `end`"))),
+            None => Ok(parser.script),
+        }
+    }
+}
+
+struct Parser {
+    script: Script,
+    tick: u64,
+    race: Option<usize>,
+    actors: Vec<String>,
+}
+
+impl Parser {
+    fn line(&mut self, line: usize, text: &str) -> Result<()> {
+        let (words, caption) = split(text)?;
+        let Some((first, rest)) = words.split_first() else { return Ok(()) };
+        let steps = &mut self.script.steps;
+        match rest {
+            _ if first.is("queue") && steps.is_empty() => {
+                self.script.setup = Call::parse_setup(rest)?
+            }
+            _ if first.is("keep") && self.race.is_none() => {
+                let step =
+                    steps.last_mut().ok_or_else(|| Error::invalid("`keep` must follow a step"))?;
+                for word in rest {
+                    step.keep.push(Keep::new(word.key.as_deref(), &word.value)?);
+                }
+            }
+            [] if first.is("reveal") => self.script.reveal = Some(steps.len()),
+            [] if first.is("race") && self.race.is_none() => self.race = Some(line),
+            [] if first.is("end") && self.race.is_some() => self.race = None,
+            _ if steps.len() == MAX_STEPS => {
+                return Err(Error::invalid(format!(
+                    "a script can have {MAX_STEPS} steps, and this is one more"
+                )));
+            }
+            _ => {
+                let step = self.step(line, &words, caption)?;
+                self.script.steps.push(step);
+            }
+        }
+        Ok(())
+    }
+
+    fn step(&mut self, line: usize, words: &[Word], caption: Option<String>) -> Result<Step> {
+        let (mut words, expected) = match words.iter().position(|word| word.is("->")) {
+            Some(arrow) => (&words[..arrow], expectation(&words[arrow + 1..])?),
+            None => (words, Vec::new()),
+        };
+        let tick_before = self.tick;
+        if let Some(tick) = words.first().and_then(|word| word.value.strip_prefix('@')) {
+            self.move_clock(tick)?;
+            words = &words[1..];
+        }
+        let action = match words {
+            [] => Action::Wait,
+            [only] if only.is("power_cut") => Action::PowerCut,
+            [first, rest @ ..] if first.is("queue") => {
+                self.tick = 0;
+                Action::FreshQueue(Box::new(Call::parse_setup(rest)?))
+            }
+            [actor, verb, rest @ ..] if actor.value.ends_with(':') && verb.key.is_none() => {
+                let actor = self.actor(&actor.value[..actor.value.len() - 1])?;
+                Action::Act { deed: deed(&actor, &verb.value.to_ascii_lowercase(), rest)?, actor }
+            }
+            _ => {
+                return Err(Error::invalid(
+                    "a step looks like `shop: admit order-1 \"two teas\"`, `A: claim` or `@5`",
+                ));
+            }
+        };
+        let plain_command =
+            matches!(action, Action::Act { deed: Deed::Call { crash: None, .. }, .. });
+        if self.race.is_some() && (!plain_command || self.tick != tick_before) {
+            return Err(Error::invalid(
+                "a race holds only commands, with no crash and no move of the clock",
+            ));
+        }
+        Ok(Step {
+            line,
+            tick: self.tick,
+            action,
+            expected,
+            race: self.race,
+            keep: Vec::new(),
+            caption,
+        })
+    }
+
+    fn move_clock(&mut self, text: &str) -> Result<()> {
+        let tick = text.parse().ok().filter(|&tick| tick <= MAX_INTEGER).ok_or_else(|| {
+            Error::invalid(format!("`@{text:.40}` is not a tick: write a whole number, as in `@5`"))
+        })?;
+        if tick < self.tick {
+            return Err(Error::invalid(format!(
+                "tick {tick} is in the past: the clock is at {}",
+                self.tick
+            )));
+        }
+        self.tick = tick;
+        Ok(())
+    }
+
+    /// `a:` and `A:` are one actor, under the spelling that came first.
+    fn actor(&mut self, name: &str) -> Result<String> {
+        if let Some(known) = self.actors.iter().find(|known| known.eq_ignore_ascii_case(name)) {
+            return Ok(known.clone());
+        }
+        crate::queue::input::name("an actor's name", name)?;
+        if self.actors.len() == MAX_ACTORS {
+            return Err(Error::invalid(format!(
+                "a script can have {MAX_ACTORS} actors, and {name} is one more"
+            )));
+        }
+        self.actors.push(name.into());
+        Ok(name.into())
+    }
+}
+
+fn deed(actor: &str, verb: &str, words: &[Word]) -> Result<Deed> {
+    match (verb, words) {
+        ("pause", []) => Ok(Deed::Pause),
+        ("wake", []) => Ok(Deed::Wake),
+        ("die", []) => Ok(Deed::Die),
+        ("pause" | "wake" | "die", _) => {
+            Err(Error::invalid(format!("nothing can follow `{verb}`")))
+        }
+        ("send", []) => Ok(Deed::Send { keyed: false }),
+        ("send", [only]) if only.is("keyed") => Ok(Deed::Send { keyed: true }),
+        ("send", _) => Err(Error::invalid("only `keyed` can follow `send`")),
+        _ => {
+            let (mut crash, mut lose_reply, mut fields) = (None, false, Vec::new());
+            for word in words {
+                match word.key.as_deref() {
+                    Some("crash") => {
+                        crash = Some(match word.value.parse() {
+                            Ok(statements) => Crash::After(statements),
+                            Err(_) => Crash::At(word.value.parse()?),
+                        })
+                    }
+                    _ if word.is("lose_reply") => lose_reply = true,
+                    _ => fields.push(word.clone()),
+                }
+            }
+            Ok(Deed::Call { call: Call::parse(actor, verb, &fields)?, crash, lose_reply })
+        }
+    }
+}
+
+fn expectation(words: &[Word]) -> Result<Vec<(String, String)>> {
+    let malformed = || Error::invalid("after `->` comes a status, then fields as name=value");
+    let (status, fields) =
+        words.split_first().filter(|(status, _)| status.key.is_none()).ok_or_else(malformed)?;
+    let fields =
+        fields.iter().map(|word| Ok((word.key.clone().ok_or_else(malformed)?, word.value.clone())));
+    [Ok(("status".into(), status.value.to_ascii_lowercase()))].into_iter().chain(fields).collect()
+}

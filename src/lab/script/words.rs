@@ -1,0 +1,58 @@
+//! One line, split into words.
+
+use crate::{Error, Result};
+
+/// `value` or `key=value`.
+#[derive(Clone, Debug)]
+pub struct Word {
+    pub key: Option<String>,
+    pub value: String,
+    /// A quoted word is always text, never a keyword.
+    pub quoted: bool,
+}
+
+impl Word {
+    pub fn is(&self, keyword: &str) -> bool {
+        self.key.is_none() && !self.quoted && self.value.eq_ignore_ascii_case(keyword)
+    }
+}
+
+/// Returns the words and the comment.
+pub fn split(line: &str) -> Result<(Vec<Word>, Option<String>)> {
+    let mut words = Vec::new();
+    let mut rest = line.trim();
+    while !rest.is_empty() {
+        if let Some(comment) = rest.strip_prefix('#') {
+            return Ok((words, Some(comment.trim().into())));
+        }
+        let key = rest.split_once('=').filter(|(key, _)| is_key(key));
+        rest = key.map_or(rest, |(_, value)| value);
+        let quoted = rest.starts_with('"');
+        let (value, length) = if quoted { quoted_text(rest)? } else { bare_text(rest)? };
+        words.push(Word { key: key.map(|(key, _)| key.to_ascii_lowercase()), value, quoted });
+        rest = rest[length..].trim_start();
+    }
+    Ok((words, None))
+}
+
+fn is_key(text: &str) -> bool {
+    !text.is_empty()
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_.[]".contains(letter))
+}
+
+/// Quoted text follows JSON's rules for escapes.
+fn quoted_text(rest: &str) -> Result<(String, usize)> {
+    let mut texts = serde_json::Deserializer::from_str(rest).into_iter();
+    match texts.next() {
+        Some(Ok(text)) => Ok((text, texts.byte_offset())),
+        _ => Err(Error::invalid(format!("{rest:.40} has no closing quote, or a bad \\ escape"))),
+    }
+}
+
+fn bare_text(rest: &str) -> Result<(String, usize)> {
+    let text = rest.split(char::is_whitespace).next().unwrap_or_default();
+    if text.starts_with(['\'', '‘', '“', '„']) {
+        return Err(Error::invalid(format!("{text:.40} needs straight double quotes: \"…\"")));
+    }
+    Ok((text.into(), text.len()))
+}

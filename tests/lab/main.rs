@@ -1,0 +1,23 @@
+//! The lab on the simulated disk. Runs natively and in the browser.
+#![cfg(feature = "lab")]
+
+#[cfg(target_family = "wasm")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+
+mod lessons;
+mod playback;
+mod scripts;
+
+use spillgate::lab::{Player, Run, Script, Simulator};
+
+/// Fails unless every `->` of the script comes true.
+fn play(script: &str) -> Run {
+    play_parsed(&script.parse().unwrap())
+}
+
+fn play_parsed(script: &Script) -> Run {
+    let run = Player::run(script, Simulator::default()).unwrap();
+    let surprises: Vec<_> = run.events.iter().filter_map(|event| event.surprise.clone()).collect();
+    assert_eq!(surprises, Vec::<String>::new());
+    run
+}

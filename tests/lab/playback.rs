@@ -1,0 +1,77 @@
+use serde_json::json;
+use spillgate::State;
+use spillgate::lab::Playback;
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::play;
+
+fn playback(script: &str) -> Playback {
+    Playback::new(script.parse().unwrap()).unwrap()
+}
+
+#[test]
+fn a_frame_has_the_sql_that_ran_and_the_rows_that_it_changed() {
+    let frame = playback("shop: admit tea \"it's hot\"").frame(1).unwrap();
+    assert_eq!(frame.beats[0].sql, "BEGIN IMMEDIATE");
+    assert_eq!(frame.beats.last().unwrap().sql, "COMMIT");
+    let insert = frame.beats.iter().find(|beat| beat.name == "insert_intent").unwrap();
+    assert!(insert.sql.ends_with("VALUES ('tea', 0, NULL, 'it''s hot')"), "{}", insert.sql);
+    assert_eq!(insert.crash_point.as_deref(), Some("between_intent_task"));
+    assert_eq!(insert.stored.as_ref().unwrap().tasks[0].state, None);
+    let tables: Vec<_> =
+        frame.beats.iter().flat_map(|beat| &beat.changes).map(|row| &row.table).collect();
+    assert_eq!(tables, ["intents", "tasks", "usage", "usage"]);
+    assert_eq!((frame.transitions[0].from, frame.transitions[0].to), (None, State::Queued));
+}
+
+#[test]
+fn a_crash_at_any_statement_leaves_all_or_nothing() {
+    let (before, last) = ("shop: admit tea hot\nA: claim\n", "A: resolve");
+    let whole = playback(&format!("{before}{last}")).frame(3).unwrap();
+    for statements in 0..=whole.beats.len() {
+        let crashed = playback(&format!("{before}{last} crash={statements}")).frame(3).unwrap();
+        assert_eq!((crashed.beats.len(), &crashed.reply), (statements, &None));
+        let expected = if statements == whole.beats.len() { &whole.after } else { &whole.before };
+        assert_eq!(crashed.after.stored, expected.stored);
+    }
+}
+
+#[test]
+fn a_power_cut_keeps_replies_only_at_full_durability() {
+    for (durability, retry) in [("full", "replay"), ("process", "accepted")] {
+        play(&format!(
+            "queue durability={durability}\nshop: admit a x\npower_cut\nshop: admit a x -> {retry}"
+        ));
+    }
+    play(
+        "queue durability=process\nshop: admit a x crash=after_admit_commit\nshop: admit a x -> replay",
+    );
+}
+
+#[test]
+fn seeking_far_into_a_run_shows_what_stepping_there_would() {
+    let round = |number| format!("shop: admit job-{number} x\nA: claim\n@{number} A: resolve\n");
+    let playback = playback(&(1..=14).map(round).collect::<String>());
+    for step in 1..=42 {
+        let (earlier, later) = (playback.frame(step - 1).unwrap(), playback.frame(step).unwrap());
+        assert_eq!(json!(earlier.after), json!(later.before));
+    }
+    assert_eq!(playback.frame(42).unwrap().after.stored.tasks.len(), 14);
+    assert!(playback.frame(43).is_err());
+}
+
+#[test]
+fn a_lease_outlives_its_worker_and_a_belief_outlives_its_lease() {
+    let live = |fault| {
+        let playback = playback(&format!("shop: admit a x\nA: claim\nA: {fault}\n@5"));
+        playback
+            .overview()
+            .steps
+            .iter()
+            .map(|step| step.leases.first().map(|span| span.live))
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(live("die"), [None, Some(true), Some(true), None]);
+    assert_eq!(live("pause"), [None, Some(true), Some(true), Some(false)]);
+}

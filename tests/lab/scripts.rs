@@ -1,0 +1,71 @@
+use serde_json::json;
+use spillgate::lab::{Player, Script, Simulator};
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+use crate::play;
+
+#[test]
+fn line_ends_blank_lines_and_letter_case_do_not_matter() {
+    let typed = "\u{feff}QUEUE Lease=3\r\n\r\n\tShop:  ADMIT 007 \"Two # teas\"  # note\r\nA: Claim -> CLAIMED lease=3\r\nkeep id payload\r\na: resolve -> done";
+    assert_eq!(play(typed).kept, json!({ "id": "007", "payload": "Two # teas" }));
+}
+
+#[test]
+fn an_expectation_that_fails_is_a_surprise() {
+    let script = "shop: admit a x\nA: claim -> claimed generation=2".parse().unwrap();
+    let run = Player::run(&script, Simulator::default()).unwrap();
+    assert_eq!(run.events[1].surprise.as_deref(), Some("line 2: expected generation 2, got 1"));
+}
+
+#[test]
+fn a_dead_worker_forgets_its_token_and_a_lost_reply_gives_none() {
+    play(
+        "shop: admit a x\nA: claim\nA: die\nA: resolve -> no_claim\nA: resolve id=a generation=1 -> done",
+    );
+    play("shop: admit a x\nA: claim lose_reply -> claimed\nA: send -> no_claim");
+}
+
+#[test]
+fn only_a_key_stops_the_outside_from_repeating_work() {
+    let taken_over = "shop: admit a x\nA: claim\n@5 B: claim";
+    play(&format!("{taken_over}\nA: send -> sent times=1\nB: send -> sent times=2"));
+    play(&format!("{taken_over}\nA: send keyed -> sent times=1\nB: send keyed -> deduplicated"));
+}
+
+#[test]
+fn a_bad_line_is_named_with_its_cause() {
+    for (line, cause) in [
+        ("claim", "a step looks like"),
+        ("A: fly", "unknown step `fly`"),
+        ("A: claim lease=soon", "lease: invalid type"),
+        ("A: claim colour=red", "unknown field `colour`"),
+        ("A: claim lease=1 lease=2", "lease is given twice"),
+        ("A: claim crash=never", "unknown crash point `never`"),
+        ("A: claim ->", "after `->` comes a status"),
+        ("shop: admit a", "missing field `payload`"),
+        ("shop: admit a two teas", "`teas` is one value too many"),
+        ("shop: admit a \"two teas", "no closing quote"),
+        ("shop: admit a “two teas”", "straight double quotes"),
+        ("@2", "tick 2 is in the past"),
+        ("@-1", "not a tick"),
+        ("race", "has no `end`"),
+        ("queue lease=0", "lease must be"),
+        ("queue clock=wall", "logical clock"),
+    ] {
+        let error = format!("@3\n{line}").parse::<Script>().unwrap_err().message;
+        assert!(error.starts_with("line 2: ") && error.contains(cause), "{line}: {error}");
+    }
+}
+
+#[test]
+fn a_script_past_its_limits_is_refused() {
+    let actors: String = (0..65).map(|number| format!("w{number}: claim\n")).collect();
+    for (script, cause) in [
+        ("@1\n".repeat(2001), "2000 steps"),
+        ("#".repeat(1 << 21), "bytes long"),
+        (actors, "64 actors"),
+    ] {
+        assert!(script.parse::<Script>().unwrap_err().message.contains(cause));
+    }
+}
