@@ -6,6 +6,8 @@ pub(crate) mod audit;
 mod capacity;
 mod claim;
 mod clock;
+#[cfg(all(test, not(target_family = "wasm")))]
+mod constant_cost;
 mod crash_point;
 mod decide;
 mod error;
