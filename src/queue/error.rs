@@ -50,6 +50,13 @@ impl Error {
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::InvalidInput, message)
     }
+
+    pub(super) fn not_a_database() -> Self {
+        Self::new(
+            ErrorCode::ForeignFile,
+            "the file is not a Spillgate queue: it is not an SQLite database",
+        )
+    }
 }
 
 impl From<rusqlite::Error> for Error {
@@ -62,10 +69,7 @@ impl From<rusqlite::Error> for Error {
                     super::file::LOCK_PATIENCE.as_secs()
                 ),
             ),
-            Some(rusqlite::ErrorCode::NotADatabase) => Self::new(
-                ErrorCode::ForeignFile,
-                "the file is not a Spillgate queue: it is not an SQLite database",
-            ),
+            Some(rusqlite::ErrorCode::NotADatabase) => Self::not_a_database(),
             _ => Self::new(ErrorCode::Storage, format!("storage failed: {error}")),
         }
     }

@@ -67,6 +67,10 @@ pub(crate) fn connect(path: &Path, create: bool) -> Result<Connection> {
     if path.parent().is_some_and(|folder| !folder.try_exists().unwrap_or(true)) {
         return Err(Error::invalid(format!("the folder of {shown} does not exist")));
     }
+    // SQLite takes a file of one byte for an empty database, and would write over it.
+    if path.metadata().is_ok_and(|file| file.len() == 1) {
+        return Err(Error::not_a_database());
+    }
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
     let mut connection = Connection::open_with_flags(&path, flags)?;
