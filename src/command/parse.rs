@@ -61,6 +61,9 @@ fn check_values(fields: &Map<String, Value>) -> Result<()> {
         Value::Number(number) if number.as_u64().is_none_or(|whole| whole > MAX_INTEGER) => {
             Err(not_an_integer(field, value))
         }
+        Value::Array(_) | Value::Object(_) if field == "payload" || field == "result" => Err(
+            Error::invalid(format!("{field} must be text: to send JSON, encode it as a string")),
+        ),
         Value::Array(_) => Err(Error::invalid(format!("{field:.60} must not be a list"))),
         Value::Object(nested) => check_values(nested),
         _ => Ok(()),
@@ -90,7 +93,8 @@ fn explain(json: &Value, complaint: &str) -> Error {
         .find(|(key, value)| alone_fails(&[&path[..], &[*key]].concat(), value))
     {
         path.push(key);
-        parent = value.as_object();
+        // Look inside only where an object belongs.
+        parent = value.as_object().filter(|_| !alone_fails(&path, &Map::new().into()));
     }
     let place = path.last().map_or(json["op"].as_str().unwrap_or_default(), |key| key.as_str());
     let complaint = complaint
