@@ -46,7 +46,7 @@ CREATE TABLE effects (  -- the local result of a task, at most one
 
 CREATE VIEW task_rows AS  -- a task with its id and policy
   SELECT seq, id, state, generation, lease, tenant, bytes, attempts,
-         timeout_at, deadline, idempotent, policy, due
+         timeout_at, deadline, policy, due
   FROM tasks JOIN intents USING (seq);
 
 CREATE INDEX tasks_by_due ON tasks (due)

@@ -154,7 +154,6 @@ pub(super) struct Task {
     pub attempts: u64,
     pub timeout_at: Option<u64>,
     pub deadline: Option<u64>,
-    pub idempotent: bool,
     /// As given, without the queue's defaults.
     pub policy: Policy,
 }
@@ -172,8 +171,7 @@ impl Task {
             attempts: row.get(7)?,
             timeout_at: row.get(8)?,
             deadline: row.get(9)?,
-            idempotent: row.get(10)?,
-            policy: row.get(11)?,
+            policy: row.get(10)?,
         })
     }
 }
