@@ -1,0 +1,123 @@
+//! Queue time never goes back, on either clock.
+
+use crate::table::{after_init, lesson};
+use crate::test;
+
+#[test]
+fn a_refusal_or_a_read_moves_the_logical_clock() {
+    lesson(
+        "
+        claim @3                            => empty now=3
+        admit id=a tenant=t payload=x*97 @4 => oversize
+        claim                               => empty now=4
+        snapshot @6                         => ok
+        init preset=lesson @7               => exists
+        claim @7                            => empty now=7
+        ",
+    );
+}
+
+#[test]
+fn a_backward_tick_is_an_error_and_an_error_moves_nothing() {
+    lesson(
+        "
+        claim @3                         => empty
+        admit id=a tenant=t payload=x @2 => error code=backward_tick
+        snapshot @2                      => error code=backward_tick
+        claim lease=0 @9                 => error code=invalid_input
+        claim                            => empty now=3
+        ",
+    );
+}
+
+#[test]
+fn times_stop_at_the_largest_integer() {
+    lesson(
+        "
+        admit id=a tenant=t payload=abc => accepted
+        claim lease=9007199254740991 @7 => claimed lease=9007199254740991
+        claim @9007199254740990         => empty
+        ",
+    );
+}
+
+#[test]
+fn the_wall_clock_counts_milliseconds_and_takes_no_tick() {
+    after_init(
+        "preset=default",
+        "
+        system_clock 1000
+        admit id=a tenant=t payload=abc => accepted
+        claim @5                        => error code=invalid_input
+        claim                           => claimed lease=31000 timeout_at=3601000
+        system_clock 30999
+        resolve id=a generation=1       => done
+        ",
+    );
+}
+
+#[test]
+fn after_a_step_back_time_goes_on_from_where_it_was() {
+    after_init(
+        "preset=default",
+        "
+        system_clock 7200000
+        admit id=a tenant=t payload=x policy.deadline=40000 => accepted
+        claim                                               => claimed lease=7230000
+        system_clock 3600000
+        claim                                               => empty now=7200000
+        system_clock 3630000
+        claim                                               => claimed now=7230000 lease=7240000
+        system_clock 3640000
+        claim                                               => empty next_due=null
+        ",
+    );
+}
+
+#[test]
+fn a_step_back_revives_no_lease() {
+    after_init(
+        "preset=default",
+        "
+        system_clock 7200000
+        admit id=a tenant=t payload=abc => accepted
+        claim                           => claimed
+        system_clock 7230000
+        resolve id=a generation=1       => stale
+        system_clock 3630000
+        resolve id=a generation=1       => stale now=7230000
+        ",
+    );
+}
+
+#[test]
+fn a_step_back_does_not_undo_time_that_passed_without_a_write() {
+    after_init(
+        "preset=default",
+        "
+        system_clock 7200000
+        admit id=a tenant=t payload=x policy.delay=30000 => accepted
+        system_clock 7229000
+        claim                                            => empty now=7229000
+        system_clock 3629000
+        claim                                            => empty now=7229000
+        system_clock 3630000
+        claim                                            => claimed
+        ",
+    );
+}
+
+#[test]
+fn a_jump_forward_lapses_leases_by_the_usual_rules() {
+    after_init(
+        "preset=default",
+        "
+        admit id=a tenant=t payload=abc => accepted
+        claim                           => claimed lease=30000
+        system_clock 28800000
+        resolve id=a generation=1       => stale
+        claim                           => claimed generation=2 lease=28830000
+        resolve id=a generation=2       => done
+        ",
+    );
+}

@@ -1,0 +1,20 @@
+//! What the queue promises, on the in-memory database. The same suite runs natively and, under
+//! `wasm-pack test`, in a browser.
+
+#[cfg(target_family = "wasm")]
+wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
+
+/// Each module imports this, which shadows the built-in attribute.
+#[cfg(not(target_family = "wasm"))]
+use core::prelude::v1::test;
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+mod admission;
+mod bad_input;
+mod clocks;
+mod leases;
+mod policy;
+mod settings;
+mod table;
+mod together;
