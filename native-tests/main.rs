@@ -1,0 +1,10 @@
+//! What only real files and real processes can show.
+#![cfg(not(target_family = "wasm"))]
+
+mod commands;
+mod crashes;
+mod files;
+mod pipe;
+mod races;
+mod support;
+mod tampering;

@@ -1,0 +1,115 @@
+//! A queue file in a folder of its own, and the program to run on it.
+
+use std::io::{Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+
+use rusqlite::Connection;
+use serde_json::{Value, json};
+use spillgate::cli::child::Child;
+use spillgate::command::Request;
+use spillgate::{Audit, CrashPoint, Queue, Snapshot};
+use tempfile::TempDir;
+
+pub fn program() -> &'static Path {
+    Path::new(env!("CARGO_BIN_EXE_spillgate"))
+}
+
+pub fn request(json: Value) -> Request {
+    Request::from_json(json).unwrap()
+}
+
+pub fn admit(id: &str, tenant: &str) -> Value {
+    json!({ "op": "admit", "id": id, "tenant": tenant, "payload": "hi" })
+}
+
+pub struct Sandbox {
+    pub folder: TempDir,
+    pub db: PathBuf,
+}
+
+impl Sandbox {
+    pub fn empty() -> Self {
+        let folder = TempDir::new().unwrap();
+        Self { db: folder.path().join("q.sqlite"), folder }
+    }
+
+    pub fn with(init: &str) -> Self {
+        let sandbox = Self::empty();
+        sandbox.run(init).expect(0, "created");
+        sandbox
+    }
+
+    pub fn lesson() -> Self {
+        Self::with("init --preset lesson")
+    }
+
+    /// `words` is a command line without the program and the file.
+    pub fn command(&self, words: &str) -> Command {
+        let mut words = words.split(' ');
+        let mut command = Command::new(program());
+        command.current_dir(&self.folder).args(words.next()).arg("q.sqlite").args(words);
+        command
+    }
+
+    pub fn run(&self, words: &str) -> Ran {
+        self.feed(words, "")
+    }
+
+    /// The input is a file, so all of it is waiting from the start.
+    pub fn feed(&self, words: &str, input: impl AsRef<[u8]>) -> Ran {
+        let mut file = tempfile::tempfile().unwrap();
+        file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+        self.command(words).stdin(file).output().unwrap().into()
+    }
+
+    pub fn child(&self, crash_at: Option<CrashPoint>) -> Child {
+        Child::spawn(program(), &self.db, crash_at).unwrap()
+    }
+
+    pub fn sql(&self) -> Connection {
+        Connection::open(&self.db).unwrap()
+    }
+
+    /// From a fresh handle, and only of a queue that passes its audit.
+    pub fn snapshot(&self) -> Snapshot {
+        let mut queue = Queue::open(&self.db).unwrap();
+        assert_eq!(queue.audit(), Ok(Audit::Ok));
+        queue.snapshot().unwrap()
+    }
+
+    pub fn files(&self) -> usize {
+        self.folder.path().read_dir().unwrap().count()
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    pub code: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn expect(&self, code: i32, text: &str) -> &Self {
+        let said = self.out.contains(text) || self.err.contains(text);
+        assert!(self.code == Some(code) && said, "expected exit {code} and {text:?}: {self:#?}");
+        self
+    }
+
+    pub fn replies(&self) -> Vec<Value> {
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    pub fn statuses(&self) -> Vec<String> {
+        self.replies().iter().map(|reply| reply["status"].as_str().unwrap().into()).collect()
+    }
+}

@@ -1,0 +1,66 @@
+//! Files that were changed behind the queue's back.
+
+use serde_json::json;
+use spillgate::INVARIANTS;
+
+use crate::support::{Sandbox, admit};
+
+/// Makes the insert of a task fail for one tenant, after its intent is in.
+const FAILING_INSERT: &str = "
+    CREATE TRIGGER fail BEFORE INSERT ON tasks WHEN new.tenant = 'doomed'
+    BEGIN SELECT raise(ABORT, 'no room on the disk'); END";
+
+#[test]
+fn a_failed_task_insert_takes_its_intent_with_it() {
+    let sandbox = Sandbox::lesson();
+    sandbox.sql().execute_batch(FAILING_INSERT).unwrap();
+    sandbox.run("admit --id a --tenant doomed --payload x").expect(1, "no room on the disk");
+    assert_eq!(sandbox.snapshot().intents, 0);
+    sandbox.run("admit --id a --tenant t --payload other").expect(0, "accepted");
+}
+
+#[test]
+fn when_a_shared_commit_fails_nobody_is_told_success() {
+    let sandbox = Sandbox::lesson();
+    sandbox.sql().execute_batch(FAILING_INSERT).unwrap();
+    let (read, after) = (json!({ "op": "audit" }), admit("d", "t"));
+    let shared = format!("{}\n{}\n{}", admit("a", "t"), admit("b", "doomed"), admit("c", "t"));
+    let ran = sandbox.feed("pipe", format!("{shared}\n{read}\n{after}\n"));
+    ran.expect(1, "3 of 5 commands failed");
+    assert_eq!(ran.statuses(), ["error", "error", "error", "ok", "accepted"]);
+    assert_eq!(sandbox.snapshot().intents, 1);
+}
+
+/// Task 1 is done and task 2 is queued.
+const DAMAGE: &[(&str, &str)] = &[
+    ("within_limits", "UPDATE intents SET payload = hex(zeroblob(50)) WHERE seq = 2"),
+    ("usage_matches_rows", "UPDATE usage SET slots = 0 WHERE tenant = ''"),
+    ("usage_matches_rows", "UPDATE usage SET bytes = 3 WHERE tenant = 't'"),
+    ("usage_matches_rows", "DELETE FROM usage WHERE tenant = 't'"),
+    ("intent_has_task", "INSERT INTO intents VALUES (3, 'c', 0, NULL, 'x')"),
+    ("intent_has_task", "DELETE FROM intents WHERE seq = 2"),
+    ("effect_with_done", "DELETE FROM effects"),
+    ("effect_with_done", "INSERT INTO effects VALUES (2, 0, NULL)"),
+    ("effect_by_owner", "UPDATE effects SET generation = 7"),
+    ("nothing_stranded", "UPDATE tasks SET due = NULL WHERE seq = 2"),
+    ("nothing_stranded", "UPDATE tasks SET due = 0 WHERE seq = 1"),
+];
+
+#[test]
+fn audit_catches_a_breach_of_each_invariant() {
+    for invariant in INVARIANTS {
+        assert!(DAMAGE.iter().any(|(name, _)| *name == invariant.name), "{}", invariant.name);
+    }
+    let resolve = json!({ "op": "resolve", "id": "a", "generation": 1 });
+    let history = [admit("a", "t"), admit("b", "t"), json!({ "op": "claim" }), resolve];
+    for (invariant, damage) in DAMAGE {
+        let sandbox = Sandbox::lesson();
+        sandbox.feed("pipe", history.each_ref().map(|line| format!("{line}\n")).concat());
+        sandbox.run("audit").expect(0, "invariants hold");
+        sandbox.sql().execute_batch(damage).unwrap();
+        sandbox.run("audit").expect(1, invariant);
+        let violations = sandbox.run("audit --json").replies()[0]["violations"].take();
+        let only_that = violations.as_array().unwrap().iter().all(|v| v["invariant"] == *invariant);
+        assert!(only_that, "{damage}: {violations}");
+    }
+}
