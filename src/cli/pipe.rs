@@ -17,12 +17,10 @@ use crate::{CrashPoint, Result};
 const BATCH: usize = 512;
 
 const EXAMPLE: &str = r#"Example:
-  spillgate pipe jobs.sqlite <<'END'
-  {"op": "init"}
+  echo '{"op": "init"}
   {"op": "admit", "id": "welcome-ada", "tenant": "shop", "payload": "Hello, Ada"}
   {"op": "claim", "lease": 60000}
-  {"op": "resolve", "id": "welcome-ada", "generation": 1}
-  END
+  {"op": "resolve", "id": "welcome-ada", "generation": 1}' | spillgate pipe jobs.sqlite
 
 In JSON a duration is a number of ticks, and on the wall clock a tick is a millisecond."#;
 
