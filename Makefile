@@ -9,6 +9,7 @@ WASM_PACK := $(TOOLS)/wasm-pack-$(WASM_PACK_VERSION)/bin/wasm-pack
 WASM_BINDGEN := $(TOOLS)/wasm-bindgen-cli-$(WASM_BINDGEN_VERSION)/bin/wasm-bindgen
 NODE_MODULES := node_modules/.installed
 BIN := node_modules/.bin
+CLIPPY := cargo clippy --locked
 
 # Apple's clang cannot target wasm, so Homebrew's goes first where there is one.
 BREW_LLVM := $(addsuffix /opt/llvm/bin:,$(shell brew --prefix 2>/dev/null))
@@ -21,13 +22,75 @@ ENGINE_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml $(wildcard build.rs) 
 	-path src/cli -prune -o \( -type d -o -name '*.rs' -o -name '*.sql' -o -name '*.md' -o -name '*.json' \) -print)
 
 .DELETE_ON_ERROR:
-.PHONY: page bundle wasm-tools
+.PHONY: help play test lint test-native test-wasm test-browser test-package test-installs \
+	bench screenshot dist package page bundle wasm-tools chromium
 
-## page: build dist/spillgate.html
+help:
+	@sed -n 's/^## /make /p' Makefile
+
+## play           build the playground, serve it on loopback and open it
+play: page
+	@node www/package/playground.mjs
+
+## test           all of the next five
+test: lint test-native test-wasm test-browser test-package
+
+## lint           formatting, lints and types
+lint: $(ENGINE) $(NODE_MODULES) | wasm-tools
+	@www/build/setup.sh linters
+	cargo fmt --check
+	$(CLIPPY) --all-targets -- -D warnings
+	$(CLIPPY) --no-default-features -- -D warnings
+	$(CLIPPY) --all-targets --target wasm32-unknown-unknown $(WEB_FEATURES) -- -D warnings
+	$(BIN)/biome check --error-on-warnings
+	$(BIN)/tsc --project www
+
+## test-native    the Rust tests, real processes included
+test-native:
+	cargo test --locked
+
+## test-wasm      the Rust tests in Chromium
+test-wasm: wasm-tools chromium
+	@mkdir -p build
+	node www/build/chromium.mjs > build/webdriver.json
+	WASM_BINDGEN_TEST_WEBDRIVER_JSON=build/webdriver.json WASM_BINDGEN_TEST_TIMEOUT=300 \
+		"$(WASM_PACK)" test --headless --chrome --mode no-install \
+		--chromedriver "$$(command -v chromedriver)" $(WEB_FEATURES) --locked
+
+## test-browser   journeys through the built page
+test-browser: page chromium
+	node --test tests/browser/*.test.mjs
+
+## test-package   the npm tarball, installed outside the checkout
+test-package: dist chromium
+	node --test tests/packages/tarball.test.mjs
+
+## test-installs  npm and cargo installs of the last commit, and the crate (minutes: each builds afresh)
+test-installs: wasm-tools
+	node --test tests/packages/installs.test.mjs
+
+## bench          the speed of the queue and of the page
+bench: page chromium
+	cargo bench --locked
+	node benches/page.mjs
+
+## screenshot     retake the README's picture
+screenshot: page chromium
+	node www/build/screenshot.mjs
+
+## dist           the page and the npm tarball, in dist/
+dist: package
+	npm pack --ignore-scripts --loglevel=warn --pack-destination dist
+
+# What the tarball holds. npm calls this when it installs from git.
+package: page
+	node www/build/package.mjs
+
+## page           dist/spillgate.html alone
 page: $(ENGINE) $(NODE_MODULES)
 	node www/build/page.mjs
 
-## bundle: the same, with the engine as it was last built
+## bundle         the same, with the engine as it was last built
 bundle: $(NODE_MODULES)
 	node www/build/page.mjs
 
@@ -45,3 +108,6 @@ wasm-tools:
 	@www/build/setup.sh wasm
 	@www/build/setup.sh crate wasm-pack $(WASM_PACK_VERSION) "$(WASM_PACK)"
 	@www/build/setup.sh crate wasm-bindgen-cli $(WASM_BINDGEN_VERSION) "$(WASM_BINDGEN)"
+
+chromium:
+	@www/build/setup.sh browser

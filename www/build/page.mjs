@@ -3,6 +3,7 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { bundleOptions, gzippedEngine, inline } from "./bundle.mjs";
 
 const PAGE = "dist/spillgate.html";
 
@@ -13,16 +14,12 @@ const PAGE = "dist/spillgate.html";
  */
 async function bundle(entry, plugins = []) {
   const { outputFiles } = await build({
+    ...bundleOptions,
     entryPoints: [entry],
     outdir: "dist",
     write: false,
-    bundle: true,
-    minify: true,
     // Chromium refuses a module worker from a Blob URL on file://.
     format: "iife",
-    target: "es2022",
-    // The engine's loader would look for its .wasm file here, but the page hands it the bytes.
-    define: { "import.meta.url": '""' },
     jsx: "automatic",
     jsxImportSource: "preact",
     loader: { ".svg": "text" },
@@ -32,21 +29,6 @@ async function bundle(entry, plugins = []) {
   const text = (extension) => outputFiles.find(({ path }) => path.endsWith(extension))?.text ?? "";
   return { script: text(".js"), styles: text(".css") };
 }
-
-/** @type {import("esbuild").Plugin} */
-const inlineWorker = {
-  name: "inline-worker",
-  setup(builder) {
-    builder.onResolve({ filter: /^inline:worker$/ }, () => ({
-      path: "worker",
-      namespace: "inline",
-    }));
-    builder.onLoad({ filter: /^worker$/, namespace: "inline" }, async () => ({
-      contents: (await bundle("www/src/engine/worker.ts")).script,
-      loader: "text",
-    }));
-  },
-};
 
 /**
  * @param {string} template
@@ -59,8 +41,11 @@ function fill(template, marker, html) {
   return template.replace(marker, () => html);
 }
 
-const { script, styles } = await bundle("www/src/main.tsx", [inlineWorker]);
-const engine = gzipSync(await readFile("build/wasm/spillgate.wasm"), { level: 9 });
+const worker = await bundle("www/src/engine/worker.ts");
+const { script, styles } = await bundle("www/src/main.tsx", [
+  inline("worker", "text", worker.script),
+]);
+const engine = await gzippedEngine();
 const scripts = `<script id="engine" type="application/octet-stream">${engine.toString("base64")}</script>
 <script>${script}</script>`;
 

@@ -1,0 +1,38 @@
+// The installs that build from source. The two from git see the last commit, not the working tree.
+
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { pathToFileURL } from "node:url";
+import { assertManualExampleRuns, checkout, emptyFolder, npmProjectWith, run } from "./outside.mjs";
+
+// A bare copy, so that nothing but committed files can help an install along.
+const repository = emptyFolder();
+run(repository, "git", "clone", "--bare", checkout, ".");
+const gitUrl = pathToFileURL(repository).href;
+
+function assertCargoInstalls(...source) {
+  const root = emptyFolder();
+  run(root, "cargo", "install", "--locked", "--debug", "--root", ".", ...source);
+  const init = run(root, "bin/spillgate", "init", "queue.sqlite", "--preset", "lesson", "--json");
+  assert.equal(JSON.parse(init).status, "created");
+  run(root, "bin/spillgate", "scenarios", "--check");
+}
+
+test("npm install of a git URL", () => {
+  const project = npmProjectWith(`git+${gitUrl}`);
+  assertManualExampleRuns(project);
+  assert.match(run(project, "node_modules/.bin/spillgate-playground", "--help"), /^Usage/);
+  assert.ok(existsSync(join(project, "node_modules/spillgate/dist/spillgate.html")));
+});
+
+test("cargo install of a git URL", () => assertCargoInstalls("--git", gitUrl, "spillgate"));
+
+test("the crate from cargo package", () => {
+  const folder = emptyFolder();
+  // Installing it below is the verification.
+  run(checkout, "cargo", "package", "--allow-dirty", "--no-verify", "--target-dir", folder);
+  run(folder, "sh", "-c", "tar -xzf package/*.crate --strip-components=1");
+  assertCargoInstalls("--path", folder);
+});

@@ -1,0 +1,43 @@
+// Builds the JavaScript API and its types into build/package.
+
+import { execFileSync } from "node:child_process";
+import { readFile, writeFile } from "node:fs/promises";
+import { build } from "esbuild";
+import { bundleOptions, gzippedEngine, inline } from "./bundle.mjs";
+
+/**
+ * The declarations that `roots` need. The rest of the engine's file describes the playground and
+ * the loader, which are not part of the API and would force DOM types on a Node project.
+ *
+ * @param {string} source
+ * @param {string[]} roots
+ */
+function declarationsFor(source, roots) {
+  const byName = new Map(
+    // Declarations are set apart by blank lines, and have none inside.
+    source
+      .split("\n\n")
+      .map((text) => [text.match(/^export (?:interface|type) (\w+)/m)?.[1], text]),
+  );
+  const needed = new Set(roots);
+  for (const name of needed) {
+    const code = byName.get(name)?.replace(/\/\*.*?\*\//gs, "");
+    for (const word of code?.match(/\w+/g) ?? []) if (byName.has(word)) needed.add(word);
+  }
+  return [...needed].map((name) => `${byName.get(name)}\n`).join("\n");
+}
+
+// The engine is inside the module, so no bundler has to be told about a .wasm file.
+await build({
+  ...bundleOptions,
+  entryPoints: ["www/package/index.ts"],
+  outfile: "build/package/index.js",
+  format: "esm",
+  plugins: [inline("engine", "binary", await gzippedEngine())],
+});
+
+execFileSync("node_modules/.bin/tsc", ["--project", "www/package"], { stdio: "inherit" });
+const api = await readFile("build/types/index.d.ts", "utf8");
+const engine = await readFile("build/wasm/spillgate.d.ts", "utf8");
+await writeFile("build/package/index.d.ts", api.replaceAll('"#engine"', '"./commands.js"'));
+await writeFile("build/package/commands.d.ts", declarationsFor(engine, ["Command", "Reply"]));

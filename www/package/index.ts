@@ -1,0 +1,65 @@
+import gzippedEngine from "inline:engine";
+import type * as types from "#engine";
+import startEngine, { MemoryQueue } from "#engine";
+import { toJson } from "./json.ts";
+
+export type * from "#engine";
+
+/** A command, and perhaps the tick of the logical clock at which it happens. */
+export type QueueRequest = types.Command & { tick?: number };
+
+/** The outcomes of each op. This file stops compiling when the engine gains an op that is not here. */
+export interface Outcomes {
+  init: types.Init;
+  admit: types.Admission;
+  claim: types.Claim;
+  resolve: types.Resolved;
+  cancel_unstarted: types.CancelUnstarted;
+  redrive: types.Redrive;
+  snapshot: types.Report<types.Snapshot>;
+  audit: types.Audit;
+}
+
+export type ReplyTo<Op extends QueueRequest["op"]> = Outcomes[Op] | types.Failure;
+
+export interface Queue {
+  /** Runs one command as one transaction. It never throws: bad input gets the status `error`. */
+  apply<Op extends QueueRequest["op"]>(request: QueueRequest & { op: Op }): ReplyTo<Op>;
+  /** Frees the queue and all its tasks. Later commands get the error `no_queue`. */
+  close(): void;
+}
+
+let engine: Promise<unknown> | undefined;
+
+/** A new, empty queue in memory. Its first command is `init`. */
+export async function open(): Promise<Queue> {
+  engine ??= loadEngine();
+  await engine;
+  let queue: MemoryQueue | undefined = new MemoryQueue();
+
+  function apply(request: unknown): types.Reply {
+    let json: string;
+    try {
+      json = toJson(request);
+    } catch (error) {
+      const message = error instanceof Error ? error.message : "reading the command threw";
+      return { status: "error", code: "invalid_input", message };
+    }
+    return (
+      queue?.apply(json) ?? { status: "error", code: "no_queue", message: "the queue is closed" }
+    );
+  }
+
+  return {
+    apply: apply as Queue["apply"],
+    close() {
+      queue?.free();
+      queue = undefined;
+    },
+  };
+}
+
+async function loadEngine(): Promise<unknown> {
+  const bytes = new Blob([gzippedEngine]).stream().pipeThrough(new DecompressionStream("gzip"));
+  return startEngine({ module_or_path: await new Response(bytes).arrayBuffer() });
+}

@@ -1,0 +1,81 @@
+#!/usr/bin/env node
+// The `spillgate-playground` command, which is also what `make play` runs.
+
+import { once } from "node:events";
+import { readFile } from "node:fs/promises";
+import { createServer } from "node:http";
+import { parseArgs } from "node:util";
+import open from "open";
+
+const PAGE = new URL("../../dist/spillgate.html", import.meta.url);
+const HOST = "127.0.0.1";
+/** The same from run to run, so that bookmarks of lessons keep working. */
+const USUAL_PORT = 7373;
+const USAGE = `Usage: spillgate-playground [--port N] [--no-open]
+
+Serves the Spillgate playground to this machine alone, and opens it in a browser.
+
+  --port N   listen on port N; 0 takes any free port (default: ${USUAL_PORT}, or any if that is taken)
+  --no-open  only print the URL`;
+
+/**
+ * @param {number} exitCode
+ * @param {string} message
+ * @returns {never}
+ */
+function fail(exitCode, message) {
+  console.error(`spillgate-playground: ${message}`);
+  process.exit(exitCode);
+}
+
+function readOptions() {
+  try {
+    const { values } = parseArgs({
+      options: {
+        port: { type: "string" },
+        "no-open": { type: "boolean" },
+        help: { type: "boolean", short: "h" },
+      },
+    });
+    if (values.port !== undefined && !(/^\d+$/.test(values.port) && Number(values.port) < 65536)) {
+      throw new Error(
+        `--port must be a whole number from 0 to 65535, not ${JSON.stringify(values.port)}`,
+      );
+    }
+    return values;
+  } catch (error) {
+    return fail(2, `${/** @type {Error} */ (error).message}\n\n${USAGE}`);
+  }
+}
+
+/**
+ * @param {number} port
+ * @returns {Promise<string>} the page's URL
+ */
+async function serve(port) {
+  const server = createServer(async (request, response) => {
+    if (request.url?.split("?")[0] !== "/") return void response.writeHead(404).end("Not found");
+    try {
+      // Read for each request, so that a reload shows the latest build.
+      const page = await readFile(PAGE);
+      response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(page);
+    } catch (error) {
+      response.writeHead(500, { "content-type": "text/plain" }).end(String(error));
+    }
+  });
+  await once(server.listen(port, HOST), "listening");
+  return `http://${HOST}:${/** @type {import("node:net").AddressInfo} */ (server.address()).port}/`;
+}
+
+const options = readOptions();
+if (options.help) {
+  console.log(USAGE);
+} else {
+  const serving =
+    options.port === undefined
+      ? serve(USUAL_PORT).catch(() => serve(0))
+      : serve(Number(options.port));
+  const url = await serving.catch((error) => fail(1, error.message));
+  console.log(`The playground is at ${url} (Ctrl+C stops it)`);
+  if (!options["no-open"]) await open(url).catch(() => console.log("Open that URL in a browser."));
+}
