@@ -16,7 +16,7 @@ BREW_LLVM := $(addsuffix /opt/llvm/bin:,$(shell brew --prefix 2>/dev/null))
 export PATH := $(TOOLS)/wasm-bindgen-cli-$(WASM_BINDGEN_VERSION)/bin:$(BREW_LLVM)$(PATH)
 
 WEB_FEATURES := --no-default-features --features web
-ENGINE := build/wasm/spillgate.wasm
+ENGINE := build/wasm/spillgate.wasm.gz
 # Folders are listed too, so that removing a file counts as a change.
 ENGINE_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml $(wildcard build.rs) $(shell find src \
 	-path src/cli -prune -o \( -type d -o -name '*.rs' -o -name '*.sql' -o -name '*.md' -o -name '*.json' \) -print)
@@ -94,10 +94,13 @@ page: $(ENGINE) $(NODE_MODULES)
 bundle: $(NODE_MODULES)
 	node www/build/page.mjs
 
+# Sorting by name puts the copies of a generic function side by side, where gzip finds them.
 $(ENGINE): $(ENGINE_SOURCES) | wasm-tools $(NODE_MODULES)
 	"$(WASM_PACK)" build --mode no-install --no-opt --no-pack --target web --profile web \
 		--out-dir $(@D) $(WEB_FEATURES) --locked
-	$(BIN)/wasm-opt -Oz $(@D)/spillgate_bg.wasm --strip-debug --strip-producers -o $@
+	$(BIN)/wasm-opt -Oz --reorder-functions-by-name --strip-debug --strip-producers \
+		$(@D)/spillgate_bg.wasm -o $(@D)/spillgate.wasm
+	node www/build/compress.mjs < $(@D)/spillgate.wasm > $@
 
 $(NODE_MODULES): package-lock.json
 	@echo "Installing the npm packages into node_modules"

@@ -1,7 +1,6 @@
 // What the page's build and the npm package's build share.
 
 import { readFile } from "node:fs/promises";
-import { gzipSync } from "node:zlib";
 
 /** @satisfies {import("esbuild").BuildOptions} */
 export const bundleOptions = {
@@ -12,9 +11,7 @@ export const bundleOptions = {
   define: { "import.meta.url": '""' },
 };
 
-export async function gzippedEngine() {
-  return gzipSync(await readFile("build/wasm/spillgate.wasm"), { level: 9 });
-}
+export const gzippedEngine = await readFile("build/wasm/spillgate.wasm.gz");
 
 /**
  * Makes `import value from "inline:NAME"` give `contents`.

@@ -33,7 +33,7 @@ await build({
   entryPoints: ["www/package/index.ts"],
   outfile: "build/package/index.js",
   format: "esm",
-  plugins: [inline("engine", "binary", await gzippedEngine())],
+  plugins: [inline("engine", "binary", gzippedEngine)],
 });
 
 execFileSync("node_modules/.bin/tsc", ["--project", "www/package"], { stdio: "inherit" });

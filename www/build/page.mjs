@@ -45,8 +45,7 @@ const worker = await bundle("www/src/engine/worker.ts");
 const { script, styles } = await bundle("www/src/main.tsx", [
   inline("worker", "text", worker.script),
 ]);
-const engine = await gzippedEngine();
-const scripts = `<script id="engine" type="application/octet-stream">${engine.toString("base64")}</script>
+const scripts = `<script id="engine" type="application/octet-stream">${gzippedEngine.toString("base64")}</script>
 <script>${script}</script>`;
 
 const template = await readFile("www/src/index.html", "utf8");
