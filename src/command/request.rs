@@ -6,8 +6,6 @@ use crate::{Clock, Durability, Limits, Policy, Preset, Settings};
 
 /// A command, and perhaps the tick of the logical clock at which it happens.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-#[serde(rename = "QueueRequest")]
 pub struct Request {
     #[serde(flatten)]
     pub command: Command,

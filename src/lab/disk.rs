@@ -55,7 +55,7 @@ impl Disk {
             // mutexes, and `Once` serialises the registration. It is never unregistered.
             let registration =
                 unsafe { rsqlite_vfs::register_vfs::<Vfs, Vfs>(VFS_NAME, (), false) };
-            std::mem::forget(registration.expect("nothing else uses this VFS name"));
+            registration.expect("nothing else uses this VFS name").into_raw();
         });
         let connection =
             Connection::open_with_flags_and_vfs(&self.name, OpenFlags::default(), VFS_NAME)?;

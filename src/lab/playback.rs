@@ -8,7 +8,7 @@ use super::script::{Action, Deed, Script, Step};
 use super::stored::{Stored, Transition};
 use super::world::World;
 use super::{Simulator, account};
-use crate::command::{Reply, Request, Verdict};
+use crate::command::{Command, Reply, Verdict};
 use crate::{Error, Result, Settings, Violation};
 
 /// A frame is replayed from the last saved player, so it costs the same anywhere in a long run.
@@ -80,8 +80,7 @@ pub struct Frame {
     pub after: Scene,
     pub account: Option<String>,
     pub transitions: Vec<Transition>,
-    #[cfg_attr(feature = "web", tsify(type = "QueueRequest | null"))]
-    pub request: Option<Request>,
+    pub command: Option<Command>,
     pub reply: Option<Reply>,
 }
 
@@ -130,7 +129,7 @@ impl Playback {
             beats: Vec::new(),
             account: None,
             transitions: Vec::new(),
-            request: None,
+            command: None,
             reply: None,
         };
         if number > 0 {
@@ -161,7 +160,7 @@ impl Frame {
                     written.count(),
                     self.before.stored != self.after.stored,
                 ));
-                self.request = Some(request);
+                self.command = Some(request.command);
             }
             Outcome::Replied { request, reply, .. } => {
                 let bystanders = self
@@ -169,7 +168,7 @@ impl Frame {
                     .iter()
                     .filter(|moved| Some(&moved.id) != event.subject.as_ref());
                 sentences.extend(bystanders.take(2).map(account::of_bystander));
-                (self.request, self.reply) = (Some(request), Some(reply));
+                (self.command, self.reply) = (Some(request.command), Some(reply));
             }
             _ => {}
         }

@@ -5,7 +5,6 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// Bad input or a storage failure. The operation that returned it changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
-#[serde(rename = "QueueError")]
 #[error("{message}")]
 pub struct Error {
     pub code: ErrorCode,

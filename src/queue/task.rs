@@ -11,8 +11,8 @@ sql! {
     FENCE = "fence", "Does this token still hold the task?",
 "SELECT * FROM task_rows
 WHERE id = :id AND generation = :generation
-  AND lease > :now
-  AND state IN ('inflight', 'cancel_requested')";
+  AND lease > :now AND state
+    IN ('inflight', 'cancel_requested')";
     FIND = "find_task", "Where does the task stand?", "SELECT * FROM task_rows WHERE id = :id";
 }
 

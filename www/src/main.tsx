@@ -1,0 +1,27 @@
+import { render } from "preact";
+import "./base.css";
+import { App } from "./app.tsx";
+import { startEngine } from "./engine/client.ts";
+
+const root = document.getElementById("app") as HTMLElement;
+
+function explainFailure(cause: unknown): void {
+  render(
+    <main class="plain-message">
+      <h1>Spillgate cannot run in this browser</h1>
+      <p>
+        It runs a real database inside the page, and needs WebAssembly and Web Workers for that. A
+        current Chrome, Edge, Firefox or Safari has both, unless a setting has turned them off.
+      </p>
+      <p class="quiet">{String(cause)}</p>
+    </main>,
+    root,
+  );
+}
+
+async function start(): Promise<void> {
+  const engine = await startEngine(explainFailure);
+  render(<App engine={engine} catalogue={await engine.ask("catalogue")} />, root);
+}
+
+start().catch(explainFailure);

@@ -1,0 +1,36 @@
+import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import "./dialog.css";
+import { Icon } from "./icon.tsx";
+
+/** Open for as long as it is rendered. Following a link inside closes it. */
+export function Dialog(props: { title: string; onClose(): void; children: ComponentChildren }) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => dialog.current?.showModal(), []);
+  const closeOnLeaving = ({ target }: MouseEvent) => {
+    if (target === dialog.current || (target as Element).closest("a")) dialog.current?.close();
+  };
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: a modal dialog closes on Escape by itself
+    <dialog
+      ref={dialog}
+      class="dialog"
+      aria-label={props.title}
+      onClose={props.onClose}
+      onClick={closeOnLeaving}
+    >
+      <div class="dialog-title">
+        <h2>{props.title}</h2>
+        <button
+          type="button"
+          class="button"
+          aria-label="Close"
+          onClick={() => dialog.current?.close()}
+        >
+          <Icon name="cross" />
+        </button>
+      </div>
+      <div class="dialog-body">{props.children}</div>
+    </dialog>
+  );
+}

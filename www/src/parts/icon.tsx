@@ -1,0 +1,36 @@
+import "./icon.css";
+
+/** Strokes on a 16 by 16 grid. */
+const PATHS = {
+  logo: "M2 2v12M14 2v12M2 5h12M5 10q1.5-2 3 0t3 0",
+  back: "M10 3 5 8l5 5",
+  forward: "m6 3 5 5-5 5",
+  down: "m4 6 4 4 4-4",
+  play: "M5 3v10l8-5z",
+  pause: "M5.5 3.5v9M10.5 3.5v9",
+  again: "M3 8a5 5 0 1 0 1.6-3.7L3 6M3 2.5V6h3.5",
+  inside: "M4 2.5v6a2 2 0 0 0 2 2h7M10 7.5l3 3-3 3",
+  check: "m3 8.5 3.2 3.2L13 4.8",
+  cross: "m4 4 8 8M12 4l-8 8",
+  dot: "M8 7.5v1",
+  crash: "M9 1.5 3.5 9H8l-1 5.5L12.5 7H8z",
+  clock: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 5v3l2 1.5",
+  client: "M2.5 3.5h11v7h-11zM5.5 13.5h5",
+  worker:
+    "M4 4h8v8H4zM6.5 1.5V4M9.5 1.5V4M6.5 12v2.5M9.5 12v2.5M1.5 6.5H4M1.5 9.5H4M12 6.5h2.5M12 9.5h2.5",
+  operator: "M8 2.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M3 13.5c.5-4.5 9.5-4.5 10 0",
+  mail: "M2 3.5h12v9H2zM2 4l6 5 6-5",
+  key: "M5 8a2.7 2.7 0 1 0 0 5.4A2.7 2.7 0 0 0 5 8M7 8.7l6-6M11 4.7l2 2",
+  theme: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2v12M8 5h3M8 8h4M8 11h3",
+  list: "M2.5 4h11M2.5 8h11M2.5 12h7",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export function Icon({ name }: { name: IconName }) {
+  return (
+    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}

@@ -1,0 +1,41 @@
+import { Term } from "./term.tsx";
+
+/** Text in which `backticks` mark code. Nothing else in it has a meaning, so anyone may write it. */
+export function Sentence({ text }: { text: string }) {
+  return (
+    <>
+      {text
+        .split("`")
+        .map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}
+    </>
+  );
+}
+
+/** A line of a lesson, in which `[term]` and `[words|term]` also link to the glossary. */
+export function Line({ text }: { text: string }) {
+  return (
+    <>
+      {text.split(/\[(.+?)\]/).map((piece, index) => {
+        if (index % 2 === 0) return <Sentence key={index} text={piece} />;
+        const [words, term = piece] = piece.split("|");
+        return (
+          <Term key={index} of={term}>
+            {words}
+          </Term>
+        );
+      })}
+    </>
+  );
+}
+
+export function Prose({ text }: { text: string }) {
+  return (
+    <>
+      {text.split("\n").map((paragraph) => (
+        <p key={paragraph}>
+          <Line text={paragraph} />
+        </p>
+      ))}
+    </>
+  );
+}

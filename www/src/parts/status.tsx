@@ -1,0 +1,27 @@
+import type { StepSummary } from "#engine";
+import { Icon, type IconName } from "./icon.tsx";
+import "./status.css";
+
+export type Tone = "good" | "refused" | "broken";
+
+export const TONE_ICONS: Record<Tone, IconName> = {
+  good: "check",
+  refused: "cross",
+  broken: "crash",
+};
+
+export function toneOf({ crash, verdict }: StepSummary): Tone {
+  if (crash || verdict === "failure" || verdict === "bad_input") return "broken";
+  return verdict === "refusal" ? "refused" : "good";
+}
+
+/** How a step ended, as a word and a shape as well as a colour. */
+export function Status({ of }: { of: StepSummary }) {
+  if (!of.status) return null;
+  return (
+    <span class={`status ${toneOf(of)}`}>
+      <Icon name={TONE_ICONS[toneOf(of)]} />
+      {of.status}
+    </span>
+  );
+}

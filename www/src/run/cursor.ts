@@ -1,0 +1,82 @@
+// Moves through a run that the engine has loaded.
+
+import type { Frame, Overview } from "#engine";
+import type { Engine } from "../engine/client.ts";
+
+/** `beat` counts the step's statements that have run; null means that the step is over. */
+export interface Place {
+  step: number;
+  beat: number | null;
+}
+
+export interface Shown extends Place {
+  overview: Overview;
+  frame: Frame;
+}
+
+type Move = (from: Shown) => Promise<Place> | Place;
+
+/** Moves are taken in order, so no key press is lost while the engine answers an earlier one. */
+export class Cursor {
+  private moves: Move[] = [];
+  private moving = false;
+  private ahead: { step: number; frame: Promise<Frame> } | undefined;
+
+  constructor(
+    private engine: Engine,
+    private shown: Shown,
+    private show: (shown: Shown) => void,
+  ) {}
+
+  /** Replaces any moves that still wait, so a drag never falls behind. */
+  seek(step: number, beat: number | null = null): void {
+    this.moves = [];
+    this.push(() => ({ step, beat }));
+  }
+
+  forward(byStatement: boolean): void {
+    this.push(async ({ step, beat, frame, overview }) => {
+      if (beat !== null) {
+        return { step, beat: byStatement && beat < frame.beats.length ? beat + 1 : null };
+      }
+      if (step === overview.steps.length) return { step, beat };
+      const inside = byStatement && (await this.frame(step + 1)).beats.length > 0;
+      return { step: step + 1, beat: inside ? 1 : null };
+    });
+  }
+
+  back(byStatement: boolean): void {
+    this.push(({ step, beat, frame }) => {
+      const earlier = beat === null ? frame.beats.length : beat - 1;
+      return byStatement && earlier > 0 ? { step, beat: earlier } : { step: step - 1, beat: null };
+    });
+  }
+
+  /** Call when the engine moves on to another run. */
+  close(): void {
+    this.moves = [];
+    this.show = () => {};
+  }
+
+  private frame(step: number): Promise<Frame> | Frame {
+    if (step === this.shown.step) return this.shown.frame;
+    if (this.ahead?.step !== step) this.ahead = { step, frame: this.engine.ask("frame", step) };
+    return this.ahead.frame;
+  }
+
+  private async push(move: Move): Promise<void> {
+    this.moves.push(move);
+    if (this.moving) return;
+    this.moving = true;
+    try {
+      for (let next = this.moves.shift(); next; next = this.moves.shift()) {
+        const place = await next(this.shown);
+        const step = Math.max(0, Math.min(place.step, this.shown.overview.steps.length));
+        this.shown = { ...this.shown, step, beat: place.beat, frame: await this.frame(step) };
+        this.show(this.shown);
+      }
+    } finally {
+      this.moving = false;
+    }
+  }
+}

@@ -1,0 +1,79 @@
+// Back, Step and Play, by button and by key.
+
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import type { Cursor } from "./cursor.ts";
+import { isOver, type Moment } from "./moment.ts";
+
+const MS_PER_STEP = 2000;
+const SPEEDS = [1, 2, 4, 0.5];
+
+export interface Controls {
+  playing: boolean;
+  speed: number;
+  byStatement: boolean;
+  back(): void;
+  forward(): void;
+  seek(step: number, beat?: number): void;
+  togglePlaying(): void;
+  nextSpeed(): void;
+  setByStatement(on: boolean): void;
+}
+
+export function useControls(cursor: Cursor, moment: Moment): Controls {
+  const [played, setPlayed] = useState<Cursor>();
+  const [speed, setSpeed] = useState(1);
+  const [byStatement, setByStatement] = useState(false);
+  const playing = played === cursor;
+  const over = isOver(moment);
+  const paused = (move: () => void) => {
+    setPlayed(undefined);
+    move();
+  };
+  const controls: Controls = {
+    playing,
+    speed,
+    byStatement,
+    setByStatement,
+    back: () => paused(() => cursor.back(byStatement)),
+    forward: () => paused(() => cursor.forward(byStatement)),
+    seek: (step, beat) => paused(() => cursor.seek(step, beat)),
+    nextSpeed: () => setSpeed(SPEEDS[SPEEDS.indexOf(speed) + 1] ?? 1),
+    togglePlaying() {
+      setPlayed(playing ? undefined : cursor);
+      if (playing) return;
+      if (over) cursor.seek(0);
+      else cursor.forward(byStatement);
+    },
+  };
+
+  useEffect(() => {
+    if (!playing) return;
+    const advance = () => (over ? setPlayed(undefined) : cursor.forward(byStatement));
+    const timer = setTimeout(advance, over ? 300 : MS_PER_STEP / speed);
+    return () => clearTimeout(timer);
+  }, [playing, over, moment.step, moment.beat, speed, byStatement, cursor]);
+
+  useLayoutEffect(() => {
+    const keys: Record<string, () => void> = {
+      ArrowRight: controls.forward,
+      PageDown: controls.forward,
+      ArrowLeft: controls.back,
+      PageUp: controls.back,
+      "Shift+ArrowRight": () => paused(() => cursor.forward(true)),
+      "Shift+ArrowLeft": () => paused(() => cursor.back(true)),
+      Home: () => controls.seek(0),
+      End: () => controls.seek(Number.POSITIVE_INFINITY),
+    };
+    const onKey = (event: KeyboardEvent) => {
+      const act = keys[(event.shiftKey ? "Shift+" : "") + event.key];
+      const typing = (event.target as Element).closest("textarea, select, dialog, [type=text]");
+      if (!act || typing || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      act();
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  });
+
+  return controls;
+}

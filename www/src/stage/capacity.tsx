@@ -1,0 +1,67 @@
+// The capacity boundary. Each row is a slot, and a task keeps its row whatever state it is in.
+
+import type { State, StoredTask } from "#engine";
+import { Term } from "../parts/term.tsx";
+import "./capacity.css";
+import { Gauges } from "./gauges.tsx";
+import type { StageProps } from "./stage.tsx";
+import { LostCard, TaskCard } from "./task-card.tsx";
+
+const MOST_ROWS = 6;
+const COLUMNS: Partial<Record<State, number>> = {
+  queued: 1,
+  inflight: 2,
+  cancel_requested: 2,
+  quarantined: 3,
+};
+
+/** The column of a task that is drawn inside the boundary. An intent alone is at its entrance. */
+export function columnOf({ state }: StoredTask): number | undefined {
+  return state ? COLUMNS[state] : 1;
+}
+
+export function Capacity({ moment, show }: StageProps) {
+  const slots = moment.settings.limits.global_slots;
+  const inside = moment.stored.tasks.filter(columnOf);
+  const vanished =
+    moment.lost?.tasks.filter(({ id }) => !moment.stored.tasks.some((task) => task.id === id)) ??
+    [];
+  const quarantine =
+    show.includes("quarantine") || inside.some(({ state }) => state === "quarantined");
+  const rows = Math.min(MOST_ROWS, Math.max(slots, inside.length));
+  return (
+    <div class="capacity" style={{ "--columns": quarantine ? 3 : 2 }}>
+      <div class="lane-titles">
+        <h3 class="column-title">
+          <Term of="queued">Queued</Term>
+        </h3>
+        <h3 class="column-title">
+          <Term of="inflight">In flight</Term>
+        </h3>
+        {quarantine && (
+          <h3 class="column-title">
+            <Term of="quarantine">Quarantine</Term>
+          </h3>
+        )}
+      </div>
+      <div class="boundary">
+        <ol>
+          {Array.from({ length: rows }, (_, row) => {
+            const [task, ghost] = [inside[row], vanished[row - inside.length]];
+            return (
+              <li key={row} class={`slot ${row >= slots ? "overflow" : ""} ${task ? "taken" : ""}`}>
+                {task && (
+                  <TaskCard key={task.id} {...{ task, moment, show }} column={columnOf(task)} />
+                )}
+                {ghost && <LostCard id={ghost.id} />}
+                {!task && !ghost && <span class="free">free slot</span>}
+              </li>
+            );
+          })}
+        </ol>
+        {inside.length > rows && <p class="more quiet">and {inside.length - rows} more</p>}
+        <Gauges moment={moment} show={show} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,82 @@
+// The checks that an admit passes, lit by the statements that really ran.
+
+import type { Beat } from "#engine";
+import { Icon } from "../parts/icon.tsx";
+import { Term } from "../parts/term.tsx";
+import { anchor } from "./anchors.ts";
+import "./gate.css";
+import { moving } from "./motion.ts";
+import type { StageProps } from "./stage.tsx";
+
+const CHECKS = [
+  { statement: "known_id", term: "new id" },
+  { statement: "measure_payload", term: "size" },
+  { statement: "global_full", term: "queue room" },
+  { statement: "tenant_full", term: "tenant room" },
+];
+
+export function Gate({ moment, show }: StageProps) {
+  const { beats, beat, frame, summary, step } = moment;
+  const checksIn = (beats: Beat[]) =>
+    CHECKS.filter(({ statement }) => beats.some(({ name }) => name === statement));
+  const ran = checksIn(beats);
+  const admit = frame.command?.op === "admit" ? frame.command : undefined;
+  const stopped = frame.reply !== null && frame.reply.status !== "accepted";
+  const turnedAway = stopped && beat === null;
+  const stopper = ran.find((check) => stopped && check === checksIn(frame.beats).at(-1));
+  const tone = summary?.status === "replay" ? "good" : "refused";
+  const checked = show.includes("checks");
+  const waiting = admit && beat !== null && !moment.stored.tasks.some(({ id }) => id === admit.id);
+  const route = [
+    anchor.actor(summary?.actor),
+    stopper && checked ? anchor.check(stopper.term) : anchor.gate,
+  ];
+  return (
+    <div class={`gate ${checked ? "" : "plain"}`}>
+      <h3 class="column-title">
+        <Term of="gate">Gate</Term>
+      </h3>
+      <ol data-anchor={anchor.gate} class={ran.length > 0 ? "passed" : ""} aria-hidden={!checked}>
+        {checked ? (
+          CHECKS.map((check, index) => (
+            <li
+              key={check.term}
+              class={check === stopper ? tone : ran.includes(check) ? "good" : ""}
+              style={{
+                transitionDelay: beat === null && ran.includes(check) ? `${index * 90}ms` : "",
+              }}
+              data-anchor={anchor.check(check.term)}
+            >
+              <Icon
+                name={
+                  check === stopper
+                    ? tone === "good"
+                      ? "again"
+                      : "cross"
+                    : ran.includes(check)
+                      ? "check"
+                      : "dot"
+                }
+              />
+              <Term of={check.term}>
+                {check.term === "size"
+                  ? `size, ${moment.settings.limits.max_payload} B`
+                  : check.term}
+              </Term>
+            </li>
+          ))
+        ) : (
+          <li>
+            <Icon name="forward" />
+          </li>
+        )}
+      </ol>
+      {admit && (turnedAway || (waiting && checked)) && (
+        <div class={`visitor ${turnedAway ? tone : ""}`} {...moving(`visitor ${step}`, route)}>
+          <code class="clip">{admit.id}</code>
+          <b class="clip">{turnedAway ? summary?.status : "at the gate"}</b>
+        </div>
+      )}
+    </div>
+  );
+}

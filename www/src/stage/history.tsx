@@ -1,0 +1,40 @@
+import { Icon } from "../parts/icon.tsx";
+import { Term } from "../parts/term.tsx";
+import type { Moment } from "../run/moment.ts";
+import { anchor } from "./anchors.ts";
+import { columnOf } from "./capacity.tsx";
+import "./history.css";
+import { moving } from "./motion.ts";
+import { isUncommitted } from "./task-card.tsx";
+
+const MOST_SHOWN = 10;
+/** With more than this, each shrinks to one line. */
+const MOST_IN_FULL = 4;
+
+export function History({ moment }: { moment: Moment }) {
+  const finished = moment.stored.tasks.filter((task) => !columnOf(task));
+  return (
+    <div class="history">
+      <h3 class="column-title">
+        <Term of="history">History</Term>
+        {finished.length > 0 && `: ${finished.length}`}
+      </h3>
+      <ul class={finished.length > MOST_IN_FULL ? "dense" : ""}>
+        {finished.slice(-MOST_SHOWN).map((task) => (
+          <li
+            key={task.id}
+            class={`${task.state === "done" ? "good" : ""} ${isUncommitted(task, moment) ? "uncommitted" : ""}`}
+            {...moving(anchor.task(task.id))}
+          >
+            <Icon name={task.state === "done" ? "check" : "cross"} />
+            <code class="clip">{task.id}</code>
+            <span class="clip">
+              {task.state}
+              {task.effect && ", 1 effect"}
+            </span>
+          </li>
+        ))}
+      </ul>
+    </div>
+  );
+}

@@ -1,0 +1,52 @@
+// The three truths, drawn apart: what is believed, what is committed, what happened outside.
+
+import { useRef } from "preact/hooks";
+import type { Panel } from "#engine";
+import { Term } from "../parts/term.tsx";
+import type { Moment } from "../run/moment.ts";
+import { Actors } from "./actors.tsx";
+import { Capacity } from "./capacity.tsx";
+import { Gate } from "./gate.tsx";
+import { History } from "./history.tsx";
+import { useMotion } from "./motion.ts";
+import { Outside } from "./outside.tsx";
+import "./stage.css";
+import { StateDiagram } from "./state-diagram.tsx";
+import { Tethers } from "./tethers.tsx";
+
+export interface StageProps {
+  moment: Moment;
+  show: Panel[];
+}
+
+export function Stage({ moment, show }: StageProps) {
+  const stage = useRef<HTMLDivElement>(null);
+  useMotion(stage, moment);
+  const open = moment.beat !== null && moment.beats.at(-1)?.name !== "commit";
+  return (
+    <div class="stage" ref={stage}>
+      <section class="band beliefs">
+        <h2 class="label">
+          What each one <Term of="believes" />
+        </h2>
+        <Actors moment={moment} />
+      </section>
+      <section class={`band database ${open ? "in-transaction" : ""}`}>
+        <h2 class="label">
+          What the database has <Term of="committed" />
+          {open && <span class="locked">{moment.summary?.actor} has a transaction open</span>}
+        </h2>
+        <div class="flow">
+          <Gate moment={moment} show={show} />
+          <Capacity moment={moment} show={show} />
+          <History moment={moment} />
+        </div>
+      </section>
+      <div class="lower">
+        {show.includes("outside") && <Outside moment={moment} />}
+        <StateDiagram moment={moment} show={show} />
+      </div>
+      <Tethers moment={moment} />
+    </div>
+  );
+}

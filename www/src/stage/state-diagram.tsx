@@ -1,0 +1,110 @@
+import type { State } from "#engine";
+import { Term } from "../parts/term.tsx";
+import type { StageProps } from "./stage.tsx";
+import "./state-diagram.css";
+
+type Node = State | "new";
+type Point = readonly [x: number, y: number];
+
+const PLACES: Record<Node, Point> = {
+  new: [6, 52],
+  queued: [58, 52],
+  inflight: [160, 52],
+  quarantined: [108, 91],
+  cancel_requested: [186, 13],
+  cancelled: [296, 13],
+  done: [296, 39],
+  failed: [296, 65],
+  expired: [296, 91],
+};
+
+/** The usual ways on, each with how far it bows. Any other appears when a task takes it. */
+const EDGES: [from: Node, to: Node, bow: number][] = [
+  ["new", "queued", 0],
+  ["queued", "inflight", 0],
+  ["inflight", "inflight", 0],
+  ["inflight", "done", 0],
+  ["inflight", "quarantined", 0],
+  ["quarantined", "queued", 0],
+  ["queued", "cancelled", -22],
+];
+
+const halfWidth = (node: Node) => (node === "new" ? 3 : node.length * 2.9 + 8);
+
+/** Where the line from a node's centre towards `target` leaves its box. */
+function border(node: Node, [targetX, targetY]: Point): Point {
+  const [x, y] = PLACES[node];
+  const [dx, dy] = [targetX - x, targetY - y];
+  const reach = Math.min((halfWidth(node) + 2) / Math.abs(dx), 12 / Math.abs(dy));
+  return [x + dx * reach, y + dy * reach];
+}
+
+function path(from: Node, to: Node, bow: number): string {
+  const [[fromX, fromY], [toX, toY]] = [PLACES[from], PLACES[to]];
+  if (from === to) return `M${fromX + 24} ${fromY + 11}c8 20 -22 20 -16 1`;
+  const bend: Point = [(fromX + toX) / 2 + bow, (fromY + toY) / 2 + bow];
+  return `M${border(from, bend)}Q${bend} ${border(to, bend)}`;
+}
+
+export function StateDiagram({ moment }: StageProps) {
+  const transitions = moment.beat === null ? moment.frame.transitions : [];
+  const taken = transitions.map(({ from, to }): [Node, Node] => [from ?? "new", to]);
+  const isTaken = (from: Node, to: Node) =>
+    taken.some((edge) => edge[0] === from && edge[1] === to);
+  const unusual = taken.filter(
+    ([from, to]) => !EDGES.some((edge) => edge[0] === from && edge[1] === to),
+  );
+  const edges = [...EDGES, ...unusual.map(([from, to]) => [from, to, 14] as const)];
+  const nodes = new Set(edges.flatMap(([from, to]): Node[] => [to, from]));
+  const description =
+    taken.map(([from, to]) => `${from} to ${to}`).join(", ") || "no change of state";
+  return (
+    <section class="states">
+      <h2 class="label">
+        <Term of="states">States</Term>
+      </h2>
+      <svg viewBox="0 0 336 104" role="img" aria-label={`State diagram: ${description}`}>
+        {["arrow", "arrow-lit"].map((id) => (
+          <marker
+            key={id}
+            id={id}
+            viewBox="0 0 6 6"
+            refX="5"
+            refY="3"
+            markerWidth="6"
+            markerHeight="6"
+            markerUnits="userSpaceOnUse"
+            orient="auto"
+          >
+            <path d="M0 0 6 3 0 6z" />
+          </marker>
+        ))}
+        {edges.map(([from, to, bow]) => (
+          <path
+            key={from + to}
+            class={isTaken(from, to) ? "edge lit" : "edge"}
+            d={path(from, to, bow)}
+          />
+        ))}
+        {[...nodes].map((node) => {
+          const [x, y] = PLACES[node];
+          if (node === "new") return <circle key={node} cx={x} cy={y} r="3" />;
+          return (
+            <g key={node} class={taken.some(([, to]) => to === node) ? "lit" : ""}>
+              <rect
+                x={x - halfWidth(node)}
+                y={y - 10}
+                width={2 * halfWidth(node)}
+                height="20"
+                rx="10"
+              />
+              <text x={x} y={y + 3.8}>
+                {node}
+              </text>
+            </g>
+          );
+        })}
+      </svg>
+    </section>
+  );
+}

@@ -1,0 +1,102 @@
+import type { StoredTask } from "#engine";
+import { Icon } from "../parts/icon.tsx";
+import type { Moment } from "../run/moment.ts";
+import { anchor } from "./anchors.ts";
+import { tenantColour } from "./gauges.tsx";
+import { moving } from "./motion.ts";
+import type { StageProps } from "./stage.tsx";
+import "./task-card.css";
+
+/** Whether the open transaction has changed the task, so that a crash would undo what is drawn. */
+export function isUncommitted(task: StoredTask, { committed, stored }: Moment): boolean {
+  return (
+    committed !== stored &&
+    JSON.stringify(task) !== JSON.stringify(committed.tasks.find(({ id }) => id === task.id))
+  );
+}
+
+function isOut({ state }: StoredTask): boolean {
+  return state === "inflight" || state === "cancel_requested";
+}
+
+/** The lease drains around the generation. */
+function Ring({ task, moment }: { task: StoredTask; moment: Moment }) {
+  const { tick } = moment.world;
+  const span = moment.leases.find(
+    ({ id, generation }) => id === task.id && generation === task.generation,
+  );
+  const left =
+    isOut(task) && task.lease > tick
+      ? (task.lease - tick) / (task.lease - (span?.since ?? tick))
+      : 0;
+  return (
+    <svg
+      class={`ring ${isOut(task) && left === 0 ? "lapsed" : ""}`}
+      viewBox="0 0 28 28"
+      role="img"
+      aria-label={`generation ${task.generation}`}
+    >
+      <circle cx="14" cy="14" r="11.5" />
+      <circle
+        class="left"
+        cx="14"
+        cy="14"
+        r="11.5"
+        pathLength="1"
+        style={{ strokeDashoffset: 1 - left }}
+      />
+      <text x="14" y="18.3">
+        {task.generation}
+      </text>
+    </svg>
+  );
+}
+
+function standing(task: StoredTask, { moment, show }: StageProps): string {
+  const { tick } = moment.world;
+  if (!task.state) return "no task yet";
+  if (isOut(task))
+    return task.effect
+      ? "effect stored"
+      : task.lease > tick
+        ? `lease until ${task.lease}`
+        : `lapsed at ${task.lease}`;
+  if (task.reason) return task.reason.replaceAll("_", " ");
+  if (task.due && task.due > tick) return `waits until ${task.due}`;
+  const facts = [
+    show.includes("tenants") && task.tenant,
+    show.includes("bytes") && `${task.bytes} B`,
+  ];
+  return facts.filter(Boolean).join(", ") || "waiting";
+}
+
+export function TaskCard(props: StageProps & { task: StoredTask; column: number | undefined }) {
+  const { task, moment, show } = props;
+  const colour = show.includes("tenants") ? tenantColour(moment.stored, task.tenant) : undefined;
+  return (
+    <div
+      class={`task ${isUncommitted(task, moment) ? "uncommitted" : ""} ${colour ? "owned" : ""}`}
+      style={{ gridColumn: props.column, "--owner": colour }}
+      title={task.payload}
+      {...moving(anchor.task(task.id), [anchor.actor(moment.summary?.actor), anchor.gate])}
+    >
+      <Ring task={task} moment={moment} />
+      <code class="clip">{task.id}</code>
+      <span class="clip quiet">
+        <span class="unseen">{task.state}, </span>
+        {standing(task, props)}
+      </span>
+    </div>
+  );
+}
+
+/** Where a crashed transaction had put a task. */
+export function LostCard({ id }: { id: string }) {
+  return (
+    <div class="task lost">
+      <Icon name="crash" />
+      <code class="clip">{id}</code>
+      <span class="clip">never committed</span>
+    </div>
+  );
+}

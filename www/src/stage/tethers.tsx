@@ -1,0 +1,66 @@
+// Lines from actors to tasks: one for each claim that is believed in, and one for a refused reach.
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Moment } from "../run/moment.ts";
+import { anchor, type Box, boxes } from "./anchors.ts";
+import "./tethers.css";
+
+interface Tether {
+  actor: string;
+  id: string;
+  kind: "held" | "believed" | "turned-back";
+}
+
+function tethersOf({ world, leases, summary, beat }: Moment): Tether[] {
+  const working = world.actors.filter((actor) => actor.working).map(({ name }) => name);
+  const claims = leases
+    .filter(({ actor }) => working.includes(actor))
+    .map(({ actor, id, live }): Tether => ({ actor, id, kind: live ? "held" : "believed" }));
+  const { actor, subject, verdict, verb } = summary ?? {};
+  // A refused admit bounces off the gate instead.
+  const refused = actor && subject && beat === null && verdict === "refusal" && verb !== "admit";
+  return refused ? [...claims, { actor, id: subject, kind: "turned-back" }] : claims;
+}
+
+function Line({ from, to, kind }: { from: Box; to: Box; kind: Tether["kind"] }) {
+  const [fromX, fromY] = [from.x + from.width / 2, from.y + from.height];
+  // Each line meets the task on its actor's side, so two actors' lines stay apart.
+  const lean = Math.max(-0.35, Math.min(0.35, (fromX - to.x - to.width / 2) / 500));
+  const [toX, toY] = [to.x + to.width * (0.5 + lean), to.y - (kind === "turned-back" ? 9 : 0)];
+  const middle = (fromY + toY) / 2;
+  return (
+    <g class={kind}>
+      <path d={`M${fromX} ${fromY}C${fromX} ${middle} ${toX} ${middle} ${toX} ${toY}`} />
+      {kind === "turned-back" && (
+        <g transform={`translate(${toX} ${toY})`}>
+          <circle r="9" />
+          <path d="m-3.5-3.5 7 7m0-7-7 7" />
+        </g>
+      )}
+    </g>
+  );
+}
+
+export function Tethers({ moment }: { moment: Moment }) {
+  const canvas = useRef<SVGSVGElement>(null);
+  const [places, setPlaces] = useState(new Map<string, Box>());
+  useLayoutEffect(() => {
+    const stage = canvas.current?.parentElement;
+    if (!stage) return;
+    // An observer reports once at the start too, before the next paint.
+    const observer = new ResizeObserver(() => setPlaces(boxes(stage)));
+    observer.observe(stage);
+    return () => observer.disconnect();
+  }, [moment]);
+  return (
+    <svg class="tethers" ref={canvas} aria-hidden="true">
+      {tethersOf(moment).map(({ actor, id, kind }) => {
+        const [from, to] = [places.get(anchor.actor(actor)), places.get(anchor.task(id))];
+        return (
+          from &&
+          to && <Line key={`${actor} ${id} ${kind === "turned-back"}`} {...{ from, to, kind }} />
+        );
+      })}
+    </svg>
+  );
+}

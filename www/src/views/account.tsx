@@ -1,0 +1,35 @@
+import { Icon } from "../parts/icon.tsx";
+import { Sentence } from "../parts/prose.tsx";
+import { Term } from "../parts/term.tsx";
+import type { Moment } from "../run/moment.ts";
+import "./account.css";
+
+function sentence({ beat, beats, frame, summary }: Moment): string | null {
+  if (beat === null) return frame.account;
+  const place = `statement ${beat} of ${frame.beats.length}`;
+  return `Inside ${summary?.actor}'s \`${summary?.verb}\`, ${place}. ${beats.at(-1)?.purpose}`;
+}
+
+export function Account({ moment, notice }: { moment: Moment; notice: string | undefined }) {
+  const text = sentence(moment);
+  return (
+    <div class="account">
+      <p aria-live="polite" aria-atomic="true" class={text && text.length > 130 ? "long" : ""}>
+        {text ? (
+          <Sentence text={text} />
+        ) : (
+          <span class="quiet">
+            {notice ?? "The queue is empty."} Press <b>Step</b> to begin.
+          </span>
+        )}
+      </p>
+      <div class="clock">
+        <span class="label">
+          <Icon name="clock" />
+          <Term of="tick" />
+        </span>
+        <b>{moment.world.tick}</b>
+      </div>
+    </div>
+  );
+}

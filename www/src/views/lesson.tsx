@@ -1,0 +1,71 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Lesson } from "#engine";
+import { Icon } from "../parts/icon.tsx";
+import { Prose } from "../parts/prose.tsx";
+import { href } from "../route.ts";
+import { isOver, type Moment } from "../run/moment.ts";
+import type { Controls } from "../run/use-controls.ts";
+import "./lesson.css";
+import { Prediction } from "./prediction.tsx";
+import { Steps } from "./steps.tsx";
+
+interface Props {
+  lesson: Lesson;
+  course: Lesson[];
+  seed: number;
+  moment: Moment;
+  controls: Controls;
+}
+
+export function LessonPanel({ lesson, course, seed, moment, controls }: Props) {
+  const place = course.indexOf(lesson);
+  const over = isOver(moment);
+  const panel = useRef<HTMLDivElement>(null);
+  const answer = () => panel.current?.querySelector<HTMLElement>(".prediction");
+  useLayoutEffect(() => {
+    panel.current?.scrollTo(0, over ? (answer()?.offsetTop ?? 0) - 12 : 0);
+  }, [over]);
+  return (
+    <div class={moment.step === 0 ? "side opening" : "side"} ref={panel}>
+      <div class="intro">
+        <span class="label">
+          {lesson.chapter} · {place + 1} of {course.length}
+        </span>
+        <h1>{lesson.title}</h1>
+        <Prose text={lesson.question} />
+        {over && (
+          <button type="button" class="button to-answer" onClick={() => answer()?.scrollIntoView()}>
+            <Icon name="down" />
+            Read the answer, and why
+          </button>
+        )}
+      </div>
+      <div class="side-body">
+        <Prediction lesson={lesson} revealed={moment.finished >= moment.overview.reveal} />
+        {over ? (
+          <>
+            <section class="explanation">
+              <h2 class="label">Why</h2>
+              <Prose text={lesson.explanation} />
+            </section>
+            <section class="not-promised">
+              <h2 class="label">What this does not promise</h2>
+              <Prose text={lesson.not_promised} />
+            </section>
+            {moment.overview.has_race && (
+              <a
+                class="button"
+                href={href({ lesson: lesson.name, step: moment.step, seed: seed + 1 })}
+              >
+                <Icon name="again" />
+                Race again, with seed {seed + 1}
+              </a>
+            )}
+          </>
+        ) : (
+          <Steps moment={moment} controls={controls} />
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,46 @@
+import { useState } from "preact/hooks";
+import type { Lesson } from "#engine";
+import { Icon } from "../parts/icon.tsx";
+import { Line, Sentence } from "../parts/prose.tsx";
+import "./prediction.css";
+
+export function Prediction({ lesson, revealed }: { lesson: Lesson; revealed: boolean }) {
+  const [guess, setGuess] = useState<string>();
+  const wasRight = lesson.choices.find(({ text }) => text === guess)?.right;
+  const verdict = guess ? (wasRight ? "You predicted it" : "Not what you predicted") : "The answer";
+  return (
+    <section class="prediction">
+      <h2 class="label" aria-live="polite">
+        {revealed ? verdict : guess ? "Now step, and see" : "Predict"}
+      </h2>
+      <p>
+        <Line text={lesson.prediction} />
+      </p>
+      {lesson.choices.map(({ text, right }) =>
+        revealed ? (
+          (right || text === guess) && (
+            <div key={text} class={`choice ${right ? "good" : "refused"}`}>
+              <Icon name={right ? "check" : "cross"} />
+              <span>
+                <span class="unseen">{right ? "Right: " : "Wrong: "}</span>
+                <Sentence text={text} />
+              </span>
+            </div>
+          )
+        ) : (
+          <button
+            key={text}
+            type="button"
+            class="choice"
+            aria-pressed={text === guess}
+            onClick={() => setGuess(text)}
+          >
+            <span>
+              <Sentence text={text} />
+            </span>
+          </button>
+        ),
+      )}
+    </section>
+  );
+}

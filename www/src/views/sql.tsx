@@ -1,0 +1,96 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Beat } from "#engine";
+import { Icon } from "../parts/icon.tsx";
+import { SqlText } from "../parts/sql-text.tsx";
+import { Term } from "../parts/term.tsx";
+import type { Moment } from "../run/moment.ts";
+import type { Controls } from "../run/use-controls.ts";
+import { Rows } from "./rows.tsx";
+import "./sql.css";
+
+/** Every command has these, so they start out folded to one line. */
+const ROUTINE = ["begin", "begin_read", "read_clock", "store_clock", "commit"];
+
+/** These look for tasks whose time is up. They tell something only when they find one. */
+const SWEEPS = ["overdue", "overdue_of_tenant", "fallen_due"];
+
+/** The statements that wrote, the fence, and in a refusal the reading that decided it. */
+function telling(beats: Beat[]): Beat[] {
+  const own = beats.filter(
+    ({ name, returned }) =>
+      !ROUTINE.includes(name) && (!SWEEPS.includes(name) || returned.length > 0),
+  );
+  const writes = own.some(({ changes }) => changes.length > 0);
+  return own.filter(
+    (beat) => beat.name === "fence" || (writes ? beat.changes.length > 0 : beat === own.at(-1)),
+  );
+}
+
+export function SqlPanel(props: { moment: Moment; controls: Controls; version: string }) {
+  const { moment, controls } = props;
+  const { frame, step, beat: current, summary } = moment;
+  const open = current === null ? telling(frame.beats) : moment.beats.slice(-1);
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => {
+    const first = list.current?.querySelector<HTMLElement>(".open");
+    const crashed = current === null && summary?.crash;
+    list.current?.scrollTo(0, crashed ? list.current.scrollHeight : (first?.offsetTop ?? 0) - 130);
+  }, [frame, current, summary]);
+  const stepInside = () => {
+    controls.setByStatement(true);
+    controls.seek(step, 1);
+  };
+  return (
+    <section class="sql">
+      <div class="sql-title">
+        <h2 class="label">The SQL that ran</h2>
+        {frame.beats.length > 0 && (
+          <button type="button" class="button small" onClick={stepInside}>
+            <Icon name="inside" />
+            Step inside
+          </button>
+        )}
+      </div>
+      <ol ref={list}>
+        {frame.beats.length === 0 && (
+          <li class="none quiet">
+            {step === 0
+              ? "Each step's statements appear here, from SQLite's own trace, with the rows that they changed."
+              : "None for this step. The database learns nothing from it."}
+          </li>
+        )}
+        {frame.beats.map((beat, index) => {
+          const isOpen = open.includes(beat);
+          return (
+            <li
+              key={`${index}${beat.name}`}
+              class={isOpen ? "open" : index < moment.beats.length ? "" : "ahead"}
+              aria-current={index + 1 === current && "step"}
+            >
+              <button
+                type="button"
+                title={isOpen ? undefined : beat.purpose}
+                onClick={() => controls.seek(step, index + 1)}
+              >
+                {isOpen && <span class="purpose">{beat.purpose}</span>}
+                <code class={isOpen ? "" : "clip"}>
+                  <SqlText sql={beat.sql} />
+                </code>
+              </button>
+              {isOpen && <Rows beat={beat} />}
+            </li>
+          );
+        })}
+        {current === null && summary?.status === "crashed" && (
+          <li class="died broken">
+            <Icon name="crash" />
+            The process dies here
+          </li>
+        )}
+      </ol>
+      <p class="engine quiet">
+        SQLite {props.version} on a <Term of="simulated">simulated disk</Term>
+      </p>
+    </section>
+  );
+}
