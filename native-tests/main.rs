@@ -6,5 +6,6 @@ mod crashes;
 mod files;
 mod pipe;
 mod races;
+mod scenarios;
 mod support;
 mod tampering;
