@@ -49,6 +49,7 @@ pub fn describe(
             "the rows break these invariants".into()
         }
         Reply::Error(Failure::Error(error)) => error.to_string(),
+        other => other.to_json().to_string(),
     };
     details.insert(0, format!("{}: {summary}", reply.status()));
     Ok(details)

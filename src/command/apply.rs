@@ -2,7 +2,10 @@
 
 use super::{Command, Reply, Report, Request};
 use crate::queue::executor::Executor;
-use crate::{NewTask, Queue, Resolution, Result, Terms, Token};
+use crate::{
+    CallFilter, NewCall, NewTask, Page, Queue, Resolution, Result, Setback, TaskFilter, Terms,
+    Token,
+};
 
 impl<E: Executor> Queue<E> {
     /// Runs one command. Errors come back as replies too.
@@ -35,6 +38,51 @@ impl<E: Executor> Queue<E> {
             Command::Redrive { id, generation } => {
                 Reply::Redrive(self.redrive(&Token::new(id, *generation))?)
             }
+            Command::RedriveAll { reason } => Reply::RedriveAll(self.redrive_all(*reason)?),
+            Command::Reconcile { id, generation, outcome, result } => Reply::Reconcile(
+                self.reconcile(&Token::new(id, *generation), *outcome, result.as_deref())?,
+            ),
+            Command::Heartbeat { id, generation } => {
+                Reply::Heartbeat(self.heartbeat(&Token::new(id, *generation))?)
+            }
+            Command::Fail { id, generation, class, retry_after, error } => {
+                let setback =
+                    Setback { class: *class, retry_after: *retry_after, error: error.clone() };
+                Reply::Fail(self.fail(&Token::new(id, *generation), &setback)?)
+            }
+            Command::Defer { id, generation, after } => {
+                Reply::Defer(self.defer(&Token::new(id, *generation), *after)?)
+            }
+            Command::Cancel { id } => Reply::Cancel(self.cancel(id)?),
+            Command::Checkpoint { id, generation, step, value } => {
+                Reply::Checkpoint(self.checkpoint(&Token::new(id, *generation), step, value)?)
+            }
+            Command::Fund { account, limit } => Reply::Fund(self.fund(account, *limit)?),
+            Command::Reserve { id, generation, call, cost, service } => {
+                let call = NewCall { name: call, cost, service: service.as_deref() };
+                Reply::Reserve(self.reserve(&Token::new(id, *generation), call)?)
+            }
+            Command::Dispatch { id, generation, call } => {
+                Reply::Dispatch(self.dispatch(&Token::new(id, *generation), call)?)
+            }
+            Command::Release { id, generation, call } => {
+                Reply::Release(self.release(&Token::new(id, *generation), call)?)
+            }
+            Command::Settle { id, generation, call, cost, outcome } => {
+                Reply::Settle(self.settle(&Token::new(id, *generation), call, cost, *outcome)?)
+            }
+            Command::Balance { account } => Reply::Balance(self.balance(account)?),
+            Command::Inspect { id } => Reply::Inspect(self.inspect(id)?),
+            &Command::List { state, ref tenant, reason, after, limit } => {
+                let filter = TaskFilter { state, tenant: tenant.as_deref(), reason };
+                Reply::List(Report::Ok(self.list(filter, Page { after, limit })?))
+            }
+            &Command::Calls { ref id, unsettled, after, limit } => {
+                let filter =
+                    CallFilter { id: id.as_deref(), unsettled: unsettled.unwrap_or(false) };
+                Reply::Calls(Report::Ok(self.calls(filter, Page { after, limit })?))
+            }
+            Command::Stats {} => Reply::Stats(Report::Ok(self.stats()?)),
             Command::Snapshot {} => Reply::Snapshot(Report::Ok(self.snapshot()?)),
             Command::Audit {} => Reply::Audit(self.audit()?),
         })

@@ -61,9 +61,13 @@ fn check_values(fields: &Map<String, Value>) -> Result<()> {
         Value::Number(number) if number.as_u64().is_none_or(|whole| whole > MAX_INTEGER) => {
             Err(not_an_integer(field, value))
         }
-        Value::Array(_) | Value::Object(_) if field == "payload" || field == "result" => Err(
-            Error::invalid(format!("{field} must be text: to send JSON, encode it as a string")),
-        ),
+        Value::Array(_) | Value::Object(_)
+            if ["payload", "result", "value", "error"].contains(&field.as_str()) =>
+        {
+            Err(Error::invalid(format!(
+                "{field} must be text: to send JSON, encode it as a string"
+            )))
+        }
         Value::Array(_) => Err(Error::invalid(format!("{field:.60} must not be a list"))),
         Value::Object(nested) => check_values(nested),
         _ => Ok(()),

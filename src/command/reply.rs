@@ -4,23 +4,82 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::Command;
-use crate::{Admission, Audit, CancelUnstarted, Claim, Error, Init, Redrive, Resolved, Snapshot};
+use crate::{
+    Admission, Aftermath, Audit, Balance, CallList, Cancel, CancelUnstarted, Checkpoint, Claim,
+    Dispatch, Error, Fund, Heartbeat, Init, Inspect, Reconciled, Redrive, RedriveAll, Release,
+    Reserve, Resolved, Settle, Snapshot, Stats, TaskList,
+};
 
-/// The outcome of any command. In JSON it is an object with a `status`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-#[serde(untagged)]
-#[must_use = "the command may have been refused"]
-pub enum Reply {
-    Init(Init),
-    Admit(Admission),
-    Claim(Claim),
-    Resolve(Resolved),
-    CancelUnstarted(CancelUnstarted),
-    Redrive(Redrive),
-    Snapshot(Report<Snapshot>),
-    Audit(Audit),
-    Error(Failure),
+/// The report of an attempt was taken, whatever became of the task.
+macro_rules! recorded {
+    () => {
+        Aftermath::Retry { .. }
+            | Aftermath::Quarantined { .. }
+            | Aftermath::Failed
+            | Aftermath::Expired
+            | Aftermath::Cancelled
+    };
+}
+
+/// Declares [`Reply`] from one table: each op, its outcome, and the outcomes that grant the request.
+macro_rules! replies {
+    ($($op:ident($outcome:ty) => $granted:pat,)+) => {
+        /// The outcome of any command. In JSON it is an object with a `status`.
+        #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+        #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+        #[serde(untagged)]
+        #[must_use = "the command may have been refused"]
+        pub enum Reply {
+            $($op($outcome),)+
+            Error(Failure),
+        }
+
+        impl Reply {
+            fn is_granted(&self) -> bool {
+                matches!(self, $(Self::$op($granted))|+)
+            }
+
+            /// Reads the reply that another process gave to `command`. Statuses are shared between
+            /// commands, so the JSON alone does not tell which outcome it is.
+            ///
+            /// # Errors
+            /// If `json` is no reply to that command.
+            pub fn from_json(command: &Command, json: &Value) -> serde_json::Result<Self> {
+                match command {
+                    _ if json["status"] == "error" => Deserialize::deserialize(json).map(Self::Error),
+                    $(Command::$op { .. } => Deserialize::deserialize(json).map(Self::$op),)+
+                }
+            }
+        }
+    };
+}
+
+replies! {
+    Init(Init) => _,
+    Admit(Admission) => Admission::Accepted { .. } | Admission::Replay { .. },
+    Claim(Claim) => Claim::Claimed(_),
+    Resolve(Resolved) => Resolved::Done | Resolved::Quarantined | Resolved::Cancelled,
+    CancelUnstarted(CancelUnstarted) => CancelUnstarted::Cancelled,
+    Redrive(Redrive) => Redrive::Redriven { .. },
+    RedriveAll(RedriveAll) => _,
+    Reconcile(Reconciled) => Reconciled::Done | Reconciled::Failed,
+    Heartbeat(Heartbeat) => Heartbeat::Extended { .. },
+    Fail(Aftermath) => recorded!(),
+    Defer(Aftermath) => recorded!(),
+    Cancel(Cancel) => Cancel::Cancelled | Cancel::CancelRequested,
+    Checkpoint(Checkpoint) => Checkpoint::Saved | Checkpoint::Replay,
+    Fund(Fund) => _,
+    Reserve(Reserve) => Reserve::Reserved { .. } | Reserve::Replay,
+    Dispatch(Dispatch) => Dispatch::Dispatched,
+    Release(Release) => Release::Released,
+    Settle(Settle) => Settle::Settled { .. } | Settle::Replay,
+    Balance(Balance) => Balance::Found(_),
+    Inspect(Inspect) => Inspect::Found(_),
+    List(Report<TaskList>) => _,
+    Calls(Report<CallList>) => _,
+    Stats(Report<Stats>) => _,
+    Snapshot(Report<Snapshot>) => _,
+    Audit(Audit) => Audit::Ok,
 }
 
 /// Gives a status to a reply that cannot be refused.
@@ -60,21 +119,12 @@ impl From<Error> for Reply {
 
 impl Reply {
     pub fn verdict(&self) -> Verdict {
-        let granted = match self {
-            Self::Error(Failure::Error(error)) if error.code.is_bad_input() => {
-                return Verdict::BadInput;
-            }
-            Self::Error(_) | Self::Audit(Audit::Violated { .. }) => return Verdict::Failure,
-            Self::Init(_) | Self::Snapshot(_) | Self::Audit(Audit::Ok) => true,
-            Self::Admit(outcome) => {
-                matches!(outcome, Admission::Accepted { .. } | Admission::Replay { .. })
-            }
-            Self::Claim(outcome) => matches!(outcome, Claim::Claimed(_)),
-            Self::Resolve(outcome) => !matches!(outcome, Resolved::Stale(_)),
-            Self::CancelUnstarted(outcome) => matches!(outcome, CancelUnstarted::Cancelled),
-            Self::Redrive(outcome) => !matches!(outcome, Redrive::Stale(_)),
-        };
-        if granted { Verdict::Success } else { Verdict::Refusal }
+        match self {
+            Self::Error(Failure::Error(error)) if error.code.is_bad_input() => Verdict::BadInput,
+            Self::Error(_) | Self::Audit(Audit::Violated { .. }) => Verdict::Failure,
+            _ if self.is_granted() => Verdict::Success,
+            _ => Verdict::Refusal,
+        }
     }
 
     pub fn to_json(&self) -> Value {
@@ -83,28 +133,5 @@ impl Reply {
 
     pub fn status(&self) -> String {
         self.to_json()["status"].as_str().unwrap_or_default().into()
-    }
-
-    /// Reads the reply that another process gave to `command`. Statuses are shared between
-    /// commands, so the JSON alone does not tell which outcome it is.
-    ///
-    /// # Errors
-    /// If `json` is no reply to that command.
-    pub fn from_json(command: &Command, json: &Value) -> serde_json::Result<Self> {
-        if json["status"] == "error" {
-            return Deserialize::deserialize(json).map(Self::Error);
-        }
-        match command {
-            Command::Init(_) => Deserialize::deserialize(json).map(Self::Init),
-            Command::Admit { .. } => Deserialize::deserialize(json).map(Self::Admit),
-            Command::Claim { .. } => Deserialize::deserialize(json).map(Self::Claim),
-            Command::Resolve { .. } => Deserialize::deserialize(json).map(Self::Resolve),
-            Command::CancelUnstarted { .. } => {
-                Deserialize::deserialize(json).map(Self::CancelUnstarted)
-            }
-            Command::Redrive { .. } => Deserialize::deserialize(json).map(Self::Redrive),
-            Command::Snapshot {} => Deserialize::deserialize(json).map(Self::Snapshot),
-            Command::Audit {} => Deserialize::deserialize(json).map(Self::Audit),
-        }
     }
 }

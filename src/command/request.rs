@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Clock, Durability, Limits, Policy, Preset, Settings};
+use crate::{
+    Breaker, CallOutcome, Clock, Cost, Durability, ErrorClass, Finding, Limits, Policy, Preset,
+    Reason, Settings, State,
+};
 
 /// A command, and perhaps the tick of the logical clock at which it happens.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -58,6 +61,101 @@ pub enum Command {
         id: String,
         generation: u64,
     },
+    RedriveAll {
+        reason: Reason,
+    },
+    Reconcile {
+        id: String,
+        generation: u64,
+        outcome: Finding,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        result: Option<String>,
+    },
+    Heartbeat {
+        id: String,
+        generation: u64,
+    },
+    Fail {
+        id: String,
+        generation: u64,
+        class: ErrorClass,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        retry_after: Option<u64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        error: Option<String>,
+    },
+    Defer {
+        id: String,
+        generation: u64,
+        after: u64,
+    },
+    Cancel {
+        id: String,
+    },
+    Checkpoint {
+        id: String,
+        generation: u64,
+        step: String,
+        value: String,
+    },
+    Fund {
+        account: String,
+        limit: u64,
+    },
+    Reserve {
+        id: String,
+        generation: u64,
+        call: String,
+        cost: Cost,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        service: Option<String>,
+    },
+    Dispatch {
+        id: String,
+        generation: u64,
+        call: String,
+    },
+    Release {
+        id: String,
+        generation: u64,
+        call: String,
+    },
+    Settle {
+        id: String,
+        generation: u64,
+        call: String,
+        cost: Cost,
+        outcome: CallOutcome,
+    },
+    Balance {
+        account: String,
+    },
+    Inspect {
+        id: String,
+    },
+    List {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        state: Option<State>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        tenant: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        reason: Option<Reason>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        after: Option<u64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        limit: Option<u64>,
+    },
+    Calls {
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        id: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        unsettled: Option<bool>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        after: Option<u64>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        limit: Option<u64>,
+    },
+    Stats {},
     Snapshot {},
     Audit {},
 }
@@ -73,8 +171,19 @@ impl Command {
             Self::Admit { id, .. }
             | Self::Resolve { id, .. }
             | Self::CancelUnstarted { id }
-            | Self::Redrive { id, .. } => Some(id),
-            Self::Init(_) | Self::Claim { .. } | Self::Snapshot {} | Self::Audit {} => None,
+            | Self::Redrive { id, .. }
+            | Self::Reconcile { id, .. }
+            | Self::Heartbeat { id, .. }
+            | Self::Fail { id, .. }
+            | Self::Defer { id, .. }
+            | Self::Cancel { id }
+            | Self::Checkpoint { id, .. }
+            | Self::Reserve { id, .. }
+            | Self::Dispatch { id, .. }
+            | Self::Release { id, .. }
+            | Self::Settle { id, .. }
+            | Self::Inspect { id } => Some(id),
+            _ => None,
         }
     }
 }
@@ -90,6 +199,7 @@ pub struct Setup {
     pub durability: Option<Durability>,
     pub lease: Option<u64>,
     pub policy: Option<Policy>,
+    pub breaker: Option<Breaker>,
     pub seed: Option<u64>,
 }
 
@@ -120,6 +230,7 @@ impl Setup {
             durability: self.durability.unwrap_or(preset.durability),
             lease: self.lease.unwrap_or(preset.lease),
             policy: self.policy.unwrap_or_default().or(preset.policy),
+            breaker: self.breaker.unwrap_or(preset.breaker),
             seed: self.seed.or(preset.seed),
         }
     }

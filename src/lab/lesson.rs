@@ -44,6 +44,10 @@ pub enum Panel {
     Tenants,
     Quarantine,
     Outside,
+    /// Attempts, backoff and deadlines.
+    Retries,
+    /// Accounts, calls and breakers.
+    Calls,
 }
 
 impl Lesson {

@@ -2,13 +2,14 @@
 
 use serde::Serialize;
 
+use super::overview::{Overview, StepSummary};
 use super::player::{Event, Outcome, Player};
 use super::probe::Beat;
-use super::script::{Action, Deed, Script, Step};
+use super::script::Script;
 use super::stored::{Stored, Transition};
 use super::world::World;
 use super::{Simulator, account};
-use crate::command::{Command, Reply, Verdict};
+use crate::command::{Command, Reply};
 use crate::{Error, Result, Settings, Violation};
 
 /// A frame is replayed from the last saved player, so it costs the same anywhere in a long run.
@@ -18,47 +19,6 @@ pub struct Playback {
     script: Script,
     saved: Vec<Player<Simulator>>,
     overview: Overview,
-}
-
-/// The whole run in brief, for the list of steps and the timeline.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-pub struct Overview {
-    pub steps: Vec<StepSummary>,
-    /// The number of steps after which the prediction is answered.
-    pub reveal: usize,
-    pub has_race: bool,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-pub struct StepSummary {
-    pub line: usize,
-    pub tick: u64,
-    pub actor: Option<String>,
-    pub label: String,
-    /// The op, or the name of any other kind of step.
-    pub verb: &'static str,
-    pub subject: Option<String>,
-    pub status: Option<String>,
-    pub verdict: Option<Verdict>,
-    /// Whether a process died in this step.
-    pub crash: bool,
-    /// The claims that are believed in, or still running, after this step.
-    pub leases: Vec<LeaseSpan>,
-    pub surprise: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-pub struct LeaseSpan {
-    pub actor: String,
-    pub id: String,
-    pub generation: u64,
-    pub since: u64,
-    pub until: u64,
-    /// Whether the database agrees.
-    pub live: bool,
 }
 
 /// The three truths at one moment.
@@ -90,9 +50,7 @@ impl Playback {
         let (mut saved, mut steps) = (vec![player.clone()], Vec::<StepSummary>::new());
         for step in &script.steps {
             let event = player.play(step)?;
-            let earlier = steps.last().map_or(&[][..], |summary| &summary.leases);
-            let leases = leases(&mut player, earlier)?;
-            steps.push(summary(step, event, leases));
+            steps.push(StepSummary::new(step, event, &mut player, steps.last())?);
             if steps.len() % STEPS_BETWEEN_SAVES == 0 {
                 saved.push(player.clone());
             }
@@ -179,68 +137,4 @@ impl Frame {
 fn scene(player: &mut Player<Simulator>) -> Result<Scene> {
     let (stored, violations) = (player.host.stored()?, player.host.violations()?);
     Ok(Scene { settings: player.settings.clone(), world: player.world.clone(), stored, violations })
-}
-
-/// A lease outlives its worker, so those of the step before are carried on while they are live.
-fn leases(player: &mut Player<Simulator>, earlier: &[LeaseSpan]) -> Result<Vec<LeaseSpan>> {
-    let believed = player.world.actors.iter().filter(|actor| actor.working).filter_map(|actor| {
-        let task = actor.claim.as_ref()?;
-        let (id, generation) = (task.token.id.clone(), task.token.generation);
-        Some(LeaseSpan {
-            actor: actor.name.clone(),
-            id,
-            generation,
-            since: task.now,
-            until: task.lease,
-            live: false,
-        })
-    });
-    let mut spans: Vec<_> = believed.collect();
-    let believed = spans.len();
-    for span in earlier.iter().filter(|span| span.live) {
-        if !spans.iter().any(|known| (&known.id, known.generation) == (&span.id, span.generation)) {
-            spans.push(span.clone());
-        }
-    }
-    for span in &mut spans {
-        span.live = player
-            .host
-            .lease(&span.id, span.generation)?
-            .is_some_and(|until| until > player.world.tick);
-    }
-    let orphans = spans.split_off(believed);
-    spans.extend(orphans.into_iter().filter(|span| span.live));
-    Ok(spans)
-}
-
-fn summary(step: &Step, event: Event, leases: Vec<LeaseSpan>) -> StepSummary {
-    let verb = match &step.action {
-        Action::Wait => "wait",
-        Action::FreshQueue(_) => "queue",
-        Action::PowerCut => "power_cut",
-        Action::Act { deed, .. } => match deed {
-            Deed::Call { call, .. } => call.op,
-            Deed::Send { .. } => "send",
-            Deed::Pause => "pause",
-            Deed::Wake => "wake",
-            Deed::Die => "die",
-        },
-    };
-    StepSummary {
-        line: step.line,
-        tick: step.tick,
-        actor: step.actor().map(String::from),
-        label: account::label(step),
-        verb,
-        status: event.outcome.status(),
-        verdict: match &event.outcome {
-            Outcome::Replied { reply, .. } => Some(reply.verdict()),
-            _ => None,
-        },
-        crash: matches!(event.outcome, Outcome::Crashed { .. })
-            || matches!(verb, "die" | "power_cut"),
-        subject: event.subject,
-        leases,
-        surprise: event.surprise,
-    }
 }

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::outside::Receipt;
 use super::script::{Action, Call, Deed, Script, Step};
-use super::world::{Life, World};
+use super::world::{Heard, Life, World};
 use super::{Answer, Crash, Host, account};
 use crate::command::{Command, Failure, Reply, Request, Setup};
 use crate::{Claim, Error, Init, Result, Settings};
@@ -22,10 +23,7 @@ pub enum Outcome {
         at: Crash,
         exit_code: i32,
     },
-    /// `times` counts the task's work done outside so far; absent if the key stopped a repeat.
-    Sent {
-        times: Option<usize>,
-    },
+    Sent(Receipt),
     /// The actor needed a claim, and has none.
     NoClaim,
     /// For steps that cannot go any other way.
@@ -70,8 +68,7 @@ impl Outcome {
             Self::Crashed { at, exit_code, .. } => {
                 json!({ "status": "crashed", "point": at.to_string(), "exit_code": exit_code })
             }
-            Self::Sent { times: Some(times) } => json!({ "status": "sent", "times": times }),
-            Self::Sent { times: None } => json!({ "status": "deduplicated" }),
+            Self::Sent(receipt) => json!(receipt),
             Self::NoClaim => json!({ "status": "no_claim" }),
             Self::Happened => json!({}),
         }
@@ -142,9 +139,14 @@ impl<H: Host> Player<H> {
             Deed::Wake => {}
             Deed::Pause => actor.life = Life::Paused,
             Deed::Die => actor.die(),
-            Deed::Send { keyed } => {
+            Deed::Send(errand) => {
                 let Some(task) = actor.claim.clone() else { return Ok(Outcome::NoClaim) };
-                return Ok(Outcome::Sent { times: self.world.deliver(name, &task, *keyed) });
+                let receipt = errand.receipt(name, &task, &self.world.receipts);
+                let status = receipt.refusal.clone().unwrap_or("ok".into());
+                self.world.actor(name).heard =
+                    Some(Heard { id: None, status: Some(status).filter(|_| !errand.lose_reply) });
+                self.world.receipts.push(receipt.clone());
+                return Ok(Outcome::Sent(receipt));
             }
             Deed::Call { call, crash, lose_reply } => {
                 let Some(request) = self.request(name, call)? else { return Ok(Outcome::NoClaim) };
@@ -276,7 +278,8 @@ fn event(step: &Step, outcome: Outcome, before: &World) -> Event {
 fn surprise(step: &Step, outcome: &Outcome) -> Option<String> {
     let facts = outcome.facts();
     step.expected.iter().find_map(|(field, expected)| {
-        let found = facts[field].as_str().map_or_else(|| facts[field].to_string(), String::from);
+        let found = field.split('.').fold(&facts, |parent, key| &parent[key]);
+        let found = found.as_str().map_or_else(|| found.to_string(), String::from);
         (found != *expected)
             .then(|| format!("line {}: expected {field} {expected}, got {found}", step.line))
     })

@@ -1,20 +1,13 @@
 //! The host that needs no processes: the real queue on the simulated disk.
 
-use rusqlite::named_params;
+use rusqlite::Connection;
 
 use super::disk::Disk;
 use super::probe::{Beat, Probe};
 use super::stored::Stored;
 use super::{Answer, CRASH_EXIT_CODE, Crash, Host};
 use crate::command::Request;
-use crate::queue::executor::{Query, sql};
 use crate::{Queue, Result, Violation};
-
-sql! {
-    LEASE_OF = "lease_of", "Does the database agree with a worker?",
-"SELECT lease FROM task_rows
-WHERE id = :id AND generation = :generation AND state IN ('inflight', 'cancel_requested')";
-}
 
 /// All actors share one connection, since only one transaction can write at a time anyway.
 #[derive(Default)]
@@ -60,13 +53,12 @@ impl Simulator {
     }
 
     pub(super) fn stored(&mut self) -> Result<Stored> {
-        Stored::read(&mut self.queue()?.executor().connection)
+        Stored::read(self.connection()?)
     }
 
-    /// When the lease of that generation ends, if the task is still out under it.
-    pub(super) fn lease(&mut self, id: &str, generation: u64) -> Result<Option<u64>> {
-        let args = named_params! { ":id": id, ":generation": generation };
-        self.queue()?.executor().connection.first(LEASE_OF, args, |row| row.get(0))
+    /// For looking at the rows from the side, unseen by the queue and its trace.
+    pub(super) fn connection(&mut self) -> Result<&mut Connection> {
+        Ok(&mut self.queue()?.executor().connection)
     }
 
     pub(super) fn violations(&mut self) -> Result<Vec<Violation>> {

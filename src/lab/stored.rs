@@ -4,14 +4,17 @@ use rusqlite::Connection;
 use serde::Serialize;
 
 use crate::queue::executor::{Query, sql};
-use crate::{Reason, Result, State, Usage};
+use crate::{Account, CallRecord, Policy, Reason, Result, State, Usage};
 
 sql! {
     USAGE = "stage_usage", "The whole queue first, then each tenant.", "SELECT tenant, slots, bytes FROM usage ORDER BY tenant";
     TASKS = "stage_tasks", "Every intent, even one that has no task yet.",
 "SELECT seq, id, payload, tenant, state, ifnull(generation, 0), ifnull(lease, 0), due,
-  ifnull(attempts, 0), deadline, reason, seq IN (SELECT seq FROM effects)
+  ifnull(attempts, 0), deadline, reason, seq IN (SELECT seq FROM effects),
+  admitted_at, policy, ifnull(calls, 0)
 FROM intents LEFT JOIN tasks USING (seq) ORDER BY seq";
+    CHECKPOINTS = "stage_checkpoints", "In the order saved.", "SELECT seq, step FROM checkpoints ORDER BY rowid";
+    BREAKERS = "stage_breakers", "Services that are failing.", "SELECT service, failures, retry_at, probe FROM breakers";
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -20,6 +23,20 @@ pub struct Stored {
     pub usage: Usage,
     pub tenants: Vec<(String, Usage)>,
     pub tasks: Vec<StoredTask>,
+    /// Each with its task's `seq`.
+    pub checkpoints: Vec<(u64, String)>,
+    pub accounts: Vec<Account>,
+    pub calls: Vec<CallRecord>,
+    pub breakers: Vec<StoredBreaker>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct StoredBreaker {
+    pub service: String,
+    pub failures: u64,
+    pub retry_at: Option<u64>,
+    pub probe: Option<i64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -39,6 +56,10 @@ pub struct StoredTask {
     pub deadline: Option<u64>,
     pub reason: Option<Reason>,
     pub effect: bool,
+    pub admitted_at: u64,
+    /// As given, without the queue's defaults.
+    pub policy: Policy,
+    pub calls: u64,
 }
 
 /// An edge of the state diagram that a task took.
@@ -72,13 +93,18 @@ impl Stored {
                 deadline: row.get(9)?,
                 reason: row.get(10)?,
                 effect: row.get(11)?,
+                admitted_at: row.get(12)?,
+                policy: row.get(13)?,
+                calls: row.get(14)?,
             })
         })?;
-        Ok(Self { usage, tenants, tasks })
-    }
-
-    pub fn task(&self, id: &str) -> Option<&StoredTask> {
-        self.tasks.iter().find(|task| task.id == id)
+        let breakers = connection.all(BREAKERS, &[], |row| {
+            let (service, failures, retry_at, probe) = row.try_into()?;
+            Ok(StoredBreaker { service, failures, retry_at, probe })
+        })?;
+        let checkpoints = connection.all(CHECKPOINTS, &[], |row| row.try_into())?;
+        let (accounts, calls) = (Account::all(connection)?, CallRecord::all(connection)?);
+        Ok(Self { usage, tenants, tasks, checkpoints, accounts, calls, breakers })
     }
 
     /// A new generation counts as a transition, even from `inflight` to `inflight`.

@@ -3,16 +3,17 @@
 
 use serde::Serialize;
 
+use super::outside::Receipt;
 use super::script::{Role, Script};
 use crate::command::Reply;
-use crate::{Claim, ClaimedTask};
+use crate::{Claim, ClaimedTask, Heartbeat};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct World {
     pub tick: u64,
     pub actors: Vec<Actor>,
-    /// What the outside service has done, in order.
+    /// The requests that reached the outside service, in order.
     pub receipts: Vec<Receipt>,
 }
 
@@ -48,15 +49,6 @@ pub struct Heard {
     pub status: Option<String>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-pub struct Receipt {
-    pub id: String,
-    pub payload: String,
-    pub by: String,
-    pub key: Option<String>,
-}
-
 impl World {
     pub fn new(script: &Script) -> Self {
         let actors = script.cast().into_iter().map(|(name, role)| Actor::new(name, role)).collect();
@@ -75,23 +67,6 @@ impl World {
             .iter_mut()
             .find(|actor| actor.name == name)
             .expect("the cast comes from the script")
-    }
-
-    /// The outside service knows nothing of leases. It skips a request only if it has seen its key.
-    /// Returns how often it has now done this task's work, or nothing if it skipped.
-    pub fn deliver(&mut self, by: &str, task: &ClaimedTask, keyed: bool) -> Option<usize> {
-        let key = keyed.then(|| task.operation_key.clone());
-        if keyed && self.receipts.iter().any(|receipt| receipt.key == key) {
-            return None;
-        }
-        let id = &task.token.id;
-        self.receipts.push(Receipt {
-            id: id.clone(),
-            payload: task.payload.clone(),
-            by: by.into(),
-            key,
-        });
-        Some(self.receipts.iter().filter(|receipt| receipt.id == *id).count())
     }
 }
 
@@ -112,13 +87,24 @@ impl Actor {
     }
 
     pub fn hear(&mut self, id: Option<&str>, reply: Option<&Reply>) {
-        self.heard = Some(Heard { id: id.map(String::from), status: reply.map(Reply::status) });
-        match reply {
-            Some(Reply::Claim(Claim::Claimed(task))) => {
-                (self.claim, self.working) = (Some(task.clone()), true)
+        let status = reply.map(Reply::status);
+        let about_own_claim = self.claim.as_ref().is_some_and(|task| Some(&*task.token.id) == id);
+        match (reply, &mut self.claim) {
+            (Some(Reply::Claim(Claim::Claimed(task))), claim) => {
+                (*claim, self.working) = (Some(task.clone()), true)
             }
-            Some(Reply::Resolve(_)) => self.working = false,
-            _ => {}
+            _ if !about_own_claim => {}
+            (
+                Some(&Reply::Heartbeat(
+                    Heartbeat::Extended { lease, now } | Heartbeat::CancelRequested { lease, now },
+                )),
+                Some(task),
+            ) => {
+                (task.lease, task.now) = (lease, now);
+            }
+            (Some(Reply::Resolve(_) | Reply::Fail(_) | Reply::Defer(_)), _) => self.working = false,
+            _ => self.working &= status.as_deref() != Some("stale"),
         }
+        self.heard = Some(Heard { id: id.map(String::from), status });
     }
 }

@@ -5,9 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::executor::{Executor, Query, sql};
 use super::transaction::Transaction;
-use super::{
-    CrashPoint, Error, Limit, Operation, Policy, Queue, Result, Shortage, State, clock, input,
-};
+use super::{CrashPoint, Error, Operation, Policy, Queue, Result, Shortage, State, clock, input};
 
 sql! {
     KNOWN_ID = "known_id", "Was this id accepted before, and for the same work?",
@@ -104,14 +102,8 @@ fn admit(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Admission> {
         return Ok(known);
     }
     let bytes = tx.one(MEASURE, named_params! { ":payload": task.payload }, |row| row.get(0))?;
-    let max = tx.settings.limits.max_payload;
-    if bytes > max {
-        return Ok(Admission::Oversize(Shortage {
-            limit: Limit::MaxPayload,
-            max,
-            used: 0,
-            asked: bytes,
-        }));
+    if let Some(shortage) = tx.oversize(bytes) {
+        return Ok(Admission::Oversize(shortage));
     }
     // Tasks that time has ended keep no new work out, even when no worker runs to notice them.
     while let Some(shortage) = tx.global_shortage(bytes)? {

@@ -11,17 +11,20 @@ use super::{Reason, Result, State};
 sql! {
     FINISH = "finish_task", "The task is over, for good.",
 "UPDATE tasks
-SET state = :state, due = NULL, error = coalesce(:error, error)
+SET state = :state, due = NULL, reason = NULL,
+  error = coalesce(:error, error)
 WHERE seq = :seq";
     QUARANTINE = "quarantine_task", "Set it aside for an operator. It keeps its capacity.",
 "UPDATE tasks
-SET state = 'quarantined', due = NULL, reason = :reason,
+SET state = 'quarantined', due = NULL,
+  reason = :reason,
   error = coalesce(:error, error)
 WHERE seq = :seq";
     RETRY = "retry_task", "Try again later. The deadline stays where it is.",
 "UPDATE tasks
-SET state = 'queued', due = :due, attempts = :attempts,
-  waited = :wait + waited, error = coalesce(:error, error)
+SET state = 'queued', due = :due,
+  attempts = :attempts, waited = waited + :wait,
+  error = coalesce(:error, error)
 WHERE seq = :seq";
 }
 
@@ -48,22 +51,28 @@ impl Transaction<'_> {
         let now = self.now;
         let attempt = Attempt {
             ending,
-            number: task.attempts,
+            used: task.attempts.saturating_sub(matches!(ending, Ending::Deferred { .. }).into()),
             ended_at: now.min(task.lease),
             timed_out: task.timeout_at == Some(task.lease),
+            cancel_requested: task.state == State::CancelRequested,
+            idempotent: task.idempotent,
+            loose_call: self.has_loose_call(task)?,
             deadline: task.deadline,
             policy: task.policy.or(self.settings.policy),
             seed: jitter_seed(self.settings.seed.unwrap_or(0), task),
         };
         let next = decide(&attempt, now);
+        self.release_undispatched(task)?;
         match next {
+            Next::Cancel => self.finish(task, State::Cancelled, error)?,
+            Next::Fail => self.finish(task, State::Failed, error)?,
             Next::Quarantine(reason) => self.quarantine(task, reason, error)?,
             Next::Expire => self.finish(task, State::Expired, error)?,
             // The claim that noticed the lapse takes the task over as it stands.
-            Next::Retry { at } if at <= now => {}
+            Next::Retry { at } if ending == Ending::Lapsed && at == attempt.ended_at => {}
             Next::Retry { at } => {
                 let args = named_params! {
-                    ":seq": task.seq, ":due": at, ":attempts": task.attempts,
+                    ":seq": task.seq, ":due": if at > now { at } else { 0 }, ":attempts": attempt.used,
                     ":wait": at - attempt.ended_at, ":error": error,
                 };
                 self.execute(RETRY, args)?;

@@ -89,6 +89,27 @@ pub const INVARIANTS: &[Invariant] = &[
             FROM task_rows
             WHERE (due IS NOT NULL) != (state IN ('queued', 'inflight', 'cancel_requested'))",
     },
+    Invariant {
+        name: "money_matches_calls",
+        promise: "An account's totals equal what its calls hold and have cost",
+        breaches: "
+            SELECT printf('account %s is off by %d reserved and %d spent', account, sum(reserved), sum(spent))
+            FROM (SELECT account, reserved, spent FROM accounts
+                  UNION ALL
+                  SELECT account, iif(state IN ('reserved', 'dispatched'), -reserved, 0),
+                         iif(state IN ('succeeded', 'failed', 'unknown'), -spent, 0)
+                  FROM charges JOIN calls USING (number))
+            GROUP BY account HAVING sum(reserved) != 0 OR sum(spent) != 0",
+    },
+    Invariant {
+        name: "no_idle_money",
+        promise: "An unused reservation ends with its attempt",
+        breaches: "
+            SELECT printf('call %s of %s still holds money, but its attempt is over', call, id)
+            FROM calls JOIN task_rows USING (seq)
+            WHERE calls.state = 'reserved'
+              AND (task_rows.state != 'inflight' OR task_rows.generation != calls.generation)",
+    },
 ];
 
 /// Enough to start looking, however broken the file is.

@@ -61,6 +61,11 @@ pub struct Shortage {
 }
 
 impl Transaction<'_> {
+    pub fn oversize(&self, bytes: u64) -> Option<Shortage> {
+        let max = self.settings.limits.max_payload;
+        (bytes > max).then_some(Shortage { limit: Limit::MaxPayload, max, used: 0, asked: bytes })
+    }
+
     pub fn global_shortage(&mut self, bytes: u64) -> Result<Option<Shortage>> {
         let limits = self.settings.limits;
         let slots = (Limit::GlobalSlots, limits.global_slots);

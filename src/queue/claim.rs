@@ -17,9 +17,11 @@ sql! {
 WHERE due = 0 ORDER BY seq LIMIT 1";
     LEASE = "lease_task", "Lend it out. The new generation fences out every earlier token.",
 "UPDATE tasks
-SET state = 'inflight', generation = generation + 1,
+SET state = 'inflight',
+  generation = generation + 1,
   lease = :lease, due = :lease, attempts = :attempt,
-  timeout_at = :timeout_at, idempotent = :idempotent
+  timeout_at = :timeout_at,
+  lease_length = :length, idempotent = :idempotent
 WHERE seq = :seq";
     READ_WORK = "read_work", "Fetch the work, and the key that all its attempts share.",
 "SELECT payload,
@@ -92,23 +94,37 @@ fn claim(tx: &mut Transaction<'_>, terms: Terms) -> Result<Claim> {
             return lend(tx, task, terms).map(Claim::Claimed);
         }
     }
-    let next_due: Option<u64> = tx.one(NEXT_DUE, &[], |row| row.get(0))?;
-    Ok(Claim::Empty { next_due: next_due.map(|due| due.max(tx.now)), now: tx.now })
+    Ok(Claim::Empty { next_due: tx.next_due()?, now: tx.now })
+}
+
+impl Transaction<'_> {
+    pub fn next_due(&mut self) -> Result<Option<u64>> {
+        let next_due: Option<u64> = self.one(NEXT_DUE, &[], |row| row.get(0))?;
+        Ok(next_due.map(|due| due.max(self.now)))
+    }
+
+    /// A task's payload and operation key.
+    pub fn work(&mut self, seq: i64) -> Result<(String, String)> {
+        let seed = self.settings.seed;
+        self.one(READ_WORK, named_params! { ":seq": seq, ":seed": seed }, |row| row.try_into())
+    }
 }
 
 fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTask> {
     let (now, settings) = (tx.now, tx.settings);
     let policy = task.policy.or(settings.policy);
     let timeout_at = terms.timeout.or(policy.timeout).map(|timeout| clock::after(now, timeout));
-    let lease = lease_end(now, terms.lease.unwrap_or(settings.lease), timeout_at, task.deadline);
+    let length = terms.lease.unwrap_or(settings.lease);
+    let lease = lease_end(now, length, timeout_at, task.deadline);
     let attempt = task.attempts + 1;
     let args = named_params! {
         ":seq": task.seq, ":lease": lease, ":attempt": attempt, ":timeout_at": timeout_at,
-        ":idempotent": terms.idempotent.or(policy.idempotent).unwrap_or(false),
+        ":length": length, ":idempotent": terms.idempotent.or(policy.idempotent).unwrap_or(false),
     };
     tx.execute(LEASE, args)?;
-    let args = named_params! { ":seq": task.seq, ":seed": settings.seed };
-    let (payload, operation_key) = tx.one(READ_WORK, args, |row| row.try_into())?;
+    let (payload, operation_key) = tx.work(task.seq)?;
+    let checkpoints =
+        if task.generation == 0 { BTreeMap::new() } else { tx.checkpoints(task.seq)?.0 };
     Ok(ClaimedTask {
         token: Token { id: task.id, generation: task.generation + 1 },
         tenant: task.tenant,
@@ -116,7 +132,7 @@ fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTas
         lease,
         attempt,
         operation_key,
-        checkpoints: BTreeMap::new(),
+        checkpoints,
         timeout_at,
         deadline: task.deadline,
         now,
@@ -124,6 +140,11 @@ fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTas
 }
 
 /// A lease never reaches past the attempt's timeout or the task's deadline.
-fn lease_end(now: u64, length: u64, timeout_at: Option<u64>, deadline: Option<u64>) -> u64 {
+pub(super) fn lease_end(
+    now: u64,
+    length: u64,
+    timeout_at: Option<u64>,
+    deadline: Option<u64>,
+) -> u64 {
     [timeout_at, deadline].into_iter().flatten().fold(clock::after(now, length), u64::min)
 }

@@ -16,6 +16,16 @@ pub enum Operation {
     Resolve,
     Cancel,
     Redrive,
+    Heartbeat,
+    Fail,
+    Defer,
+    Checkpoint,
+    Reconcile,
+    Fund,
+    Reserve,
+    Dispatch,
+    Release,
+    Settle,
 }
 
 /// Reads and prints as its public name, such as `before_admit_commit`.

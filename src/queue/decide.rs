@@ -1,10 +1,21 @@
 //! What follows an attempt that ended without a resolve: one pure function, with no SQL or clock.
 
-use super::{Policy, Reason, clock};
+use super::{ErrorClass, Policy, Reason, clock};
+
+/// A longer wait is more likely a mistake than a plan, so a person gets to look at it.
+const LONGEST_WAIT: u64 = 24 * 60 * 60 * 1000;
 
 /// How an attempt ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ending {
+    Failed {
+        class: ErrorClass,
+        retry_after: Option<u64>,
+    },
+    /// The worker handed the task back untried.
+    Deferred {
+        after: u64,
+    },
     /// The lease ran out, and nobody knows why.
     Lapsed,
 }
@@ -12,10 +23,14 @@ pub(super) enum Ending {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Attempt {
     pub ending: Ending,
-    /// Counts from 1.
-    pub number: u64,
+    /// Attempts used, this one included unless it was deferred.
+    pub used: u64,
     pub ended_at: u64,
     pub timed_out: bool,
+    pub cancel_requested: bool,
+    pub idempotent: bool,
+    /// Whether one of its calls may have had an effect that no checkpoint records.
+    pub loose_call: bool,
     pub deadline: Option<u64>,
     pub policy: Policy,
     /// Decides the jitter.
@@ -24,6 +39,8 @@ pub(super) struct Attempt {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Next {
+    Cancel,
+    Fail,
     Quarantine(Reason),
     Expire,
     Retry { at: u64 },
@@ -31,24 +48,36 @@ pub(super) enum Next {
 
 /// The first rule that fits decides.
 pub(super) fn decide(attempt: &Attempt, now: u64) -> Next {
-    let wait = match attempt.ending {
-        Ending::Lapsed if attempt.timed_out => backoff(attempt),
-        Ending::Lapsed => 0,
+    let (class, asked, backoff) = match attempt.ending {
+        Ending::Failed { class, retry_after } => {
+            (class, retry_after.unwrap_or(0), backoff(attempt))
+        }
+        Ending::Deferred { after } => (ErrorClass::Transient, after, 0),
+        Ending::Lapsed if attempt.timed_out => (ErrorClass::Transient, 0, backoff(attempt)),
+        Ending::Lapsed => (ErrorClass::Transient, 0, 0),
     };
-    let at = clock::after(attempt.ended_at, wait);
-    if attempt.deadline.is_some_and(|deadline| at.max(now) >= deadline) {
-        return Next::Expire;
+    let at = clock::after(attempt.ended_at, asked.max(backoff));
+    if attempt.cancel_requested {
+        Next::Cancel
+    } else if class == ErrorClass::Permanent {
+        Next::Fail
+    } else if (class == ErrorClass::Unknown || attempt.loose_call) && !attempt.idempotent {
+        Next::Quarantine(Reason::UnknownOutcome)
+    } else if attempt.deadline.is_some_and(|deadline| at.max(now) >= deadline) {
+        Next::Expire
+    } else if attempt.policy.max_attempts.is_some_and(|max| attempt.used >= max) {
+        Next::Quarantine(Reason::AttemptsExhausted)
+    } else if asked > LONGEST_WAIT {
+        Next::Quarantine(Reason::WaitTooLong)
+    } else {
+        Next::Retry { at }
     }
-    if attempt.policy.max_attempts.is_some_and(|max| attempt.number >= max) {
-        return Next::Quarantine(Reason::AttemptsExhausted);
-    }
-    Next::Retry { at }
 }
 
 /// `min(cap, base * 2^(attempt - 1))`, or with jitter a uniform draw below that.
 fn backoff(attempt: &Attempt) -> u64 {
     let Policy { backoff_base, backoff_cap, jitter, .. } = attempt.policy;
-    let doublings = u32::try_from(attempt.number.saturating_sub(1)).unwrap_or(u32::MAX);
+    let doublings = u32::try_from(attempt.used.saturating_sub(1)).unwrap_or(u32::MAX);
     let uncapped = backoff_base.unwrap_or(0).saturating_mul(2u64.saturating_pow(doublings));
     let backoff = uncapped.min(backoff_cap.unwrap_or(u64::MAX));
     if jitter == Some(true) && backoff > 0 {

@@ -4,6 +4,7 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::executor::{Executor, Query, sql};
+use super::task::Task;
 use super::transaction::Transaction;
 use super::{CrashPoint, Operation, Queue, Reason, Result, Stale, State, Token, input};
 
@@ -31,6 +32,8 @@ pub enum Resolved {
     Quarantined,
     /// The effect is stored and the capacity is free, both in one commit.
     Done,
+    /// Cancellation had been requested. An effect is stored all the same, since it did happen.
+    Cancelled,
 }
 
 impl<E: Executor> Queue<E> {
@@ -54,13 +57,28 @@ fn resolve(
         Ok(task) => task,
         Err(stale) => return Ok(Resolved::Stale(stale)),
     };
-    if let Resolution::Quarantine(error) = resolution {
-        tx.quarantine(&task, Reason::Requested, error)?;
-        return Ok(Resolved::Quarantined);
+    tx.release_undispatched(&task)?;
+    let error = match resolution {
+        Resolution::Done(result) => {
+            tx.store_effect(&task, token, result)?;
+            tx.reach(CrashPoint::BetweenEffectDone)?;
+            None
+        }
+        Resolution::Quarantine(error) => error,
+    };
+    if task.state == State::CancelRequested {
+        tx.finish(&task, State::Cancelled, error).map(|()| Resolved::Cancelled)
+    } else if let Resolution::Quarantine(_) = resolution {
+        tx.quarantine(&task, Reason::Requested, error).map(|()| Resolved::Quarantined)
+    } else {
+        tx.finish(&task, State::Done, None).map(|()| Resolved::Done)
     }
-    let args = named_params! { ":seq": task.seq, ":generation": token.generation, ":result": text };
-    tx.execute(INSERT_EFFECT, args)?;
-    tx.reach(CrashPoint::BetweenEffectDone)?;
-    tx.finish(&task, State::Done, None)?;
-    Ok(Resolved::Done)
+}
+
+impl Transaction<'_> {
+    pub fn store_effect(&mut self, task: &Task, by: &Token, result: Option<&str>) -> Result<()> {
+        let args =
+            named_params! { ":seq": task.seq, ":generation": by.generation, ":result": result };
+        self.execute(INSERT_EFFECT, args).map(drop)
+    }
 }

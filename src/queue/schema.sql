@@ -22,20 +22,24 @@ CREATE TABLE intents (  -- what was asked for, never changed
 ) STRICT;
 
 CREATE TABLE tasks (  -- how far each intent has got
-  seq        INTEGER PRIMARY KEY,
-  tenant     TEXT NOT NULL,
-  bytes      INTEGER NOT NULL,
-  state      TEXT NOT NULL,
-  generation INTEGER NOT NULL DEFAULT 0,  -- rises with each new owner
-  lease      INTEGER NOT NULL DEFAULT 0,  -- the first tick at which the owner is out
-  due        INTEGER,                     -- when a claim may take it: 0 is now, NULL is never
-  attempts   INTEGER NOT NULL DEFAULT 0,
-  timeout_at INTEGER,                     -- when the current attempt runs out
-  deadline   INTEGER,                     -- when the whole task runs out
-  idempotent INTEGER NOT NULL DEFAULT 0,  -- whether the current attempt is safe to repeat
-  waited     INTEGER NOT NULL DEFAULT 0,  -- ticks of backoff so far
-  reason     TEXT,
-  error      TEXT
+  seq          INTEGER PRIMARY KEY,
+  tenant       TEXT NOT NULL,
+  bytes        INTEGER NOT NULL,
+  state        TEXT NOT NULL,
+  generation   INTEGER NOT NULL DEFAULT 0,  -- rises with each new owner
+  lease        INTEGER NOT NULL DEFAULT 0,  -- the first tick at which the owner is out
+  due          INTEGER,                     -- when a claim may take it: 0 is now, NULL is never
+  attempts     INTEGER NOT NULL DEFAULT 0,
+  calls        INTEGER NOT NULL DEFAULT 0,  -- how much of max_calls is used
+  deadline     INTEGER,                     -- when the whole task runs out
+  timeout_at   INTEGER,                     -- when the current attempt runs out
+  lease_length INTEGER NOT NULL DEFAULT 0,  -- what a heartbeat renews
+  idempotent   INTEGER NOT NULL DEFAULT 0,  -- whether the current attempt is safe to repeat
+  waited       INTEGER NOT NULL DEFAULT 0,  -- ticks of backoff so far
+  reason       TEXT,                        -- why it is in quarantine
+  error        TEXT,
+  -- From this tick on, it can never run again.
+  ends_at      INTEGER AS (CASE state WHEN 'cancel_requested' THEN lease ELSE deadline END)
 ) STRICT;
 
 CREATE TABLE effects (  -- the local result of a task, at most one
@@ -44,19 +48,78 @@ CREATE TABLE effects (  -- the local result of a task, at most one
   result     TEXT
 ) STRICT;
 
-CREATE VIEW task_rows AS  -- a task with its id and policy
-  SELECT seq, id, state, generation, lease, tenant, bytes, attempts,
-         timeout_at, deadline, policy, due
+CREATE TABLE checkpoints (
+  seq        INTEGER NOT NULL,
+  step       TEXT NOT NULL,
+  generation INTEGER NOT NULL,
+  value      TEXT NOT NULL,
+  PRIMARY KEY (seq, step)
+) STRICT;
+
+CREATE TABLE accounts (
+  account  TEXT PRIMARY KEY,
+  budget   INTEGER NOT NULL,
+  reserved INTEGER NOT NULL DEFAULT 0,
+  spent    INTEGER NOT NULL DEFAULT 0
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE calls (  -- requests to the outside
+  number     INTEGER PRIMARY KEY,
+  seq        INTEGER NOT NULL,
+  generation INTEGER NOT NULL,
+  call       TEXT NOT NULL,
+  state      TEXT NOT NULL,
+  service    TEXT,
+  launch     INTEGER NOT NULL,            -- whether it stands for a whole attempt
+  covered    INTEGER NOT NULL DEFAULT 0,  -- whether a checkpoint came after its success
+  UNIQUE (seq, generation, call)
+) STRICT;
+
+CREATE TABLE charges (  -- one call's share of one account
+  number   INTEGER NOT NULL,
+  account  TEXT NOT NULL,
+  reserved INTEGER,
+  spent    INTEGER,
+  PRIMARY KEY (number, account)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE breakers (  -- services whose last call failed
+  service  TEXT PRIMARY KEY,
+  failures INTEGER NOT NULL,
+  retry_at INTEGER,  -- set while the breaker is open
+  probe    INTEGER   -- the call that was let through
+) STRICT, WITHOUT ROWID;
+
+CREATE VIEW task_rows AS  -- what a transition needs to know
+  SELECT seq, id, state, generation, lease, tenant, bytes, attempts, calls,
+         deadline, timeout_at, lease_length, idempotent, policy, due, ends_at
   FROM tasks JOIN intents USING (seq);
+
+CREATE VIEW task_records AS  -- what an operator wants to know
+  SELECT seq, id, tenant, state, reason, tasks.generation, attempts, lease, due, deadline,
+         waited, error, effects.seq IS NOT NULL AS effect, result
+  FROM tasks JOIN intents USING (seq) LEFT JOIN effects USING (seq);
+
+CREATE VIEW call_rows AS  -- a launch that reserved nothing leaves nothing to settle
+  SELECT number, id, generation, call, state, service, seq,
+         state = 'dispatched' AND (NOT launch OR EXISTS (
+           SELECT 1 FROM charges WHERE charges.number = calls.number)) AS unsettled
+  FROM calls JOIN intents USING (seq);
 
 CREATE INDEX tasks_by_due ON tasks (due)
   WHERE due IS NOT NULL;
 
-CREATE INDEX tasks_by_deadline ON tasks (deadline)
-  WHERE deadline IS NOT NULL AND due IS NOT NULL;
+CREATE INDEX tasks_by_end ON tasks (ends_at)
+  WHERE ends_at IS NOT NULL AND due IS NOT NULL;
 
-CREATE INDEX tasks_by_tenant_deadline ON tasks (tenant, deadline)
-  WHERE deadline IS NOT NULL AND due IS NOT NULL;
+CREATE INDEX tasks_by_tenant_end ON tasks (tenant, ends_at)
+  WHERE ends_at IS NOT NULL AND due IS NOT NULL;
+
+CREATE INDEX tasks_by_reason ON tasks (reason)
+  WHERE reason IS NOT NULL;
+
+CREATE INDEX calls_under_way ON calls (number)
+  WHERE state = 'dispatched';
 
 INSERT INTO clock VALUES (0, 0);
 

@@ -15,8 +15,26 @@ pub struct Settings {
     pub lease: u64,
     /// Applies wherever a task's own policy is silent.
     pub policy: Policy,
+    pub breaker: Breaker,
     /// Decides jitter and prefixes operation keys. Without one, `init` draws it at random.
     pub seed: Option<u64>,
+}
+
+/// When the circuit breaker of a service opens, and for how long.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(default, deny_unknown_fields, expecting = "an object of breaker settings")]
+pub struct Breaker {
+    /// Failures in a row.
+    pub threshold: u64,
+    /// Ticks until one probe is let through. Without it, one lease's length.
+    pub cooldown: Option<u64>,
+}
+
+impl Default for Breaker {
+    fn default() -> Self {
+        Self { threshold: 5, cooldown: None }
+    }
 }
 
 /// How much unfinished work the queue takes on. Bytes are UTF-8 bytes of payload.
@@ -81,6 +99,7 @@ impl Preset {
                     jitter: Some(false),
                     ..Policy::default()
                 },
+                breaker: Breaker::default(),
                 seed: Some(0),
             },
             Self::Default => Settings {
@@ -102,6 +121,7 @@ impl Preset {
                     jitter: Some(true),
                     ..Policy::default()
                 },
+                breaker: Breaker::default(),
                 seed: None,
             },
         }
@@ -128,6 +148,8 @@ impl Settings {
             )));
         }
         input::integer("lease", self.lease, 1)?;
+        input::integer("threshold", self.breaker.threshold, 1)?;
+        input::integer("cooldown", self.breaker.cooldown, 1)?;
         input::integer("seed", self.seed, 0)?;
         self.policy.check()
     }

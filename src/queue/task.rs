@@ -22,6 +22,8 @@ WHERE id = :id AND generation = :generation
     Debug,
     PartialEq,
     Eq,
+    PartialOrd,
+    Ord,
     Hash,
     Serialize,
     Deserialize,
@@ -107,6 +109,7 @@ macro_rules! stored_as_name {
         }
     )+};
 }
+pub(super) use stored_as_name;
 stored_as_name!(State, Reason);
 
 /// Proof of one claim. Each new owner raises the generation, which fences out all earlier tokens.
@@ -152,8 +155,11 @@ pub(super) struct Task {
     pub tenant: String,
     pub bytes: u64,
     pub attempts: u64,
-    pub timeout_at: Option<u64>,
+    pub calls: u64,
     pub deadline: Option<u64>,
+    pub timeout_at: Option<u64>,
+    pub lease_length: u64,
+    pub idempotent: bool,
     /// As given, without the queue's defaults.
     pub policy: Policy,
 }
@@ -169,9 +175,12 @@ impl Task {
             tenant: row.get(5)?,
             bytes: row.get(6)?,
             attempts: row.get(7)?,
-            timeout_at: row.get(8)?,
+            calls: row.get(8)?,
             deadline: row.get(9)?,
-            policy: row.get(10)?,
+            timeout_at: row.get(10)?,
+            lease_length: row.get(11)?,
+            idempotent: row.get(12)?,
+            policy: row.get(13)?,
         })
     }
 }

@@ -13,15 +13,15 @@ use super::{Result, State};
 pub(super) const BATCH: u64 = 256;
 
 sql! {
-    OVERDUE = "overdue", "Has any task passed its deadline?",
+    OVERDUE = "overdue", "Has time ended any task for good?",
 "SELECT * FROM task_rows
-WHERE deadline <= :now AND due IS NOT NULL
-ORDER BY deadline LIMIT 256";
-    OVERDUE_OF_TENANT = "overdue_of_tenant", "Has any task of this tenant passed its deadline?",
+WHERE ends_at <= :now AND due IS NOT NULL
+ORDER BY ends_at LIMIT 256";
+    OVERDUE_OF_TENANT = "overdue_of_tenant", "Has time ended any task of this tenant?",
 "SELECT * FROM task_rows
 WHERE tenant = :tenant
-  AND deadline <= :now AND due IS NOT NULL
-ORDER BY deadline LIMIT 256";
+  AND ends_at <= :now AND due IS NOT NULL
+ORDER BY ends_at LIMIT 256";
     FALLEN_DUE = "fallen_due", "Has any lease or wait run out?",
 "SELECT seq FROM tasks
 WHERE due BETWEEN 1 AND :now

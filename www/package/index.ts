@@ -16,6 +16,23 @@ export interface Outcomes {
   resolve: types.Resolved;
   cancel_unstarted: types.CancelUnstarted;
   redrive: types.Redrive;
+  redrive_all: types.RedriveAll;
+  reconcile: types.Reconciled;
+  heartbeat: types.Heartbeat;
+  fail: types.Aftermath;
+  defer: types.Aftermath;
+  cancel: types.Cancel;
+  checkpoint: types.Checkpoint;
+  fund: types.Fund;
+  reserve: types.Reserve;
+  dispatch: types.Dispatch;
+  release: types.Release;
+  settle: types.Settle;
+  balance: types.Balance;
+  inspect: types.Inspect;
+  list: types.Report<types.TaskList>;
+  calls: types.Report<types.CallList>;
+  stats: types.Report<types.Stats>;
   snapshot: types.Report<types.Snapshot>;
   audit: types.Audit;
 }

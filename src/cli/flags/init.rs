@@ -65,6 +65,7 @@ impl Flags for Init {
         let limits =
             LimitChanges { global_slots, global_bytes, tenant_slots, tenant_bytes, max_payload };
         Ok(Command::Init(Setup {
+            breaker: None,
             preset: self.preset,
             limits: Some(limits),
             clock: self.clock,

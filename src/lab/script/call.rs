@@ -22,15 +22,38 @@ const SHORTHANDS: &[Shorthand] = &[
     Shorthand { op: "claim", unnamed: &[], role: Role::Worker },
     Shorthand { op: "resolve", unnamed: &["result"], role: Role::Worker },
     Shorthand { op: "redrive", unnamed: &["id", "generation"], role: Role::Operator },
+    Shorthand { op: "cancel", unnamed: &["id"], role: Role::Client },
+    Shorthand { op: "heartbeat", unnamed: &[], role: Role::Worker },
+    Shorthand { op: "fail", unnamed: &["class", "error"], role: Role::Worker },
+    Shorthand { op: "defer", unnamed: &["after"], role: Role::Worker },
+    Shorthand { op: "checkpoint", unnamed: &["step", "value"], role: Role::Worker },
+    Shorthand { op: "reserve", unnamed: &["call"], role: Role::Worker },
+    Shorthand { op: "dispatch", unnamed: &["call"], role: Role::Worker },
+    Shorthand { op: "release", unnamed: &["call"], role: Role::Worker },
+    Shorthand { op: "settle", unnamed: &["call", "outcome"], role: Role::Worker },
+    Shorthand { op: "redrive_all", unnamed: &["reason"], role: Role::Operator },
+    Shorthand {
+        op: "reconcile",
+        unnamed: &["id", "generation", "outcome", "result"],
+        role: Role::Operator,
+    },
+    Shorthand { op: "fund", unnamed: &["account", "limit"], role: Role::Operator },
+    Shorthand { op: "balance", unnamed: &["account"], role: Role::Operator },
+    Shorthand { op: "inspect", unnamed: &["id"], role: Role::Operator },
+    Shorthand { op: "list", unnamed: &[], role: Role::Operator },
+    Shorthand { op: "calls", unnamed: &[], role: Role::Operator },
+    Shorthand { op: "stats", unnamed: &[], role: Role::Operator },
     Shorthand { op: "snapshot", unnamed: &[], role: Role::Operator },
     Shorthand { op: "audit", unnamed: &[], role: Role::Operator },
 ];
 const FRESH_QUEUE: Shorthand = Shorthand { op: "init", unnamed: &[], role: Role::Operator };
 
 /// Text even when it looks like a number.
-const TEXT_FIELDS: &[&str] = &["id", "tenant", "payload", "result"];
+const TEXT_FIELDS: &[&str] =
+    &["id", "tenant", "payload", "result", "error", "step", "value", "call", "service", "account"];
 /// True by their name alone.
-const FLAGS: &[&str] = &["quarantine", "idempotent", "jitter"];
+const FLAGS: &[&str] = &["quarantine", "idempotent", "jitter", "unsettled"];
+const BREAKER: &[&str] = &["threshold", "cooldown"];
 const LIMITS: &[&str] =
     &["global_slots", "global_bytes", "tenant_slots", "tenant_bytes", "max_payload"];
 const POLICY: &[&str] = &[
@@ -65,6 +88,8 @@ impl Call {
         let mut call = Self::from_words(shorthand, words)?;
         if op == "admit" {
             call.fields.entry("tenant").or_insert(actor.into());
+        } else if op == "reserve" || op == "settle" {
+            call.fields.entry("cost").or_insert(Map::new().into());
         }
         // A wrong field is reported now, not when the run gets there.
         call.request(Some(&Token::new("any", 0)), 0)?;
@@ -121,11 +146,17 @@ impl Call {
                 .filter(|value: &Value| value.is_number() || value.is_boolean())
                 .unwrap_or(keyword.into())
         };
+        let account = field.strip_prefix("cost.");
         let group = match self.op {
-            _ if ["op", "tick", "policy", "limits"].contains(&field) => {
+            _ if field == "cost" => {
+                return Err(Error::invalid("a cost names its account, as in cost.cents=5"));
+            }
+            _ if account.is_some() => Some("cost"),
+            _ if ["op", "tick", "policy", "limits", "breaker"].contains(&field) => {
                 return Err(Error::invalid(format!("a script has no field `{field}`")));
             }
             "init" if LIMITS.contains(&field) => Some("limits"),
+            "init" if BREAKER.contains(&field) => Some("breaker"),
             "init" | "admit" if POLICY.contains(&field) => Some("policy"),
             _ => None,
         };
@@ -133,19 +164,24 @@ impl Call {
             Some(group) => self.fields.entry(group).or_insert(Map::new().into()).as_object_mut(),
             None => Some(&mut self.fields),
         };
-        match fields.and_then(|fields| fields.insert(field.into(), value)) {
+        match fields.and_then(|fields| fields.insert(account.unwrap_or(field).into(), value)) {
             Some(_) => Err(Error::invalid(format!("{field} is given twice"))),
             None => Ok(()),
         }
     }
 
+    /// Anyone may settle a call by naming its task, so that alone makes nobody a worker.
     pub fn role(&self) -> Role {
-        self.role
+        if self.op == "settle" && !self.uses_token() { Role::Operator } else { self.role }
     }
 
     /// The task that the line itself names.
     pub fn id(&self) -> Option<&str> {
-        self.fields.get("id")?.as_str()
+        self.text("id")
+    }
+
+    pub fn text(&self, field: &str) -> Option<&str> {
+        self.fields.get(field)?.as_str()
     }
 
     pub fn uses_token(&self) -> bool {

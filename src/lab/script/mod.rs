@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use super::Crash;
 use super::keep::Keep;
+use super::outside::Errand;
 use crate::command::Setup;
 
 #[derive(Clone, Debug)]
@@ -56,10 +57,8 @@ pub enum Deed {
         crash: Option<Crash>,
         lose_reply: bool,
     },
-    /// The work itself: a request to a service outside, perhaps with the operation key.
-    Send {
-        keyed: bool,
-    },
+    /// The work itself: a request to a service outside.
+    Send(Errand),
     Pause,
     Wake,
     Die,

@@ -6,6 +6,7 @@ use super::words::{Word, split};
 use super::{Action, Call, Deed, Script, Step};
 use crate::lab::Crash;
 use crate::lab::keep::Keep;
+use crate::lab::outside::Errand;
 use crate::{Error, MAX_INTEGER, Result};
 
 pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
@@ -164,9 +165,7 @@ fn deed(actor: &str, verb: &str, words: &[Word]) -> Result<Deed> {
         ("pause" | "wake" | "die", _) => {
             Err(Error::invalid(format!("nothing can follow `{verb}`")))
         }
-        ("send", []) => Ok(Deed::Send { keyed: false }),
-        ("send", [only]) if only.is("keyed") => Ok(Deed::Send { keyed: true }),
-        ("send", _) => Err(Error::invalid("only `keyed` can follow `send`")),
+        ("send", _) => errand(words).map(Deed::Send),
         _ => {
             let (mut crash, mut lose_reply, mut fields) = (None, false, Vec::new());
             for word in words {
@@ -184,6 +183,25 @@ fn deed(actor: &str, verb: &str, words: &[Word]) -> Result<Deed> {
             Ok(Deed::Call { call: Call::parse(actor, verb, &fields)?, crash, lose_reply })
         }
     }
+}
+
+fn errand(words: &[Word]) -> Result<Errand> {
+    let mut errand = Errand::default();
+    for word in words {
+        match (word.key.as_deref(), word.value.parse::<u32>()) {
+            (Some("refusal"), _) => errand.refusal = Some(word.value.clone()),
+            (Some("bill"), Ok(bill)) => errand.bill = bill.into(),
+            _ if word.is("keyed") => errand.keyed = true,
+            _ if word.is("read_only") => errand.read_only = true,
+            _ if word.is("lose_reply") => errand.lose_reply = true,
+            _ => {
+                return Err(Error::invalid(
+                    "`send` takes keyed, read_only, lose_reply, refusal=TEXT and bill=NUMBER",
+                ));
+            }
+        }
+    }
+    Ok(errand)
 }
 
 fn expectation(words: &[Word]) -> Result<Vec<(String, String)>> {

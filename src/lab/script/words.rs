@@ -29,15 +29,21 @@ pub fn split(line: &str) -> Result<(Vec<Word>, Option<String>)> {
         rest = key.map_or(rest, |(_, value)| value);
         let quoted = rest.starts_with('"');
         let (value, length) = if quoted { quoted_text(rest)? } else { bare_text(rest)? };
-        words.push(Word { key: key.map(|(key, _)| key.to_ascii_lowercase()), value, quoted });
+        words.push(Word { key: key.map(|(key, _)| lowercase_field(key)), value, quoted });
         rest = rest[length..].trim_start();
     }
     Ok((words, None))
 }
 
+/// In `cost.USD`, only the part before the dot is a keyword.
+fn lowercase_field(key: &str) -> String {
+    let (field, rest) = key.split_at(key.find('.').unwrap_or(key.len()));
+    field.to_ascii_lowercase() + rest
+}
+
 fn is_key(text: &str) -> bool {
     !text.is_empty()
-        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_.[]".contains(letter))
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.[]".contains(letter))
 }
 
 /// Quoted text follows JSON's rules for escapes.

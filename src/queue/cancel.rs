@@ -1,22 +1,21 @@
-//! What can be done to a task by someone who does not hold it.
+//! Calling a task off.
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::executor::{Executor, Query, sql};
 use super::task::Task;
-use super::{Operation, Queue, Result, Stale, State, Token, input};
+use super::{Operation, Queue, Result, State, input};
 
 sql! {
     UNSTARTED = "unstarted", "Generation 0 proves that no worker has ever seen the task.",
 "SELECT * FROM task_rows
-WHERE id = :id AND state = 'queued' AND generation = 0";
-    REDRIVE = "redrive_task", "Back in line, with a new generation and fresh attempts.",
-"UPDATE tasks
-SET state = 'queued', generation = generation + 1,
-  due = 0, attempts = 0, reason = NULL
-WHERE seq = (SELECT seq FROM intents WHERE id = :id)
-  AND state = 'quarantined' AND generation = :generation";
+WHERE id = :id
+  AND state = 'queued' AND generation = 0";
+    REQUEST = "request_cancel", "If a worker holds the task, all we can do is ask.",
+"UPDATE tasks SET state = 'cancel_requested'
+WHERE seq = :seq AND lease > :now AND state
+  IN ('inflight', 'cancel_requested')";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -35,10 +34,16 @@ pub enum CancelUnstarted {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
-#[must_use = "the token may have been stale"]
-pub enum Redrive {
-    Redriven { generation: u64 },
-    Stale(Stale),
+#[must_use = "the task may still be running, or have finished"]
+pub enum Cancel {
+    /// A worker holds the task. It can start no new call, and the end of its attempt cancels it.
+    CancelRequested,
+    /// No attempt will start. Earlier ones may have had effects and costs.
+    Cancelled,
+    Finished {
+        state: State,
+    },
+    NotFound,
 }
 
 impl<E: Executor> Queue<E> {
@@ -59,21 +64,24 @@ impl<E: Executor> Queue<E> {
         })
     }
 
-    /// Queues a quarantined task again, in its old place. The generation in `token` makes sure
-    /// that this is the quarantine that the operator looked at, and not a later one.
+    /// Cancels a task in any state that is not final. Money for calls that were dispatched stays
+    /// reserved until they are settled.
     ///
     /// # Errors
-    /// On a bad token or a storage failure.
-    pub fn redrive(&mut self, token: &Token) -> Result<Redrive> {
-        self.write(Operation::Redrive, |tx| {
-            token.check()?;
-            match tx.execute(
-                REDRIVE,
-                named_params! { ":id": token.id, ":generation": token.generation },
-            )? {
-                0 => tx.stale(token).map(Redrive::Stale),
-                _ => Ok(Redrive::Redriven { generation: token.generation + 1 }),
+    /// On a bad id or a storage failure.
+    pub fn cancel(&mut self, id: &str) -> Result<Cancel> {
+        self.write(Operation::Cancel, |tx| {
+            let Some(task) = tx.find(id)? else { return Ok(Cancel::NotFound) };
+            if task.state.is_final() {
+                return Ok(Cancel::Finished { state: task.state });
             }
+            tx.release_undispatched(&task)?;
+            let now = tx.now;
+            if tx.execute(REQUEST, named_params! { ":seq": task.seq, ":now": now })? > 0 {
+                return Ok(Cancel::CancelRequested);
+            }
+            tx.finish(&task, State::Cancelled, None)?;
+            Ok(Cancel::Cancelled)
         })
     }
 }

@@ -1,0 +1,116 @@
+//! Sentences about how attempts go on and end.
+
+use super::calls::amounts;
+use super::{count, refused_as_stale};
+use crate::command::Command;
+use crate::{Aftermath, Cancel, Checkpoint, ErrorClass, Heartbeat, Inspect, Reason, Reconciled};
+
+pub fn why_quarantined(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Requested => "its worker asked for that",
+        Reason::UnknownOutcome => "another attempt might repeat its effect",
+        Reason::AttemptsExhausted => "its attempts are used up",
+        Reason::WaitTooLong => "the wait is over a day",
+    }
+}
+
+pub fn of_aftermath(who: &str, id: &str, command: &Command, outcome: &Aftermath) -> String {
+    let report = match command {
+        Command::Fail { class: ErrorClass::Unknown, .. } => "reports an unknown outcome".into(),
+        Command::Fail { class, retry_after: Some(hint), .. } => {
+            format!("reports a {class} error, with a hint to wait {hint}")
+        }
+        Command::Fail { class, .. } => format!("reports a {class} error"),
+        _ => "hands the task back, using no attempt".into(),
+    };
+    let next = match outcome {
+        Aftermath::Stale(stale) => return refused_as_stale(who, command.op(), id, stale),
+        Aftermath::Cancelled => "was being cancelled, so it ends here, with no retry".into(),
+        Aftermath::Failed => "fails for good, since a retry would get the same answer".into(),
+        Aftermath::Quarantined { reason } => {
+            format!("goes to quarantine, since {}", why_quarantined(*reason))
+        }
+        Aftermath::Expired => {
+            "expires now, since its next attempt could not start before the deadline".into()
+        }
+        Aftermath::Retry { at, now } => {
+            format!("waits {}, until tick {at}", count(at - now, "tick"))
+        }
+    };
+    format!("{who} {report}: `{id}` {next}")
+}
+
+pub fn of_heartbeat(who: &str, id: &str, outcome: &Heartbeat) -> String {
+    match outcome {
+        Heartbeat::Extended { lease, .. } => {
+            format!("{who} shows that it is alive, and holds `{id}` until tick {lease}")
+        }
+        Heartbeat::CancelRequested { lease, .. } => {
+            format!(
+                "{who}'s heartbeat tells it that `{id}` is being cancelled; it has until tick {lease} to clean up"
+            )
+        }
+        Heartbeat::Stale(stale) => refused_as_stale(who, "heartbeat", id, stale),
+    }
+}
+
+pub fn of_cancel(who: &str, id: &str, outcome: &Cancel) -> String {
+    match outcome {
+        Cancel::CancelRequested => {
+            format!(
+                "{who} cancels `{id}`, but a worker holds it: for now that is only a request, which bars new calls"
+            )
+        }
+        Cancel::Cancelled => {
+            format!("{who} cancels `{id}`; no worker holds it, so it is over at once")
+        }
+        Cancel::Finished { state } => format!("{who} cannot cancel `{id}`: it is already {state}"),
+        Cancel::NotFound => format!("{who} cannot cancel `{id}`: there is no such task"),
+    }
+}
+
+pub fn of_checkpoint(who: &str, id: &str, step: &str, outcome: &Checkpoint) -> String {
+    match outcome {
+        Checkpoint::Saved => {
+            format!("{who} saves the step `{step}`, so that no later attempt has to repeat it")
+        }
+        Checkpoint::Replay => format!("{who} saves `{step}` again, and nothing changes"),
+        Checkpoint::Conflict => {
+            format!("{who} cannot save `{step}`: it was saved with another value")
+        }
+        Checkpoint::Oversize(shortage) => {
+            format!("{who} cannot save `{step}`: it is over {}", count(shortage.max, "byte"))
+        }
+        Checkpoint::Stale(stale) => refused_as_stale(who, "checkpoint", id, stale),
+    }
+}
+
+pub fn of_reconcile(who: &str, id: &str, outcome: &Reconciled) -> String {
+    match outcome {
+        Reconciled::Done => format!(
+            "{who} has found that the work of `{id}` did happen, and marks it done without a rerun"
+        ),
+        Reconciled::Failed => format!("{who} has looked into `{id}`, and marks it failed"),
+        Reconciled::Stale(stale) => refused_as_stale(who, "reconcile", id, stale),
+    }
+}
+
+pub fn of_inspect(who: &str, id: &str, outcome: &Inspect) -> String {
+    let Inspect::Found(task) = outcome else { return format!("{who} finds no task `{id}`") };
+    let record = &task.record;
+    let cost = if record.cost.is_empty() {
+        String::new()
+    } else {
+        format!("; it has cost {}", amounts(&record.cost))
+    };
+    let error = record
+        .error
+        .as_ref()
+        .map(|error| format!("; its last error was \"{error}\""))
+        .unwrap_or_default();
+    let (attempts, waited) = (count(record.attempts, "attempt"), count(record.waited, "tick"));
+    format!(
+        "{who} finds `{id}` {}, after {attempts} and {waited} of backoff{cost}{error}",
+        record.state
+    )
+}

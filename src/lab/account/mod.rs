@@ -1,0 +1,197 @@
+//! What happened, in plain words. Every number comes from the run; `backticks` mark names.
+
+mod attempts;
+mod calls;
+mod replies;
+
+use super::Crash;
+use super::outside::{Receipt, Treatment};
+use super::player::Outcome;
+use super::script::{Action, Deed, Step};
+use super::stored::Transition;
+use super::world::{Actor, World};
+use crate::{Stale, State};
+
+/// "1 slot", "2 slots".
+fn count(number: impl TryInto<u64>, thing: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{number} {thing}{}", if number == 1 { "" } else { "s" })
+}
+
+/// What a step sets out to do, without giving away how it ends.
+pub fn label(step: &Step) -> String {
+    if let Some(caption) = &step.caption {
+        return caption.clone();
+    }
+    match &step.action {
+        Action::Wait => format!("The clock moves to {}", step.tick),
+        Action::FreshQueue(_) => "Start over with a fresh queue".into(),
+        Action::PowerCut => "The power fails".into(),
+        Action::Act { actor, deed } => match deed {
+            Deed::Call { call, crash, .. } => {
+                let subject = call
+                    .id()
+                    .or(call.text("call"))
+                    .or(call.text("step"))
+                    .map(|id| format!(" `{id}`"))
+                    .unwrap_or_default();
+                let fault = if crash.is_some() { ", and crashes" } else { "" };
+                format!("{actor}: {}{subject}{fault}", call.op.replace('_', " "))
+            }
+            Deed::Send(_) => format!("{actor} calls the outside service"),
+            Deed::Pause => format!("{actor} freezes"),
+            Deed::Wake => format!("{actor} wakes up"),
+            Deed::Die => format!("{actor} dies"),
+        },
+    }
+}
+
+pub fn of_step(step: &Step, outcome: &Outcome, before: &World) -> String {
+    match &step.action {
+        Action::Wait => of_waiting(step.tick, before),
+        Action::FreshQueue(_) => "Everything starts over, on a fresh queue.".into(),
+        Action::PowerCut => {
+            "The power fails: every process dies, and the disk keeps only what was synced.".into()
+        }
+        Action::Act { actor, deed } => {
+            let actor = before.actors.iter().find(|known| known.name == *actor);
+            actor.map(|actor| of_deed(actor, deed, outcome)).unwrap_or_default()
+        }
+    }
+}
+
+fn of_waiting(tick: u64, before: &World) -> String {
+    let lapsed = before.actors.iter().filter(|actor| actor.working).find_map(|actor| {
+        let task =
+            actor.claim.as_ref().filter(|task| (before.tick + 1..=tick).contains(&task.lease))?;
+        Some(format!(
+            ", so {}'s lease on `{}` has run out; nothing tells {0}, and no row changes",
+            actor.name, task.token.id
+        ))
+    });
+    format!("The clock moves from {} to {tick}{}.", before.tick, lapsed.unwrap_or_default())
+}
+
+fn of_deed(actor: &Actor, deed: &Deed, outcome: &Outcome) -> String {
+    let who = &actor.name;
+    let held = actor.claim.as_ref().filter(|_| actor.working);
+    let id = actor.claim.as_ref().map_or("", |task| &task.token.id);
+    match (outcome, deed, held) {
+        (Outcome::Replied { request, reply, lost }, _, _) => {
+            let loss = if *lost {
+                format!(" The reply is lost, so {who} cannot know.")
+            } else {
+                String::new()
+            };
+            format!("{}.{loss}", replies::of_reply(who, &request.command, reply))
+        }
+        (Outcome::Crashed { request, at, .. }, _, _) => {
+            let place = match at {
+                Crash::At(point) => format!("at `{point}`"),
+                Crash::After(statements) => format!("after {}", count(*statements, "statement")),
+            };
+            format!(
+                "{who} dies inside `{}`, {place}, and never hears a reply.",
+                request.command.op()
+            )
+        }
+        (Outcome::Sent(receipt), Deed::Send(errand), _) if errand.lose_reply => {
+            format!("{}; the reply is lost, so {who} cannot know.", of_receipt(receipt))
+        }
+        (Outcome::Sent(receipt), _, _) => format!("{}.", of_receipt(receipt)),
+        (Outcome::NoClaim, _, _) => {
+            format!("{who} has claimed nothing, so it has nothing to act on.")
+        }
+        (_, Deed::Die, Some(task)) => {
+            format!(
+                "{who} dies while it holds `{id}`; the database is not told, and the lease runs on until tick {}.",
+                task.lease
+            )
+        }
+        (_, Deed::Die, None) => format!("{who} dies."),
+        (_, Deed::Pause, _) => {
+            format!("{who} freezes; to everyone else, that looks the same as dying.")
+        }
+        (_, _, Some(task)) => {
+            format!(
+                "{who} wakes up, still believing that it holds `{id}` at generation {}.",
+                task.token.generation
+            )
+        }
+        _ => format!("{who} wakes up."),
+    }
+}
+
+fn of_receipt(Receipt { status, id, by, refusal, bill, times, .. }: &Receipt) -> String {
+    let what = match (status, times) {
+        (Treatment::Sent, 1) => {
+            format!("{by} does the work of `{id}` outside, where the database cannot see it")
+        }
+        (Treatment::Sent, _) => format!(
+            "{by} does the work of `{id}` again: outside, it has now happened {times} times"
+        ),
+        (Treatment::Deduplicated, _) => {
+            format!(
+                "{by} sends `{id}` again, but the service has seen its operation key and does not repeat the work"
+            )
+        }
+        (Treatment::Answered, _) => {
+            format!("{by} asks the service about `{id}`, which changes nothing there")
+        }
+        (Treatment::Refused, _) => format!(
+            "The service answers {by} with \"{}\", and does nothing",
+            refusal.as_deref().unwrap_or_default()
+        ),
+    };
+    if *bill > 0 { format!("{what}; the service bills {bill}") } else { what }
+}
+
+fn refused_as_stale(who: &str, op: &str, id: &str, stale: &Stale) -> String {
+    format!("{who}'s {op} is refused as stale: {}", why_stale(id, stale))
+}
+
+fn why_stale(id: &str, stale: &Stale) -> String {
+    match *stale {
+        Stale { held, current: Some(current), .. } if held != current => {
+            format!("its token says generation {held}, and `{id}` is at generation {current}")
+        }
+        Stale { state: Some(state), .. } if state.is_final() => {
+            format!("`{id}` is already {state}")
+        }
+        Stale {
+            state: Some(State::Inflight | State::CancelRequested),
+            lease: Some(lease),
+            now,
+            ..
+        } if lease <= now => {
+            format!("its lease ran out at tick {lease}, and it is now tick {now}")
+        }
+        Stale { state: Some(state), .. } => format!("`{id}` is {state}"),
+        _ => format!("there is no task `{id}`"),
+    }
+}
+
+/// What recovery made of a crashed transaction that had written `rows`.
+pub fn of_recovery(rows: usize, survived: bool) -> String {
+    match (rows, survived) {
+        (0, _) => "It had written nothing yet.".into(),
+        (_, true) => "Recovery finds its commit, so all of it happened.".into(),
+        (1, false) => "Recovery finds no commit, so the 1 row that it wrote is gone.".into(),
+        (_, false) => {
+            format!("Recovery finds no commit, so the {rows} rows that it wrote are gone.")
+        }
+    }
+}
+
+/// For a task that a command moved in passing, because its time was up.
+pub fn of_bystander(transition: &Transition) -> String {
+    let what = match (transition.to, transition.reason) {
+        (_, Some(reason)) => {
+            format!("goes to quarantine, since {}", attempts::why_quarantined(reason))
+        }
+        (State::Expired, _) => "expires, since no attempt can start before its deadline".into(),
+        (State::Queued, _) => "has timed out, and waits for its backoff".into(),
+        (state, _) => format!("becomes {state}"),
+    };
+    format!("On the way, `{}` {what}.", transition.id)
+}

@@ -1,0 +1,77 @@
+//! Progress that outlives an attempt.
+
+use std::collections::BTreeMap;
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::executor::{Executor, Query, sql};
+use super::transaction::Transaction;
+use super::{Operation, Queue, Result, Shortage, Stale, Token, input};
+
+sql! {
+    KNOWN_STEP = "known_step", "Was this step saved before, and with the same value?",
+"SELECT value = :value AS same FROM checkpoints
+WHERE seq = :seq AND step = :step";
+    SAVE = "save_checkpoint", "Later attempts can skip this step.",
+"INSERT INTO checkpoints
+VALUES (:seq, :step, :generation, :value)";
+    READ = "read_checkpoints", "What have attempts saved so far?",
+"SELECT step, generation, value FROM checkpoints
+WHERE seq = :seq";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[must_use = "the step may not have been saved"]
+pub enum Checkpoint {
+    Stale(Stale),
+    /// The step was saved before, with this value.
+    Replay,
+    /// The step was saved before, with another value, which stands.
+    Conflict,
+    Oversize(Shortage),
+    Saved,
+}
+
+/// By step: the values, and the generations that saved them.
+pub(super) type Saved = (BTreeMap<String, String>, BTreeMap<String, u64>);
+
+impl<E: Executor> Queue<E> {
+    /// Saves the outcome of one step. Every later claim of the task brings it along.
+    ///
+    /// # Errors
+    /// On a bad token or name, or a storage failure.
+    pub fn checkpoint(&mut self, token: &Token, step: &str, value: &str) -> Result<Checkpoint> {
+        self.write(Operation::Checkpoint, |tx| {
+            input::name("step", step)?;
+            let task = match tx.fence(token)? {
+                Ok(task) => task,
+                Err(stale) => return Ok(Checkpoint::Stale(stale)),
+            };
+            let args = named_params! {
+                ":seq": task.seq, ":step": step, ":generation": task.generation, ":value": value,
+            };
+            if let Some(same) = tx.first(KNOWN_STEP, args, |row| row.get(0))? {
+                return Ok(if same { Checkpoint::Replay } else { Checkpoint::Conflict });
+            }
+            if let Some(shortage) = tx.oversize(value.len() as u64) {
+                return Ok(Checkpoint::Oversize(shortage));
+            }
+            tx.execute(SAVE, args)?;
+            tx.cover_succeeded_calls(&task)?;
+            Ok(Checkpoint::Saved)
+        })
+    }
+}
+
+impl Transaction<'_> {
+    pub fn checkpoints(&mut self, seq: i64) -> Result<Saved> {
+        let rows = self.all(READ, named_params! { ":seq": seq }, |row| row.try_into())?;
+        let split = |(step, generation, value): (String, u64, String)| {
+            ((step.clone(), value), (step, generation))
+        };
+        Ok(rows.into_iter().map(split).unzip())
+    }
+}

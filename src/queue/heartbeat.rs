@@ -1,0 +1,53 @@
+//! A worker says that it is still there, and hears whether it should stop.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::claim::lease_end;
+use super::executor::{Executor, Query, sql};
+use super::{Operation, Queue, Result, Stale, State, Token};
+
+sql! {
+    EXTEND = "extend_lease", "Renew the lease, but never past the timeout or the deadline.",
+"UPDATE tasks SET lease = :lease, due = :lease
+WHERE seq = :seq";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[must_use = "the worker may have to stop"]
+pub enum Heartbeat {
+    Extended {
+        lease: u64,
+        now: u64,
+    },
+    /// Stop. The lease is extended all the same, to leave time for cleaning up.
+    CancelRequested {
+        lease: u64,
+        now: u64,
+    },
+    Stale(Stale),
+}
+
+impl<E: Executor> Queue<E> {
+    /// Renews a live lease by the length that it was claimed with.
+    ///
+    /// # Errors
+    /// On a bad token or a storage failure.
+    pub fn heartbeat(&mut self, token: &Token) -> Result<Heartbeat> {
+        self.write(Operation::Heartbeat, |tx| {
+            let task = match tx.fence(token)? {
+                Ok(task) => task,
+                Err(stale) => return Ok(Heartbeat::Stale(stale)),
+            };
+            let now = tx.now;
+            let lease = lease_end(now, task.lease_length, task.timeout_at, task.deadline);
+            tx.execute(EXTEND, named_params! { ":seq": task.seq, ":lease": lease })?;
+            Ok(match task.state {
+                State::CancelRequested => Heartbeat::CancelRequested { lease, now },
+                _ => Heartbeat::Extended { lease, now },
+            })
+        })
+    }
+}

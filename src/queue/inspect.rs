@@ -1,0 +1,182 @@
+//! Looking at tasks. Nothing here writes, so a task whose time is up shows as it was left.
+
+use std::collections::BTreeMap;
+
+use rusqlite::{Row, named_params};
+use serde::{Deserialize, Serialize};
+
+use super::executor::{Executor, Query, sql};
+use super::transaction::Transaction;
+use super::{CallRecord, Cost, Page, Queue, Reason, Result, State, input};
+
+sql! {
+    BY_ID = "task_record", "All that is known of the task.", "SELECT * FROM task_records WHERE id = :id";
+    LIST = "list_tasks", "The next page of tasks that match.",
+"SELECT * FROM task_records
+WHERE seq > :after
+  AND (:state IS NULL OR state = :state)
+  AND (:tenant IS NULL OR tenant = :tenant)
+  AND (:reason IS NULL OR reason = :reason)
+ORDER BY seq LIMIT :limit";
+    SPENT = "task_cost", "What have its calls cost?",
+"SELECT account, sum(spent)
+FROM calls JOIN charges USING (number)
+WHERE seq = :seq AND spent IS NOT NULL
+GROUP BY account";
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct TaskRecord {
+    /// Its place in admission order.
+    pub seq: i64,
+    pub id: String,
+    pub tenant: String,
+    pub state: State,
+    pub reason: Option<Reason>,
+    pub generation: u64,
+    /// Since admission or the last redrive.
+    pub attempts: u64,
+    pub lease: u64,
+    /// When a claim may next take it.
+    pub due: Option<u64>,
+    pub deadline: Option<u64>,
+    /// Ticks of backoff, over all attempts.
+    pub waited: u64,
+    /// The last one reported.
+    pub error: Option<String>,
+    /// Whether it has a stored effect. A cancelled task can have one.
+    pub effect: bool,
+    pub result: Option<String>,
+    /// What its settled calls cost, by account.
+    pub cost: Cost,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct TaskDetails {
+    #[serde(flatten)]
+    pub record: TaskRecord,
+    pub payload: String,
+    pub operation_key: String,
+    pub calls: Vec<CallRecord>,
+    pub checkpoints: BTreeMap<String, String>,
+    /// The generation that saved each checkpoint.
+    pub saved_by: BTreeMap<String, u64>,
+    pub now: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Inspect {
+    Found(Box<TaskDetails>),
+    NotFound,
+}
+
+/// A task must match all that is given.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct TaskFilter<'a> {
+    pub state: Option<State>,
+    pub tenant: Option<&'a str>,
+    pub reason: Option<Reason>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct TaskList {
+    pub tasks: Vec<TaskRecord>,
+    /// The `after` of the next page, if there is one.
+    pub next: Option<i64>,
+}
+
+impl<E: Executor> Queue<E> {
+    /// # Errors
+    /// On a bad id or a storage failure.
+    pub fn inspect(&mut self, id: &str) -> Result<Inspect> {
+        self.read(|tx| {
+            input::name("id", id)?;
+            let Some(mut record) = tx.first(BY_ID, named_params! { ":id": id }, read)? else {
+                return Ok(Inspect::NotFound);
+            };
+            add_cost(tx, &mut record)?;
+            let (payload, operation_key) = tx.work(record.seq)?;
+            let (checkpoints, saved_by) = tx.checkpoints(record.seq)?;
+            let (calls, now) = (tx.calls_of(id)?, tx.now);
+            Ok(Inspect::Found(Box::new(TaskDetails {
+                record,
+                payload,
+                operation_key,
+                calls,
+                checkpoints,
+                saved_by,
+                now,
+            })))
+        })
+    }
+
+    /// One page of tasks, in admission order.
+    ///
+    /// # Errors
+    /// On a bad tenant or page, or a storage failure.
+    pub fn list(&mut self, filter: TaskFilter<'_>, page: Page) -> Result<TaskList> {
+        self.read(|tx| {
+            filter.tenant.map_or(Ok(()), |tenant| input::name("tenant", tenant))?;
+            let (after, limit) = page.bounds()?;
+            let args = named_params! {
+                ":state": filter.state, ":tenant": filter.tenant, ":reason": filter.reason,
+                ":after": after, ":limit": limit,
+            };
+            let mut tasks = tx.all(LIST, args, read)?;
+            let next = page.trim(&mut tasks).map(|last| last.seq);
+            tasks.iter_mut().try_for_each(|task| add_cost(tx, task))?;
+            Ok(TaskList { tasks, next })
+        })
+    }
+}
+
+fn read(row: &Row<'_>) -> rusqlite::Result<TaskRecord> {
+    let (
+        seq,
+        id,
+        tenant,
+        state,
+        reason,
+        generation,
+        attempts,
+        lease,
+        due,
+        deadline,
+        waited,
+        error,
+        effect,
+        result,
+    ) = row.try_into()?;
+    let cost = Cost::new();
+    Ok(TaskRecord {
+        seq,
+        id,
+        tenant,
+        state,
+        reason,
+        generation,
+        attempts,
+        lease,
+        due,
+        deadline,
+        waited,
+        error,
+        effect,
+        result,
+        cost,
+    })
+}
+
+fn add_cost(tx: &mut Transaction<'_>, task: &mut TaskRecord) -> Result<()> {
+    task.cost.extend(tx.all::<(String, u64)>(
+        SPENT,
+        named_params! { ":seq": task.seq },
+        |row| row.try_into(),
+    )?);
+    Ok(())
+}

@@ -1,0 +1,106 @@
+//! Accounts: a limit, and two running totals under it.
+
+use std::collections::BTreeMap;
+
+use rusqlite::{Row, named_params};
+use serde::{Deserialize, Serialize};
+
+use crate::queue::executor::{Executor, Query, sql};
+use crate::queue::transaction::Transaction;
+use crate::queue::{Error, Operation, Queue, Result, input};
+
+sql! {
+    FUND = "fund", "Set the limit. Doing it twice changes nothing.",
+"INSERT INTO accounts (account, budget)
+VALUES (:account, :limit)
+ON CONFLICT DO UPDATE SET budget = :limit";
+    FIND = "find_account", "Where does the account stand?",
+"SELECT * FROM accounts WHERE account = :account";
+    ALL = "all_accounts", "Where does each account stand?", "SELECT * FROM accounts ORDER BY account";
+}
+
+/// Whole amounts by account. The unit is yours: micro-dollars, tokens, requests.
+#[cfg_attr(feature = "web", tsify::declare)]
+pub type Cost = BTreeMap<String, u64>;
+
+pub const MAX_ACCOUNTS_IN_A_CALL: usize = 64;
+
+pub(super) fn check_cost(cost: &Cost) -> Result<()> {
+    if cost.len() > MAX_ACCOUNTS_IN_A_CALL {
+        let accounts = cost.len();
+        return Err(Error::invalid(format!(
+            "cost can name {MAX_ACCOUNTS_IN_A_CALL} accounts, not {accounts}"
+        )));
+    }
+    cost.iter().try_for_each(|(account, &amount)| {
+        input::name("an account in cost", account)?;
+        input::integer("cost", amount, 0)
+    })
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Account {
+    pub account: String,
+    pub limit: u64,
+    /// Held for calls that are not settled.
+    pub reserved: u64,
+    pub spent: u64,
+    /// Below zero after an overrun, or if the limit was lowered.
+    pub available: i64,
+}
+
+impl Account {
+    pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        let (account, limit, reserved, spent) = row.try_into()?;
+        let available = row.get::<_, i64>(1)? - row.get::<_, i64>(2)? - row.get::<_, i64>(3)?;
+        Ok(Self { account, limit, reserved, spent, available })
+    }
+
+    pub(crate) fn all(executor: &mut dyn Executor) -> Result<Vec<Self>> {
+        executor.all(ALL, &[], Self::read)
+    }
+
+    pub(super) fn find(tx: &mut Transaction<'_>, account: &str) -> Result<Option<Self>> {
+        input::name("account", account)?;
+        tx.first(FIND, named_params! { ":account": account }, Self::read)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Fund {
+    Funded(Account),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Balance {
+    Found(Account),
+    NotFound,
+}
+
+impl<E: Executor> Queue<E> {
+    /// Sets the most that `account` may ever have reserved and spent together. It does not add to
+    /// the limit, so it is safe to repeat.
+    ///
+    /// # Errors
+    /// On a bad name or limit, or a storage failure.
+    pub fn fund(&mut self, account: &str, limit: u64) -> Result<Fund> {
+        self.write(Operation::Fund, |tx| {
+            input::name("account", account)?;
+            input::integer("limit", limit, 0)?;
+            let args = named_params! { ":account": account, ":limit": limit };
+            tx.execute(FUND, args)?;
+            tx.one(FIND, args, Account::read).map(Fund::Funded)
+        })
+    }
+
+    /// # Errors
+    /// On a bad name or a storage failure.
+    pub fn balance(&mut self, account: &str) -> Result<Balance> {
+        self.read(|tx| Ok(Account::find(tx, account)?.map_or(Balance::NotFound, Balance::Found)))
+    }
+}

@@ -1,0 +1,217 @@
+//! Calls as they are stored, and what the rest of the queue asks about them.
+
+use rusqlite::{Row, named_params};
+use serde::{Deserialize, Serialize};
+
+use super::Cost;
+use crate::queue::executor::{Args, Executor, Query, Statement, sql};
+use crate::queue::task::{Task, stored_as_name};
+use crate::queue::transaction::Transaction;
+use crate::queue::{MAX_INTEGER, Page, Queue, Result, Token, input};
+
+sql! {
+    FIND = "find_call", "Is there such a call?",
+"SELECT * FROM call_rows
+WHERE id = :id AND generation = :generation
+  AND call = :call";
+    UNDISPATCHED = "undispatched", "Has this attempt reserved money that it never used?",
+"SELECT * FROM call_rows
+WHERE seq = :seq AND generation = :generation
+  AND state = 'reserved'";
+    LOOSE = "loose_call", "Might a repeat of this attempt repeat an effect?",
+"SELECT call, state FROM calls
+WHERE seq = :seq AND generation = :generation
+  AND (state IN ('dispatched', 'unknown')
+    OR state = 'succeeded' AND NOT covered)
+LIMIT 1";
+    COVER = "cover_calls", "What succeeded before this checkpoint will not be done again.",
+"UPDATE calls SET covered = 1
+WHERE seq = :seq AND generation = :generation
+  AND state = 'succeeded' AND NOT covered";
+    CHARGES = "call_charges", "What did it reserve, and what did it cost?",
+"SELECT account, reserved, spent FROM charges
+WHERE number = :number";
+    OF_TASK = "calls_of_task", "The next page of this task's calls.",
+"SELECT * FROM call_rows
+WHERE id = :id AND number > :after
+  AND (unsettled OR NOT :unsettled)
+ORDER BY number LIMIT :limit";
+    UNSETTLED = "unsettled_calls", "The next page of calls that wait to be settled.",
+"SELECT * FROM call_rows
+WHERE number > :after
+  AND state = 'dispatched' AND unsettled
+ORDER BY number LIMIT :limit";
+    ALL = "all_calls", "The next page of calls.",
+"SELECT * FROM call_rows WHERE number > :after
+ORDER BY number LIMIT :limit";
+}
+
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::EnumString,
+)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum CallState {
+    /// Holds money. Nothing has left yet.
+    Reserved,
+    /// Never left, and its money is back.
+    Released,
+    /// May have left. Holds its money until it is settled.
+    Dispatched,
+    Succeeded,
+    Failed,
+    /// Settled, though nobody knows whether it worked. That can be refined once.
+    Unknown,
+}
+stored_as_name!(CallState);
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct CallRecord {
+    /// Its place among all calls.
+    pub number: i64,
+    pub id: String,
+    pub generation: u64,
+    pub call: String,
+    pub state: CallState,
+    pub service: Option<String>,
+    /// The estimate.
+    pub reserved: Cost,
+    /// Empty until it is settled.
+    pub spent: Cost,
+}
+
+impl CallRecord {
+    /// By how much it cost more than its estimate, for the accounts where it did.
+    pub fn overrun(&self) -> Cost {
+        let over = |(account, spent): (&String, &u64)| {
+            (
+                account.clone(),
+                spent.saturating_sub(self.reserved.get(account).copied().unwrap_or(0)),
+            )
+        };
+        self.spent.iter().map(over).filter(|&(_, over)| over > 0).collect()
+    }
+
+    /// Without its amounts.
+    fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        let (number, id, generation, call, state, service) = row.try_into()?;
+        Ok(Self {
+            number,
+            id,
+            generation,
+            call,
+            state,
+            service,
+            reserved: Cost::new(),
+            spent: Cost::new(),
+        })
+    }
+
+    fn select(
+        executor: &mut dyn Executor,
+        statement: Statement<'_>,
+        args: Args<'_>,
+    ) -> Result<Vec<Self>> {
+        let mut calls = executor.all(statement, args, Self::read)?;
+        for call in &mut calls {
+            let charges =
+                executor
+                    .all(CHARGES, named_params! { ":number": call.number }, |row| row.try_into())?;
+            for (account, reserved, spent) in charges as Vec<(String, Option<u64>, Option<u64>)> {
+                call.reserved.extend(reserved.map(|amount| (account.clone(), amount)));
+                call.spent.extend(spent.map(|amount| (account, amount)));
+            }
+        }
+        Ok(calls)
+    }
+
+    #[cfg(feature = "lab")]
+    pub(crate) fn all(executor: &mut dyn Executor) -> Result<Vec<Self>> {
+        Self::select(executor, ALL, named_params! { ":after": 0, ":limit": MAX_INTEGER })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CallFilter<'a> {
+    /// Only this task's.
+    pub id: Option<&'a str>,
+    /// Only those that were dispatched and wait to be settled.
+    pub unsettled: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct CallList {
+    pub calls: Vec<CallRecord>,
+    /// The `after` of the next page, if there is one.
+    pub next: Option<i64>,
+}
+
+impl<E: Executor> Queue<E> {
+    /// One page of calls, oldest first.
+    ///
+    /// # Errors
+    /// On a bad id or page, or a storage failure.
+    pub fn calls(&mut self, filter: CallFilter<'_>, page: Page) -> Result<CallList> {
+        self.read(|tx| {
+            let statement = match filter {
+                CallFilter { id: Some(id), .. } => input::name("id", id).map(|()| OF_TASK)?,
+                CallFilter { unsettled: true, .. } => UNSETTLED,
+                _ => ALL,
+            };
+            let (after, limit) = page.bounds()?;
+            let args = named_params! {
+                ":id": filter.id, ":unsettled": filter.unsettled, ":after": after, ":limit": limit,
+            };
+            let mut calls = CallRecord::select(tx, statement, args)?;
+            let next = page.trim(&mut calls).map(|last| last.number);
+            Ok(CallList { calls, next })
+        })
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn find_call(&mut self, token: &Token, call: &str) -> Result<Option<CallRecord>> {
+        token.check()?;
+        input::name("call", call)?;
+        let args =
+            named_params! { ":id": token.id, ":generation": token.generation, ":call": call };
+        Ok(CallRecord::select(self, FIND, args)?.pop())
+    }
+
+    pub fn calls_of(&mut self, id: &str) -> Result<Vec<CallRecord>> {
+        let args =
+            named_params! { ":id": id, ":unsettled": false, ":after": 0, ":limit": MAX_INTEGER };
+        CallRecord::select(self, OF_TASK, args)
+    }
+
+    /// Part of every cancel, and of the end of every attempt.
+    pub fn release_undispatched(&mut self, task: &Task) -> Result<()> {
+        // A reservation that is still open counts as a call, so most tasks need not even look.
+        if task.calls == 0 {
+            return Ok(());
+        }
+        let args = named_params! { ":seq": task.seq, ":generation": task.generation };
+        CallRecord::select(self, UNDISPATCHED, args)?.iter().try_for_each(|call| self.release(call))
+    }
+
+    pub fn has_loose_call(&mut self, task: &Task) -> Result<bool> {
+        let args = named_params! { ":seq": task.seq, ":generation": task.generation };
+        Ok(self.first(LOOSE, args, |_| Ok(()))?.is_some())
+    }
+
+    pub fn cover_succeeded_calls(&mut self, task: &Task) -> Result<()> {
+        self.execute(COVER, named_params! { ":seq": task.seq, ":generation": task.generation })
+            .map(drop)
+    }
+}

@@ -1,0 +1,96 @@
+//! The fork after a reservation: the request leaves, or the money goes back.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::{CallRecord, CallState};
+use crate::queue::executor::{Executor, Query, sql};
+use crate::queue::transaction::Transaction;
+use crate::queue::{Operation, Queue, Result, Stale, State, Token};
+
+sql! {
+    DISPATCH = "dispatch_call", "Written before the request leaves, so that no crash can hide it.",
+"UPDATE calls SET state = 'dispatched'
+WHERE number = :number";
+    RELEASE = "release_call", "This request will never leave.",
+"UPDATE calls SET state = 'released'
+WHERE number = :number";
+    RETURN_MONEY = "return_money", "So its money is free again.",
+"UPDATE accounts SET reserved = reserved - :amount
+WHERE account = :account";
+    UNCOUNT_CALL = "uncount_call", "And it does not count as a call.",
+"UPDATE tasks SET calls = calls - 1
+WHERE seq = (SELECT seq FROM calls WHERE number = :number)";
+}
+
+/// Only `Dispatched` allows the request to leave.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[must_use = "the request may not be allowed to leave"]
+pub enum Dispatch {
+    Stale(Stale),
+    AlreadyDispatched,
+    CancelRequested,
+    /// It was never reserved, or has been released.
+    NotFound,
+    Dispatched,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[must_use = "the money may still be held"]
+pub enum Release {
+    Released,
+    /// Where the call stands instead; nothing, if there is no such call.
+    NotReleased {
+        state: Option<CallState>,
+    },
+}
+
+impl<E: Executor> Queue<E> {
+    /// Call this just before the request leaves.
+    ///
+    /// # Errors
+    /// On a bad token or name, or a storage failure.
+    pub fn dispatch(&mut self, token: &Token, call: &str) -> Result<Dispatch> {
+        self.write(Operation::Dispatch, |tx| {
+            let call = tx.find_call(token, call)?.filter(|call| call.state != CallState::Released);
+            Ok(match (tx.fence(token)?, call) {
+                (Err(stale), _) => Dispatch::Stale(stale),
+                (_, Some(call)) if call.state != CallState::Reserved => Dispatch::AlreadyDispatched,
+                (Ok(task), _) if task.state == State::CancelRequested => Dispatch::CancelRequested,
+                (_, None) => Dispatch::NotFound,
+                (_, Some(call)) => {
+                    tx.execute(DISPATCH, named_params! { ":number": call.number })?;
+                    Dispatch::Dispatched
+                }
+            })
+        })
+    }
+
+    /// Gives back the money of a call that was never dispatched. Safe to repeat.
+    ///
+    /// # Errors
+    /// On a bad token or name, or a storage failure.
+    pub fn release(&mut self, token: &Token, call: &str) -> Result<Release> {
+        self.write(Operation::Release, |tx| match tx.find_call(token, call)? {
+            Some(call) if call.state == CallState::Reserved => {
+                tx.release(&call).map(|()| Release::Released)
+            }
+            Some(call) if call.state == CallState::Released => Ok(Release::Released),
+            other => Ok(Release::NotReleased { state: other.map(|call| call.state) }),
+        })
+    }
+}
+
+impl Transaction<'_> {
+    pub(super) fn release(&mut self, call: &CallRecord) -> Result<()> {
+        self.execute(RELEASE, named_params! { ":number": call.number })?;
+        for (account, amount) in &call.reserved {
+            self.execute(RETURN_MONEY, named_params! { ":account": account, ":amount": amount })?;
+        }
+        self.execute(UNCOUNT_CALL, named_params! { ":number": call.number }).map(drop)
+    }
+}

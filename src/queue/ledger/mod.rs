@@ -1,0 +1,18 @@
+//! Money, and the calls that spend it.
+//!
+//! A call is one request to the outside. It is `reserved`, then either `released` or
+//! `dispatched`. A dispatched call keeps its money through any cancel, timeout or crash, until it
+//! is settled as `succeeded`, `failed` or `unknown`.
+
+mod account;
+mod breaker;
+mod call;
+mod dispatch;
+mod reserve;
+mod settle;
+
+pub use account::{Account, Balance, Cost, Fund, MAX_ACCOUNTS_IN_A_CALL};
+pub use call::{CallFilter, CallList, CallRecord, CallState};
+pub use dispatch::{Dispatch, Release};
+pub use reserve::{LAUNCH_CALL, NewCall, Reserve};
+pub use settle::{CallOutcome, Settle};

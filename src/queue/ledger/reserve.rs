@@ -1,0 +1,178 @@
+//! Permission for one call: an ordered ladder of checks, then the money is set aside.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::account::check_cost;
+use super::breaker::Passage;
+use super::{Account, CallState, Cost};
+use crate::queue::executor::{Executor, Query, sql};
+use crate::queue::task::Task;
+use crate::queue::transaction::Transaction;
+use crate::queue::{Operation, Queue, Result, Stale, State, Token, input};
+
+sql! {
+    AFFORDABLE = "affordable", "Is there enough that is neither spent nor promised?",
+"SELECT * FROM accounts
+WHERE account = :account
+  AND spent + reserved + :amount <= budget";
+    INSERT_CALL = "insert_call", "Record the call.",
+"INSERT INTO calls
+  (seq, generation, call, state, service, launch)
+VALUES (:seq, :generation, :call, :state, :service, :launch)
+RETURNING number";
+    INSERT_CHARGE = "insert_charge", "Record its estimate.",
+"INSERT INTO charges (number, account, reserved)
+VALUES (:number, :account, :amount)";
+    HOLD = "hold_money", "From here on, nobody else can count on this money.",
+"UPDATE accounts SET reserved = reserved + :amount
+WHERE account = :account";
+    COUNT_CALL = "count_call", "One allowance, whichever layer is retrying.",
+"UPDATE tasks SET calls = calls + 1 WHERE seq = :seq";
+}
+
+/// The name of the call that [`Queue::launch`] records.
+pub const LAUNCH_CALL: &str = "launch";
+
+#[derive(Clone, Copy, Debug)]
+pub struct NewCall<'a> {
+    /// Tells the calls of one attempt apart. It is not the operation key.
+    pub name: &'a str,
+    /// The most that it should cost.
+    pub cost: &'a Cost,
+    /// Whose circuit breaker guards it.
+    pub service: Option<&'a str>,
+}
+
+/// In the order checked. Only `Reserved` and `Replay` allow a dispatch.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[must_use = "the call may have been refused"]
+pub enum Reserve {
+    Stale(Stale),
+    CancelRequested,
+    /// The same reservation exists, and is still unused.
+    Replay,
+    /// The name is taken by another reservation, or by one that has been used.
+    Conflict {
+        state: CallState,
+    },
+    CallsExhausted {
+        used: u64,
+        max: u64,
+    },
+    BreakerOpen {
+        retry_at: u64,
+        now: u64,
+    },
+    /// An account that was never funded has a limit of 0.
+    Insufficient {
+        account: String,
+        limit: u64,
+        available: i64,
+        asked: u64,
+    },
+    /// `probe` says that this is the one call that an open breaker lets through.
+    Reserved {
+        probe: bool,
+    },
+}
+
+impl<E: Executor> Queue<E> {
+    /// Sets money aside for a call, from all of its accounts or from none.
+    ///
+    /// # Errors
+    /// On a bad token, name or amount, or a storage failure.
+    pub fn reserve(&mut self, token: &Token, call: NewCall<'_>) -> Result<Reserve> {
+        self.write(Operation::Reserve, |tx| reserve(tx, token, call, false))
+    }
+
+    /// Records that a whole attempt is about to run code that the queue cannot see into: a call
+    /// named [`LAUNCH_CALL`], reserved and dispatched at once, which does not count toward
+    /// `max_calls`. If the worker dies now, the outcome is unknown.
+    ///
+    /// # Errors
+    /// As for [`Queue::reserve`].
+    pub fn launch(&mut self, token: &Token, cost: &Cost) -> Result<Reserve> {
+        let call = NewCall { name: LAUNCH_CALL, cost, service: None };
+        self.write(Operation::Reserve, |tx| reserve(tx, token, call, true))
+    }
+}
+
+fn reserve(
+    tx: &mut Transaction<'_>,
+    token: &Token,
+    call: NewCall<'_>,
+    launch: bool,
+) -> Result<Reserve> {
+    input::name("call", call.name)?;
+    call.service.map_or(Ok(()), |service| input::name("service", service))?;
+    check_cost(call.cost)?;
+    let task = match tx.fence(token)? {
+        Ok(task) if task.state == State::CancelRequested => return Ok(Reserve::CancelRequested),
+        Ok(task) => task,
+        Err(stale) => return Ok(Reserve::Stale(stale)),
+    };
+    if let Some(known) = tx.find_call(token, call.name)? {
+        let same = known.reserved == *call.cost && known.service.as_deref() == call.service;
+        let unused = known.state == CallState::Reserved && !launch;
+        return Ok(if same && unused {
+            Reserve::Replay
+        } else {
+            Reserve::Conflict { state: known.state }
+        });
+    }
+    let max_calls = task.policy.or(tx.settings.policy).max_calls;
+    if let Some(max) = max_calls.filter(|&max| task.calls >= max && !launch) {
+        return Ok(Reserve::CallsExhausted { used: task.calls, max });
+    }
+    let probe = match tx.passage(call.service)? {
+        Passage::Barred { retry_at } => return Ok(Reserve::BreakerOpen { retry_at, now: tx.now }),
+        passage => passage == Passage::AsProbe,
+    };
+    if let Some(insufficient) = first_shortfall(tx, call.cost)? {
+        return Ok(insufficient);
+    }
+    let number = store(tx, &task, call, launch)?;
+    if probe {
+        tx.start_probe(call.service, number)?;
+    }
+    Ok(Reserve::Reserved { probe })
+}
+
+fn first_shortfall(tx: &mut Transaction<'_>, cost: &Cost) -> Result<Option<Reserve>> {
+    for (account, &asked) in cost {
+        if tx
+            .first(AFFORDABLE, named_params! { ":account": account, ":amount": asked }, |_| Ok(()))?
+            .is_none()
+        {
+            let (limit, available) =
+                Account::find(tx, account)?.map_or((0, 0), |found| (found.limit, found.available));
+            return Ok(Some(Reserve::Insufficient {
+                account: account.clone(),
+                limit,
+                available,
+                asked,
+            }));
+        }
+    }
+    Ok(None)
+}
+
+fn store(tx: &mut Transaction<'_>, task: &Task, call: NewCall<'_>, launch: bool) -> Result<i64> {
+    let args = named_params! {
+        ":seq": task.seq, ":generation": task.generation, ":call": call.name, ":service": call.service,
+        ":state": if launch { CallState::Dispatched } else { CallState::Reserved }, ":launch": launch,
+    };
+    let number = tx.one(INSERT_CALL, args, |row| row.get(0))?;
+    if !launch {
+        tx.execute(COUNT_CALL, args)?;
+    }
+    for (account, amount) in call.cost {
+        let args = named_params! { ":number": number, ":account": account, ":amount": amount };
+        tx.execute(INSERT_CHARGE, args)?;
+        tx.execute(HOLD, args)?;
+    }
+    Ok(number)
+}
