@@ -1,8 +1,8 @@
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo } from "preact/hooks";
 import type { Catalogue, Lesson } from "#engine";
 import "./app.css";
 import type { Engine } from "./engine/client.ts";
-import { Definition } from "./parts/term.tsx";
+import { closeDefinition, Definition } from "./parts/term.tsx";
 import { href, useAddress, useRoute } from "./route.ts";
 import { momentOf } from "./run/moment.ts";
 import { useControls } from "./run/use-controls.ts";
@@ -36,11 +36,18 @@ export function App({ engine, catalogue }: { engine: Engine; catalogue: Catalogu
       step: notice ? 0 : route.step,
     };
   }, [route, catalogue]);
-  const { run } = useRun(engine, source);
+  const { run, error } = useRun(engine, source);
   return (
     <>
       <Header engine={engine} catalogue={catalogue} current={source.lesson} />
-      {run && <Theatre run={run} catalogue={catalogue} />}
+      {error ? (
+        <main class="plain-message">
+          <h1>This lesson could not run</h1>
+          <p>{error}</p>
+        </main>
+      ) : (
+        run && <Theatre run={run} catalogue={catalogue} />
+      )}
       <Definition />
     </>
   );
@@ -49,8 +56,12 @@ export function App({ engine, catalogue }: { engine: Engine; catalogue: Catalogu
 function Theatre({ run, catalogue }: { run: Run<LessonSource>; catalogue: Catalogue }) {
   const { lesson, seed, notice } = run.source;
   const moment = useMemo(() => momentOf(run.shown), [run.shown]);
-  const controls = useControls(run.cursor, moment);
   const next = catalogue.lessons[catalogue.lessons.indexOf(lesson) + 1];
+  const controls = useControls(
+    run.cursor,
+    moment,
+    href({ lesson: (next ?? (catalogue.lessons[0] as Lesson)).name }),
+  );
   useAddress(
     href({ lesson: lesson.name, step: moment.step, seed: moment.overview.has_race ? seed : 0 }),
   );
@@ -58,6 +69,7 @@ function Theatre({ run, catalogue }: { run: Run<LessonSource>; catalogue: Catalo
     scrollTo(0, 0);
     document.title = `${lesson.title} · Spillgate`;
   }, [lesson]);
+  useLayoutEffect(closeDefinition, [moment]);
   return (
     <main class="theatre">
       <LessonPanel
@@ -73,7 +85,11 @@ function Theatre({ run, catalogue }: { run: Run<LessonSource>; catalogue: Catalo
         <SqlPanel moment={moment} controls={controls} version={catalogue.sqlite_version} />
         <Invariants all={catalogue.invariants} violations={moment.violations} />
       </div>
-      <Transport moment={moment} controls={controls} next={next && href({ lesson: next.name })} />
+      <Transport
+        moment={moment}
+        controls={controls}
+        onward={next ? "Next lesson" : "Start again"}
+      />
       <Timeline moment={moment} controls={controls} />
     </main>
   );

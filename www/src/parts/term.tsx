@@ -16,6 +16,10 @@ function define(term: HTMLElement, meaning: string): void {
   popover.style.top = `${fitsBelow ? bottom + MARGIN : top - height - MARGIN}px`;
 }
 
+export function closeDefinition(): void {
+  document.getElementById(POPOVER)?.togglePopover(false);
+}
+
 /** A word that opens its definition: the glossary's entry for `of`, unless `meaning` is given. */
 export function Term(props: { of: string; meaning?: string; children?: ComponentChildren }) {
   const meaning = props.meaning ?? glossary[props.of.toLowerCase()];

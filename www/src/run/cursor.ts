@@ -20,6 +20,7 @@ type Move = (from: Shown) => Promise<Place> | Place;
 export class Cursor {
   private moves: Move[] = [];
   private moving = false;
+  private closed = false;
   private ahead: { step: number; frame: Promise<Frame> } | undefined;
 
   constructor(
@@ -55,7 +56,7 @@ export class Cursor {
   /** Call when the engine moves on to another run. */
   close(): void {
     this.moves = [];
-    this.show = () => {};
+    this.closed = true;
   }
 
   private frame(step: number): Promise<Frame> | Frame {
@@ -65,6 +66,7 @@ export class Cursor {
   }
 
   private async push(move: Move): Promise<void> {
+    if (this.closed) return;
     this.moves.push(move);
     if (this.moving) return;
     this.moving = true;
@@ -72,8 +74,12 @@ export class Cursor {
       for (let next = this.moves.shift(); next; next = this.moves.shift()) {
         const place = await next(this.shown);
         const step = Math.max(0, Math.min(place.step, this.shown.overview.steps.length));
+        const onward = step === this.shown.step + 1;
         this.shown = { ...this.shown, step, beat: place.beat, frame: await this.frame(step) };
+        if (this.closed) return;
         this.show(this.shown);
+        // Whoever took one step will take the next, so the engine prepares it while they read.
+        if (onward && step < this.shown.overview.steps.length) this.frame(step + 1);
       }
     } finally {
       this.moving = false;

@@ -12,14 +12,16 @@ export interface Controls {
   speed: number;
   byStatement: boolean;
   back(): void;
-  forward(): void;
+  /** One step, or from the end of the run to what follows it. */
+  advance(): void;
   seek(step: number, beat?: number): void;
   togglePlaying(): void;
   nextSpeed(): void;
   setByStatement(on: boolean): void;
 }
 
-export function useControls(cursor: Cursor, moment: Moment): Controls {
+/** `next` is the address to go on to once the run is over. */
+export function useControls(cursor: Cursor, moment: Moment, next: string): Controls {
   const [played, setPlayed] = useState<Cursor>();
   const [speed, setSpeed] = useState(1);
   const [byStatement, setByStatement] = useState(false);
@@ -29,13 +31,14 @@ export function useControls(cursor: Cursor, moment: Moment): Controls {
     setPlayed(undefined);
     move();
   };
+  const forward = () => paused(() => cursor.forward(byStatement));
   const controls: Controls = {
     playing,
     speed,
     byStatement,
     setByStatement,
     back: () => paused(() => cursor.back(byStatement)),
-    forward: () => paused(() => cursor.forward(byStatement)),
+    advance: () => (over ? location.assign(next) : forward()),
     seek: (step, beat) => paused(() => cursor.seek(step, beat)),
     nextSpeed: () => setSpeed(SPEEDS[SPEEDS.indexOf(speed) + 1] ?? 1),
     togglePlaying() {
@@ -54,9 +57,10 @@ export function useControls(cursor: Cursor, moment: Moment): Controls {
   }, [playing, over, moment.step, moment.beat, speed, byStatement, cursor]);
 
   useLayoutEffect(() => {
-    const keys: Record<string, () => void> = {
-      ArrowRight: controls.forward,
-      PageDown: controls.forward,
+    const keys: Record<string, (event: KeyboardEvent) => void> = {
+      ArrowRight: forward,
+      // A presenter's remote has no other key to go on with. Held down, it stops at the end.
+      PageDown: ({ repeat }) => (repeat ? forward() : controls.advance()),
       ArrowLeft: controls.back,
       PageUp: controls.back,
       "Shift+ArrowRight": () => paused(() => cursor.forward(true)),
@@ -69,7 +73,7 @@ export function useControls(cursor: Cursor, moment: Moment): Controls {
       const typing = (event.target as Element).closest("textarea, select, dialog, [type=text]");
       if (!act || typing || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
-      act();
+      act(event);
     };
     addEventListener("keydown", onKey);
     return () => removeEventListener("keydown", onKey);

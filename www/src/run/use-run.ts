@@ -15,7 +15,7 @@ export interface Run<S extends Source> {
   cursor: Cursor;
 }
 
-/** The previous run stays on screen until `source` has loaded, and if it cannot be. */
+/** The previous run stays on screen until `source` has loaded. */
 export function useRun<S extends Source>(
   engine: Engine,
   source: S,
@@ -24,6 +24,7 @@ export function useRun<S extends Source>(
   const [error, setError] = useState<string>();
   useLayoutEffect(() => {
     let wanted = true;
+    let close = () => {};
     const load = async () => {
       const overview = await engine.ask("load", source.script, source.seed);
       if (!wanted) return;
@@ -33,15 +34,14 @@ export function useRun<S extends Source>(
       const cursor: Cursor = new Cursor(engine, shown, (shown) =>
         setRun({ source, shown, cursor }),
       );
-      setRun((previous) => {
-        previous?.cursor.close();
-        return { source, shown, cursor };
-      });
+      close = () => cursor.close();
+      setRun({ source, shown, cursor });
       setError(undefined);
     };
     load().catch((cause: Error) => wanted && setError(cause.message));
     return () => {
       wanted = false;
+      close();
     };
   }, [engine, source]);
   return { run, error };

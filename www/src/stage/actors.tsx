@@ -13,7 +13,8 @@ function Belief({ actor: { life, claim, working, heard } }: { actor: Actor }) {
   if (working && claim) {
     return (
       <>
-        I hold <code>{claim.id}</code> until&nbsp;{claim.lease}, generation&nbsp;{claim.generation}
+        I hold <code>{claim.id}</code> until&nbsp;{claim.lease}, <Term of="generation" />
+        &nbsp;{claim.generation}
       </>
     );
   }

@@ -7,15 +7,15 @@ type Node = State | "new";
 type Point = readonly [x: number, y: number];
 
 const PLACES: Record<Node, Point> = {
-  new: [6, 52],
-  queued: [58, 52],
-  inflight: [160, 52],
-  quarantined: [108, 91],
-  cancel_requested: [186, 13],
-  cancelled: [296, 13],
-  done: [296, 39],
+  new: [6, 38],
+  queued: [58, 38],
+  inflight: [160, 38],
+  quarantined: [108, 74],
+  cancel_requested: [186, 11],
+  cancelled: [296, 11],
+  done: [296, 38],
   failed: [296, 65],
-  expired: [296, 91],
+  expired: [32, 74],
 };
 
 /** The usual ways on, each with how far it bows. Any other appears when a task takes it. */
@@ -63,7 +63,7 @@ export function StateDiagram({ moment }: StageProps) {
       <h2 class="label">
         <Term of="states">States</Term>
       </h2>
-      <svg viewBox="0 0 336 104" role="img" aria-label={`State diagram: ${description}`}>
+      <svg viewBox="0 0 336 85" role="img" aria-label={`State diagram: ${description}`}>
         {["arrow", "arrow-lit"].map((id) => (
           <marker
             key={id}

@@ -1,5 +1,7 @@
+import type { ComponentChildren } from "preact";
 import type { StoredTask } from "#engine";
 import { Icon } from "../parts/icon.tsx";
+import { Term } from "../parts/term.tsx";
 import type { Moment } from "../run/moment.ts";
 import { anchor } from "./anchors.ts";
 import { tenantColour } from "./gauges.tsx";
@@ -52,15 +54,17 @@ function Ring({ task, moment }: { task: StoredTask; moment: Moment }) {
   );
 }
 
-function standing(task: StoredTask, { moment, show }: StageProps): string {
+function standing(task: StoredTask, { moment, show }: StageProps): ComponentChildren {
   const { tick } = moment.world;
   if (!task.state) return "no task yet";
-  if (isOut(task))
-    return task.effect
-      ? "effect stored"
-      : task.lease > tick
-        ? `lease until ${task.lease}`
-        : `lapsed at ${task.lease}`;
+  if (isOut(task) && task.effect) return "effect stored";
+  if (isOut(task)) {
+    return (
+      <>
+        <Term of="lease" /> {task.lease > tick ? "until" : "ended at"} {task.lease}
+      </>
+    );
+  }
   if (task.reason) return task.reason.replaceAll("_", " ");
   if (task.due && task.due > tick) return `waits until ${task.due}`;
   const facts = [

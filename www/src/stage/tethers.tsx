@@ -3,6 +3,7 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Moment } from "../run/moment.ts";
 import { anchor, type Box, boxes } from "./anchors.ts";
+import { columnOf } from "./capacity.tsx";
 import "./tethers.css";
 
 interface Tether {
@@ -22,11 +23,16 @@ function tethersOf({ world, leases, summary, beat }: Moment): Tether[] {
   return refused ? [...claims, { actor, id: subject, kind: "turned-back" }] : claims;
 }
 
-function Line({ from, to, kind }: { from: Box; to: Box; kind: Tether["kind"] }) {
+function Line(props: { from: Box; to: Box; kind: Tether["kind"]; finished: boolean }) {
+  const { from, to, kind, finished } = props;
   const [fromX, fromY] = [from.x + from.width / 2, from.y + from.height];
   // Each line meets the task on its actor's side, so two actors' lines stay apart.
+  // Above a finished task, only the far side is clear of the column's title.
   const lean = Math.max(-0.35, Math.min(0.35, (fromX - to.x - to.width / 2) / 500));
-  const [toX, toY] = [to.x + to.width * (0.5 + lean), to.y - (kind === "turned-back" ? 9 : 0)];
+  const [toX, toY] = [
+    to.x + to.width * (finished ? 0.85 : 0.5 + lean),
+    to.y - (kind === "turned-back" ? 9 : 0),
+  ];
   const middle = (fromY + toY) / 2;
   return (
     <g class={kind}>
@@ -56,9 +62,15 @@ export function Tethers({ moment }: { moment: Moment }) {
     <svg class="tethers" ref={canvas} aria-hidden="true">
       {tethersOf(moment).map(({ actor, id, kind }) => {
         const [from, to] = [places.get(anchor.actor(actor)), places.get(anchor.task(id))];
+        const finished = moment.stored.tasks.some((task) => task.id === id && !columnOf(task));
         return (
           from &&
-          to && <Line key={`${actor} ${id} ${kind === "turned-back"}`} {...{ from, to, kind }} />
+          to && (
+            <Line
+              key={`${actor} ${id} ${kind === "turned-back"}`}
+              {...{ from, to, kind, finished }}
+            />
+          )
         );
       })}
     </svg>

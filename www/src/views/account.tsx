@@ -22,6 +22,12 @@ export function Account({ moment, notice }: { moment: Moment; notice: string | u
             {notice ?? "The queue is empty."} Press <b>Step</b> to begin.
           </span>
         )}
+        {moment.beat === null && moment.summary?.surprise && (
+          <b class="surprise">
+            {" "}
+            Unexpected: <Sentence text={moment.summary.surprise} />
+          </b>
+        )}
       </p>
       <div class="clock">
         <span class="label">

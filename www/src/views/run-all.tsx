@@ -20,6 +20,7 @@ export function RunAll({ engine, lessons }: { engine: Engine; lessons: Lesson[] 
     setReport({ ...comparison, seed, milliseconds: performance.now() - start });
     setOpen(true);
   };
+  const place = (name: string) => lessons.findIndex((lesson) => lesson.name === name);
   const matching = report?.scenarios.filter(({ differences }) => differences.length === 0).length;
   const allMatch = matching === report?.scenarios.length && report?.limits.length === 0;
   const limits = report?.limits.length ? ", but the limits differ" : "";
@@ -37,24 +38,25 @@ export function RunAll({ engine, lessons }: { engine: Engine; lessons: Lesson[] 
       {open && report && (
         <Dialog title={headline} onClose={() => setOpen(false)}>
           <p class="results quiet">
-            The eleven scenarios just ran in this page, in {Math.round(report.milliseconds)} ms, and
-            were compared with their frozen values. Crashes and their exit code are simulated here;
-            the native suite gets the same values by killing real processes.
+            Your browser just ran these lessons in {Math.round(report.milliseconds)} ms, with
+            simulated crashes, and checked them against what real processes do.
           </p>
           <Differences all={report.limits} />
           <ul class="results">
-            {report.scenarios.map(({ name, values, differences }) => (
-              <li key={name} class={differences.length ? "broken" : "good"}>
-                <Icon name={differences.length ? "cross" : "check"} />
-                <a href={href({ lesson: name })}>
-                  {lessons.find((lesson) => lesson.name === name)?.title}
-                </a>
-                <span class="quiet">
-                  {values - differences.length} of {values} values
-                </span>
-                <Differences all={differences} />
-              </li>
-            ))}
+            {report.scenarios
+              .toSorted((left, right) => place(left.name) - place(right.name))
+              .map(({ name, values, differences }) => (
+                <li key={name} class={differences.length ? "broken" : "good"}>
+                  <Icon name={differences.length ? "cross" : "check"} />
+                  <a href={href({ lesson: name })}>{lessons[place(name)]?.title}</a>
+                  <span class="quiet">
+                    {differences.length
+                      ? `${differences.length} of ${values} values wrong`
+                      : "matches"}
+                  </span>
+                  <Differences all={differences} />
+                </li>
+              ))}
           </ul>
         </Dialog>
       )}

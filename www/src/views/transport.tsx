@@ -6,15 +6,13 @@ import "./transport.css";
 interface Props {
   moment: Moment;
   controls: Controls;
-  /** Where to go once the run is over. */
-  next?: string | undefined;
+  /** What the main button says once the run is over. */
+  onward: string;
 }
 
-export function Transport({ moment, controls, next }: Props) {
+export function Transport({ moment, controls, onward }: Props) {
   const over = isOver(moment);
   const { playing, byStatement } = controls;
-  // One button throughout, so that the keyboard's focus stays on it.
-  const advance = () => (over && next ? location.assign(next) : controls.forward());
   return (
     <section class="transport" aria-label="Playback">
       <button
@@ -27,14 +25,14 @@ export function Transport({ moment, controls, next }: Props) {
         <Icon name="back" />
         Back
       </button>
+      {/* One button throughout, so that the keyboard's focus stays on it. */}
       <button
         type="button"
         class="button primary"
-        aria-disabled={over && !next}
         aria-keyshortcuts="ArrowRight PageDown"
-        onClick={advance}
+        onClick={controls.advance}
       >
-        {over && next ? "Next lesson" : "Step"}
+        {over ? onward : "Step"}
         <Icon name="forward" />
       </button>
       <button type="button" class="button" onClick={controls.togglePlaying}>
