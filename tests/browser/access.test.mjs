@@ -1,0 +1,146 @@
+// The page for everyone: by keyboard, on a phone, without motion, and without WebAssembly.
+
+import assert from "node:assert/strict";
+import { AxeBuilder } from "@axe-core/playwright";
+import {
+  atStep,
+  button,
+  heading,
+  journey,
+  LAPTOP,
+  load,
+  open,
+  PHONE,
+  see,
+  toEnd,
+} from "./support.mjs";
+
+journey("a term opens its definition, until Escape or the next step", {}, async (page) => {
+  await open(page, "#lesson=one_email&step=2");
+  const definition = page.getByRole("status");
+  await button(page, "lease").click();
+  assert.match(await definition.innerText(), /A loan of a task/);
+  await page.keyboard.press("Escape");
+  await definition.waitFor({ state: "hidden" });
+  await button(page, "generation").press("Enter");
+  assert.match(await definition.innerText(), /rises with each new owner/);
+  await page.keyboard.press("ArrowRight");
+  await definition.waitFor({ state: "hidden" });
+});
+
+journey("Tab and Enter alone get through a lesson", {}, async (page) => {
+  const tabTo = async (selector) => {
+    for (let presses = 0; presses < 60; presses++) {
+      await page.keyboard.press("Tab");
+      if (await page.locator(`${selector}:focus`).count()) return;
+    }
+    assert.fail(`Tab never reaches ${selector}`);
+  };
+  await open(page, "#lesson=one_email");
+  await tabTo(".choice");
+  await page.keyboard.press("Enter");
+  await heading(page, "Now step, and see").waitFor();
+  await tabTo(".primary");
+  for (const step of [1, 2, 3, 4, 0]) {
+    await page.keyboard.press("Enter");
+    await atStep(page, step);
+  }
+  await see(page, ".intro", /· 2 of/);
+});
+
+journey("on a phone the stage is whole above the transport", { viewport: PHONE }, async (page) => {
+  await open(page, "#lesson=full_replay_conflict&step=3");
+  const [title, visitor, database, transport] = await Promise.all(
+    [".database h2", ".visitor", ".database", ".transport"].map((part) =>
+      page.locator(part).boundingBox(),
+    ),
+  );
+  const bottom = ({ y, height }) => y + height;
+  assert.ok(bottom(title) <= visitor.y, "the refused task covers the heading");
+  assert.ok(bottom(database) <= transport.y, "the transport covers the database");
+  assert.equal(bottom(transport), PHONE.height);
+});
+
+for (const [reducedMotion, moves] of [
+  ["no-preference", true],
+  ["reduce", false],
+]) {
+  journey(
+    `things ${moves ? "move" : "stay still"} when reduced motion is "${reducedMotion}"`,
+    { reducedMotion },
+    async (page) => {
+      await open(page);
+      const animations = await page.evaluate(
+        () =>
+          new Promise((resolve) => {
+            const count = () => resolve(document.getAnimations().length);
+            new MutationObserver(count).observe(document.querySelector(".slot"), {
+              childList: true,
+            });
+            document.querySelector(".primary").click();
+          }),
+      );
+      assert.equal(animations > 0, moves);
+    },
+  );
+}
+
+journey("the theme switches, and back", { colorScheme: "dark" }, async (page) => {
+  await open(page);
+  const paper = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+  const dark = await paper();
+  await button(page, "Switch between light and dark").click();
+  assert.notEqual(await paper(), dark);
+  await button(page, "Switch between light and dark").click();
+  assert.equal(await paper(), dark);
+});
+
+async function audit(page, state) {
+  // Legacy mode spares a second page for each audit; only frames would need it.
+  const { violations } = await new AxeBuilder({ page })
+    .setLegacyMode()
+    .options({ resultTypes: ["violations"] })
+    .analyze();
+  const found = violations.flatMap(({ id, nodes }) =>
+    nodes.map(({ target }) => `${id}: ${target}`),
+  );
+  assert.deepEqual({ state, found }, { state, found: [] });
+}
+
+const withoutWasm = () => delete self.WebAssembly;
+
+journey("without WebAssembly there is a plain message", { inWorker: withoutWasm }, async (page) => {
+  await load(page);
+  await heading(page, "Spillgate cannot run in this browser").waitFor();
+  await see(page, "main", "needs WebAssembly");
+  await audit(page, "the message");
+});
+
+for (const viewport of [LAPTOP, PHONE]) {
+  for (const colorScheme of ["light", "dark"]) {
+    journey(
+      `axe finds nothing at ${viewport.width} px, ${colorScheme}`,
+      { viewport, colorScheme },
+      async (page) => {
+        await open(page, "#lesson=fenced_out&step=6");
+        await button(page, "Both").click();
+        await button(page, "lease").click();
+        await audit(page, "mid-lesson, with a definition open");
+        await load(page, "#lesson=admission_crashes&step=1");
+        await button(page, "Step inside").click();
+        await see(page, ".account", "statement 1 of");
+        await audit(page, "inside a transaction");
+        await load(page, "#lesson=concurrent_tenant");
+        await see(page, ".crowd", "c12");
+        await toEnd(page);
+        await audit(page, "at the end of a race");
+        for (const name of ["Lessons", "Run all"]) {
+          await button(page, name).click();
+          await page.getByRole("dialog").waitFor();
+          await audit(page, name);
+          await button(page, "Close").click();
+        }
+      },
+    );
+  }
+}

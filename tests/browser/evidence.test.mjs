@@ -1,0 +1,90 @@
+// What the page shows comes from the engine: SQL, the gate, races and "Run all".
+
+import assert from "node:assert/strict";
+import { button, changingAnswers, heading, journey, load, open, see, toEnd } from "./support.mjs";
+
+journey("the SQL has its values, and the rows that it changed", {}, async (page) => {
+  await open(page, "#lesson=one_email&step=1");
+  await see(page, ".sql .open", /INSERT INTO intents.*'Welcome, Ada!'.*new in intents/s);
+  await button(page, "Step").click();
+  await see(page, ".sql .open", /UPDATE tasks.*lease = 5.*'queued'\s*becomes\s*'inflight'/s);
+  await see(page, ".sql", /SQLite 3\.\d+\.\d+/);
+});
+
+journey("a stale worker's fence finds no row", {}, async (page) => {
+  await open(page, "#lesson=fenced_out");
+  await page.getByRole("button", { name: "A wakes up" }).click();
+  await see(page, ".actor.acting", /generation\s1.*untrue/);
+  await page.getByRole("button", { name: "A reports back first" }).click();
+  await see(page, ".sql .open", /generation = 1.*no row/s);
+  await page.getByRole("img", { name: "generation 2" }).waitFor();
+});
+
+journey("the gate lights the check that refused, and none after it", {}, async (page) => {
+  for (const [link, status, lights] of [
+    ["#lesson=full_replay_conflict&step=3", "tenant_full", ["good", "good", "good", "refused"]],
+    ["#lesson=global_bytes&step=3", "global_full", ["good", "good", "refused", ""]],
+    ["#lesson=full_replay_conflict&step=5", "conflict", ["refused", "", "", ""]],
+  ]) {
+    await open(page, link);
+    await see(page, ".visitor", status);
+    const checks = page.locator(".gate li");
+    assert.deepEqual(await checks.evaluateAll((all) => all.map((li) => li.className)), lights);
+  }
+});
+
+journey("another seed gives other winners and the same counts", {}, async (page) => {
+  const outcome = async () => ({
+    winners: await page.locator(".chip.good b").allInnerTexts(),
+    statuses: (await page.locator(".chip span").allInnerTexts()).sort(),
+  });
+  await open(page, "#lesson=concurrent_global");
+  await toEnd(page);
+  const first = await outcome();
+  await page.getByRole("link", { name: "Race again, with seed 2" }).click();
+  await page.getByRole("link", { name: "Race again, with seed 3" }).waitFor();
+  const second = await outcome();
+  assert.equal(first.winners.length, 4);
+  assert.notDeepEqual(second.winners, first.winners);
+  assert.deepEqual(second.statuses, first.statuses);
+});
+
+journey("Run all says 11 of 11, and leaves the lesson where it was", {}, async (page) => {
+  await open(page, "#lesson=one_email&step=1");
+  await button(page, "Run all").click();
+  await heading(page, "11 of 11 match").waitFor();
+  assert.equal(await page.getByRole("dialog").getByRole("link", { name: /\w/ }).count(), 11);
+  await button(page, "Close").click();
+  await button(page, "Run all: 11 of 11 match").waitFor();
+  await button(page, "Step").click();
+  await see(page, ".account", "A claims email");
+});
+
+const differing = changingAnswers(({ value }) => {
+  const scenario = value?.scenarios?.find(({ name }) => name === "global_bytes");
+  scenario?.differences.push({ path: "usage[1]", expected: "192", found: "257" });
+});
+
+journey(
+  "Run all shows a difference, and links to its lesson",
+  { inWorker: differing },
+  async (page) => {
+    await open(page);
+    await button(page, "Run all").click();
+    await heading(page, "10 of 11 match").waitFor();
+    await see(page, "dialog .broken", "usage[1]: expected 192, found 257");
+    await page.locator("dialog .broken a").click();
+    await page.waitForURL(/lesson=global_bytes/);
+  },
+);
+
+const refusing = changingAnswers((answer) => {
+  if (!answer.value?.steps) return;
+  delete answer.value;
+  answer.error = "line 1: no such verb";
+});
+
+journey("a lesson that the engine refuses says why", { inWorker: refusing }, async (page) => {
+  await load(page);
+  await see(page, "main", /could not run.*line 1: no such verb/);
+});

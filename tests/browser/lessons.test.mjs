@@ -1,0 +1,152 @@
+// The loop of a lesson, and every lesson from its link to its end.
+
+import assert from "node:assert/strict";
+import {
+  atStep,
+  button,
+  changingAnswers,
+  heading,
+  journey,
+  LAPTOP,
+  lastStep,
+  listLessons,
+  load,
+  open,
+  PHONE,
+  see,
+  toEnd,
+} from "./support.mjs";
+
+journey("the page opens paused on the first lesson", {}, async (page) => {
+  await page.clock.install();
+  await open(page);
+  const lessons = await listLessons(page);
+  await page.clock.runFor(10_000);
+  assert.equal(await page.locator("h1").innerText(), lessons[0].title);
+  await see(page, ".intro", `1 of ${lessons.length}`);
+  await see(page, ".account [aria-live]", "Press Step to begin");
+  assert.deepEqual(await page.locator(".primary").allInnerTexts(), ["Step"]);
+  assert.equal(await button(page, "Back").isDisabled(), true);
+});
+
+for (const [guess, verdict] of [
+  ["It stays, marked as lent to A", "You predicted it"],
+  ["It is marked as done", "Not what you predicted"],
+]) {
+  journey(`predict, step, read why and go on: "${verdict}"`, {}, async (page) => {
+    await open(page, "#lesson=one_email");
+    const lessons = await listLessons(page);
+    await button(page, guess).click();
+    await heading(page, "Now step, and see").waitFor();
+    for (let step = 1; step <= (await lastStep(page)); step++) {
+      assert.equal(await heading(page, "Why").count(), 0);
+      await button(page, "Step").click();
+      await atStep(page, step);
+    }
+    await heading(page, verdict).waitFor();
+    await see(page, ".explanation", "lease");
+    await heading(page, "What this does not promise").waitFor();
+    await see(page, ".outside", "Welcome, Ada!");
+    await button(page, "Next lesson").click();
+    await heading(page, lessons[1].title).waitFor();
+    await heading(page, "Predict").waitFor();
+    await page.goBack();
+    await heading(page, lessons[0].title).waitFor();
+  });
+}
+
+journey("the menu leads to the last lesson, and its end to the first", {}, async (page) => {
+  await open(page);
+  const lessons = await listLessons(page);
+  await button(page, "Lessons").click();
+  await page.getByRole("link").last().click();
+  await heading(page, lessons.at(-1).title).waitFor();
+  await toEnd(page);
+  await button(page, "Start again").click();
+  await heading(page, lessons[0].title).waitFor();
+});
+
+/** Runs in the page, where a step costs no round trip, and lists what is wrong at any step. */
+async function stepThrough(mustFit) {
+  const slider = document.querySelector("[type=range]");
+  const root = document.documentElement;
+  const faults = [];
+  for (let step = 0; ; step++) {
+    const stage = document.querySelector(".stage");
+    const account = document.querySelector(".account p").textContent;
+    const wrong = {
+      "no account": account === "",
+      [account]: document.querySelector(".surprise"),
+      "a broken invariant": document.querySelector(".invariants .broken"),
+      "sideways scroll": root.scrollWidth > root.clientWidth,
+      "page scroll": mustFit && root.scrollHeight > root.clientHeight,
+      "stage scroll": mustFit && stage.scrollHeight > stage.clientHeight,
+    };
+    for (const fault in wrong) if (wrong[fault]) faults.push(`step ${step}: ${fault}`);
+    if (step === Number(slider.max)) return faults;
+    await new Promise((resolve) => {
+      new MutationObserver(resolve).observe(slider, { attributeFilter: ["aria-valuetext"] });
+      document.querySelector(".primary").click();
+    });
+  }
+}
+
+const WIDE_FONT = `:root { font-family: "DejaVu Sans", Verdana; --mono: "DejaVu Sans Mono", monospace }`;
+
+for (const [screen, viewport, style] of [
+  ["a laptop", LAPTOP],
+  ["a laptop with a wide font", LAPTOP, WIDE_FONT],
+  ["a laptop, less the browser's bars", { ...LAPTOP, height: 650 }],
+  ["a phone", PHONE],
+  ["a phone with a wide font", PHONE, WIDE_FONT],
+]) {
+  journey(
+    `every lesson runs from its link to its end, and fits ${screen}`,
+    { viewport },
+    async (page) => {
+      await open(page);
+      if (style) await page.addStyleTag({ content: style });
+      const lessons = await listLessons(page);
+      assert.notEqual(lessons.length, 0);
+      // Backwards, since the first is on view already and its title would not show a new visit.
+      for (const { title, link } of lessons.toReversed()) {
+        await load(page, link);
+        await heading(page, title).waitFor();
+        const faults = await page.evaluate(stepThrough, viewport !== PHONE);
+        assert.deepEqual({ title, faults }, { title, faults: [] });
+        await heading(page, "Why").waitFor();
+      }
+    },
+  );
+}
+
+const surprising = changingAnswers(({ value }) => {
+  if (value?.steps) value.steps[0].surprise = "expected replay";
+});
+
+journey(
+  "an outcome that the lesson did not expect is shown",
+  { inWorker: surprising },
+  async (page) => {
+    await open(page, "#step=1");
+    await see(page, ".surprise", "Unexpected: expected replay");
+  },
+);
+
+journey("the address keeps the step across a reload", {}, async (page) => {
+  await open(page, "#lesson=fenced_out");
+  await page.getByRole("button", { name: "A reports back first" }).click();
+  await page.waitForURL(/step=\d/);
+  await page.reload();
+  await see(page, ".account", "stale");
+});
+
+journey("a bad link leads somewhere sensible", {}, async (page) => {
+  await open(page, "#lesson=<b>nothing</b>%&step=3");
+  await see(page, ".account", "That link names no lesson");
+  await see(page, ".intro", /· 1 of/);
+  await load(page, "#lesson=fenced_out&step=9999&seed=-1");
+  await heading(page, "Why").waitFor();
+  await load(page, "#lesson=fenced_out&step=soon");
+  await atStep(page, 0);
+});
