@@ -1,0 +1,132 @@
+// The built page's weight and speed, beside their targets. `--json` prints them for a program.
+// Times are taken inside the page, from the input to the changed DOM.
+
+import { readFile } from "node:fs/promises";
+import { parseArgs } from "node:util";
+import { gzipSync } from "node:zlib";
+import { chromium } from "playwright-core";
+import { launchOptions } from "../www/build/chromium.mjs";
+import { listLessons, PAGE } from "../www/build/visit.mjs";
+
+const OPENINGS = 5;
+const { values: options } = parseArgs({ options: { json: { type: "boolean" } } });
+
+const median = (times) => times.toSorted((left, right) => left - right)[times.length >> 1];
+
+/** Runs in the page before its own scripts, and presses Step as soon as there is one. */
+function instrument() {
+  const appearing = (selector) =>
+    new Promise((resolve) => {
+      const observer = new MutationObserver(() => {
+        const found = document.querySelector(selector);
+        if (!found) return;
+        observer.disconnect();
+        resolve(found);
+      });
+      observer.observe(document, { subtree: true, childList: true, attributes: true });
+    });
+  const painted = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+
+  window.timeUntil = async (selector, act) => {
+    await painted();
+    const [shown, start] = [appearing(selector), performance.now()];
+    act();
+    await shown;
+    return performance.now() - start;
+  };
+  window.firstStep = appearing(".primary").then(async (step) => {
+    step.click();
+    await appearing('[aria-valuetext^="Step 1 of"]');
+    await painted();
+    return performance.now();
+  });
+}
+
+/** Runs in the page: every step of a lesson in turn, then a seek to each from far away. */
+async function timeMoves() {
+  const slider = document.querySelector("[type=range]");
+  const last = Number(slider.max);
+  const timeTo = (step, act) => window.timeUntil(`[aria-valuetext^="Step ${step} of"]`, act);
+  const [steps, seeks] = [[], []];
+  for (let step = 1; step <= last; step++) {
+    steps.push(await timeTo(step, () => document.querySelector(".primary").click()));
+  }
+  for (let turn = 0; turn < last; turn++) {
+    const step = turn % 2 ? last - (turn >> 1) : turn >> 1;
+    const seek = () => {
+      slider.value = step;
+      slider.dispatchEvent(new Event("input"));
+    };
+    seeks.push(await timeTo(step, seek));
+  }
+  return { steps, seeks };
+}
+
+async function timeRunAll(page) {
+  const time = await page.evaluate(() =>
+    window.timeUntil("dialog", () => document.querySelector(".run-all").click()),
+  );
+  await page.getByRole("heading", { name: "11 of 11 match" }).waitFor();
+  await page.keyboard.press("Escape");
+  await page.locator("dialog").waitFor({ state: "detached" });
+  return time;
+}
+
+/** Each visit has a context of its own, so that nothing is cached or compiled yet. */
+async function visit(browser) {
+  const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
+  await page.addInitScript(instrument);
+  await page.goto(PAGE.href);
+  return { page, opening: await page.evaluate(() => window.firstStep) };
+}
+
+const times = { openings: [], firstRuns: [], laterRuns: [], steps: [], seeks: [] };
+const browser = await chromium.launch(launchOptions);
+try {
+  for (let round = 0; round < OPENINGS; round++) {
+    const { page, opening } = await visit(browser);
+    times.openings.push(opening);
+    times.firstRuns.push(await timeRunAll(page));
+    times.laterRuns.push(await timeRunAll(page));
+    await page.close();
+  }
+  const { page } = await visit(browser);
+  for (const { title, link } of await listLessons(page)) {
+    await page.goto(PAGE + link);
+    await page.getByRole("heading", { name: title, exact: true }).waitFor();
+    await page.locator('[aria-valuetext^="Step 0 of"]').waitFor();
+    const { steps, seeks } = await page.evaluate(timeMoves);
+    times.steps.push(...steps);
+    times.seeks.push(...seeks);
+  }
+} finally {
+  await browser.close();
+}
+
+const figures = [
+  ["weight, gzipped", gzipSync(await readFile(PAGE)).length / 1000, 620, "KB"],
+  ["opening to the first step", median(times.openings), 500, "ms"],
+  ["Run all, first", median(times.firstRuns), 100, "ms"],
+  ["Run all, later", median(times.laterRuns), 100, "ms"],
+  ["step, median", median(times.steps), 16, "ms"],
+  ["step, worst", Math.max(...times.steps), 16, "ms"],
+  ["seek, median", median(times.seeks), 16, "ms"],
+  ["seek, worst", Math.max(...times.seeks), 16, "ms"],
+].map(([name, value, target, unit]) => ({
+  name,
+  value: Number(value.toFixed(1)),
+  target,
+  unit,
+  met: value <= target,
+}));
+
+if (options.json) {
+  console.log(JSON.stringify(figures, null, 2));
+} else {
+  for (const { name, value, target, unit, met } of figures) {
+    const measured = `${name.padEnd(26)}${value.toFixed(1).padStart(7)} ${unit}`;
+    console.log(
+      `${measured}   target ${String(target).padStart(3)} ${unit}   ${met ? "met" : "MISSED"}`,
+    );
+  }
+}
