@@ -1,52 +1,103 @@
 //! A process dies at every crash point, and the next one finds all of its command or none.
 
+use rusqlite::types::Value;
 use serde_json::json;
 use spillgate::cli::child::Answer;
-use spillgate::{CrashPoint, ErrorCode, Operation, Queue};
+use spillgate::{CrashPoint, Operation};
 
 use crate::support::{Sandbox, admit, request};
 
-/// One task's life, in which each writing operation has its turn: the command, its status, and
-/// the status of a repeat.
-const LIFE: [(Operation, &str, &str, &str); 9] = [
-    (Operation::Init, "init --preset lesson", "created", "exists"),
-    (Operation::Admit, "admit --id a --tenant t --payload abc", "accepted", "replay"),
-    (Operation::Cancel, "cancel_unstarted --id a", "cancelled", "not_cancelled"),
-    (Operation::Admit, "admit --id b --tenant t --payload abc", "accepted", "replay"),
-    (Operation::Claim, "claim --tick 1", "claimed", "empty"),
-    (Operation::Resolve, "resolve --id b --generation 1 --quarantine", "quarantined", "stale"),
-    (Operation::Redrive, "redrive --id b --generation 1", "redriven", "stale"),
-    (Operation::Claim, "claim --tick 2", "claimed", "empty"),
-    (Operation::Resolve, "resolve --id b --generation 3 --tick 3", "done", "stale"),
-];
+/// A queue's life, in which each writing command has its turn: the name in its crash points, the
+/// command, its status, and the status of a repeat.
+const LIFE: &str = "
+    init       | init --preset lesson                                  | created     | exists
+    admit      | admit --id a --tenant t --payload abc                 | accepted    | replay
+    cancel     | cancel_unstarted --id a                               | cancelled   | not_cancelled
+    fund       | fund --account x --limit 10                           | funded      | funded
+    fund       | fund --account y --limit 10                           | funded      | funded
+    admit      | admit --id b --tenant t --payload abc                 | accepted    | replay
+    claim      | claim --tick 1                                        | claimed     | empty
+    heartbeat  | heartbeat B1 --tick 2                                 | extended    | extended
+    reserve    | reserve B1 --call p --cost x=4 --cost y=1             | reserved    | replay
+    release    | release B1 --call p                                   | released    | released
+    reserve    | reserve B1 --call q --cost x=4 --cost y=1 --service s | reserved    | replay
+    dispatch   | dispatch B1 --call q                                  | dispatched  | already_dispatched
+    settle     | settle B1 --call q --cost x=5 --cost y=0 --outcome failed | settled | replay
+    checkpoint | checkpoint B1 --step one --value v                    | saved       | replay
+    reserve    | reserve B1 --call r --cost x=1                        | reserved    | replay
+    defer      | defer B1 --after 1                                    | retry       | stale
+    claim      | claim --tick 4                                        | claimed     | empty
+    fail       | fail --id b --generation 2 --class unknown --error e  | quarantined | stale
+    redrive    | redrive --reason unknown_outcome                      | redriven    | redriven
+    claim      | claim                                                 | claimed     | empty
+    resolve    | resolve --id b --generation 4 --quarantine            | quarantined | stale
+    redrive    | redrive --id b --generation 4                         | redriven    | stale
+    claim      | claim                                                 | claimed     | empty
+    fail       | fail --id b --generation 6 --class unknown            | quarantined | stale
+    reconcile  | reconcile --id b --generation 6 --outcome done        | done        | stale
+    admit      | admit --id c --tenant t --payload abc                 | accepted    | replay
+    claim      | claim                                                 | claimed     | empty
+    resolve    | resolve --id c --generation 1 --tick 5                | done        | stale
+    admit      | admit --id d --tenant t --payload abc                 | accepted    | replay
+    claim      | claim                                                 | claimed     | empty
+    reserve    | reserve --id d --generation 1 --call p --cost x=1     | reserved    | replay
+    cancel     | cancel --id d                                         | cancel_requested | cancel_requested
+    resolve    | resolve --id d --generation 1 --result late           | cancelled   | stale";
 
-fn lived(steps: usize) -> Sandbox {
+/// Every row of every table. A database that is not yet a queue has none.
+fn rows(sandbox: &Sandbox) -> Vec<(String, Vec<Value>)> {
+    let sql = sandbox.sql();
+    let mut tables = sql.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").unwrap();
+    let mut rows = Vec::new();
+    for table in tables.query_map([], |row| row.get::<_, String>(0)).unwrap().map(Result::unwrap) {
+        let mut select = sql.prepare(&format!("SELECT * FROM {table}")).unwrap();
+        let columns = select.column_count();
+        let read = select.query_map([], |row| (0..columns).map(|at| row.get(at)).collect());
+        rows.extend(read.unwrap().map(|row| (table.clone(), row.unwrap())));
+    }
+    rows
+}
+
+fn copy(original: &Sandbox) -> Sandbox {
     let sandbox = Sandbox::empty();
-    for (_, command, status, _) in &LIFE[..steps] {
-        sandbox.run(command).expect(0, status);
+    if original.db.exists() {
+        std::fs::copy(&original.db, &sandbox.db).unwrap();
     }
     sandbox
 }
 
 #[test]
 fn every_crash_point_leaves_all_or_nothing_and_a_retry_is_safe() {
-    for point in CrashPoint::all() {
-        let step = LIFE.iter().rposition(|step| step.0 == point.operation()).expect("a step");
-        let (_, command, first_status, repeat_status) = LIFE[step];
-        let committed = matches!(point, CrashPoint::AfterCommit(_));
+    let (mut before, mut untried) = (Sandbox::empty(), CrashPoint::all().collect::<Vec<_>>());
+    for step in LIFE.replace("B1", "--id b --generation 1").trim().lines() {
+        let cells: Vec<_> = step.split('|').map(str::trim).collect();
+        let [operation, command, first_status, repeat_status] = cells[..] else { panic!("{step}") };
+        let after = copy(&before);
+        after.run(command).expect(0, first_status);
+        let (nothing, all) = (rows(&copy(&before)), rows(&after));
+        assert_ne!(nothing, all, "{command} changes nothing");
 
-        let sandbox = lived(step);
-        let crashed = sandbox.run(&format!("{command} --crash-at {point}"));
-        assert_eq!((crashed.code, &*crashed.out, &*crashed.err), (Some(73), "", ""), "{point}");
-        assert!(sandbox.db.with_extension("sqlite-wal").exists(), "{point} cleaned up");
+        for point in CrashPoint::all().filter(|point| <&str>::from(point.operation()) == operation)
+        {
+            if point == CrashPoint::BetweenEffectDone && command.contains("--quarantine") {
+                continue;
+            }
+            let (sandbox, crash) = (copy(&before), format!("{command} --crash-at {point}"));
+            let crashed = sandbox.run(&crash);
+            assert_eq!((crashed.code, &*crashed.out, &*crashed.err), (Some(73), "", ""), "{crash}");
+            assert!(sandbox.db.with_extension("sqlite-wal").exists(), "{crash} cleaned up");
 
-        match step + usize::from(committed) {
-            0 => assert_eq!(Queue::open(&sandbox.db).err().unwrap().code, ErrorCode::NoQueue),
-            steps => assert_eq!(sandbox.snapshot(), lived(steps).snapshot(), "{point}"),
+            let committed = matches!(point, CrashPoint::AfterCommit(_));
+            assert_eq!(&rows(&sandbox), if committed { &all } else { &nothing }, "{crash}");
+            let retry = sandbox.run(&format!("{command} --json")).statuses();
+            assert_eq!(retry, [if committed { repeat_status } else { first_status }], "{crash}");
+            assert_eq!(rows(&sandbox), all, "the retry of {crash}");
+            untried.retain(|&other| other != point);
         }
-        let retry = sandbox.run(&format!("{command} --json")).statuses();
-        assert_eq!(retry, [if committed { repeat_status } else { first_status }], "{point}");
+        after.run("audit").expect(0, "invariants hold");
+        before = after;
     }
+    assert_eq!(untried, []);
 }
 
 #[test]

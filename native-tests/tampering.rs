@@ -20,6 +20,15 @@ fn a_failed_task_insert_takes_its_intent_with_it() {
 }
 
 #[test]
+fn the_ledgers_commands_share_a_commit_too() {
+    let sandbox = Sandbox::lesson();
+    sandbox.sql().execute_batch(FAILING_INSERT).unwrap();
+    let ran = sandbox.feed("pipe", format!("{HISTORY}\n{}\n", admit("c", "doomed")));
+    ran.expect(1, "12 of 12 commands failed");
+    sandbox.run("balance --account x").expect(3, "not_found");
+}
+
+#[test]
 fn when_a_shared_commit_fails_nobody_is_told_success() {
     let sandbox = Sandbox::lesson();
     sandbox.sql().execute_batch(FAILING_INSERT).unwrap();
@@ -31,7 +40,7 @@ fn when_a_shared_commit_fails_nobody_is_told_success() {
     assert_eq!(sandbox.snapshot().intents, 1);
 }
 
-/// Task 1 is done and task 2 is queued.
+/// Task 1 is done, with call 1 settled, 2 dispatched and 3 released. Task 2 is queued.
 const DAMAGE: &[(&str, &str)] = &[
     ("within_limits", "UPDATE intents SET payload = hex(zeroblob(50)) WHERE seq = 2"),
     ("usage_matches_rows", "UPDATE usage SET slots = 0 WHERE tenant = ''"),
@@ -44,18 +53,37 @@ const DAMAGE: &[(&str, &str)] = &[
     ("effect_by_owner", "UPDATE effects SET generation = 7"),
     ("nothing_stranded", "UPDATE tasks SET due = NULL WHERE seq = 2"),
     ("nothing_stranded", "UPDATE tasks SET due = 0 WHERE seq = 1"),
+    ("money_matches_calls", "UPDATE accounts SET reserved = 0"),
+    ("money_matches_calls", "UPDATE accounts SET spent = spent + 1"),
+    ("money_matches_calls", "DELETE FROM accounts"),
+    ("money_matches_calls", "UPDATE charges SET spent = NULL WHERE number = 1"),
+    ("money_matches_calls", "DELETE FROM charges WHERE number = 2"),
+    ("money_matches_calls", "DELETE FROM calls WHERE number = 1"),
+    ("money_matches_calls", "UPDATE calls SET state = 'released' WHERE number = 2"),
+    ("no_idle_money", "UPDATE calls SET state = 'reserved' WHERE number = 2"),
 ];
+
+const HISTORY: &str = r#"
+    {"op": "admit", "id": "a", "tenant": "t", "payload": "hi"}
+    {"op": "admit", "id": "b", "tenant": "t", "payload": "hi"}
+    {"op": "fund", "account": "x", "limit": 10}
+    {"op": "claim"}
+    {"op": "reserve", "id": "a", "generation": 1, "call": "p", "cost": {"x": 3}}
+    {"op": "reserve", "id": "a", "generation": 1, "call": "q", "cost": {"x": 3}}
+    {"op": "reserve", "id": "a", "generation": 1, "call": "r", "cost": {"x": 3}}
+    {"op": "dispatch", "id": "a", "generation": 1, "call": "p"}
+    {"op": "dispatch", "id": "a", "generation": 1, "call": "q"}
+    {"op": "settle", "id": "a", "generation": 1, "call": "p", "cost": {"x": 2}, "outcome": "failed"}
+    {"op": "resolve", "id": "a", "generation": 1}"#;
 
 #[test]
 fn audit_catches_a_breach_of_each_invariant() {
     for invariant in INVARIANTS {
         assert!(DAMAGE.iter().any(|(name, _)| *name == invariant.name), "{}", invariant.name);
     }
-    let resolve = json!({ "op": "resolve", "id": "a", "generation": 1 });
-    let history = [admit("a", "t"), admit("b", "t"), json!({ "op": "claim" }), resolve];
     for (invariant, damage) in DAMAGE {
         let sandbox = Sandbox::lesson();
-        sandbox.feed("pipe", history.each_ref().map(|line| format!("{line}\n")).concat());
+        sandbox.feed("pipe", HISTORY).expect(0, "done");
         sandbox.run("audit").expect(0, "invariants hold");
         sandbox.sql().execute_batch(damage).unwrap();
         sandbox.run("audit").expect(1, invariant);

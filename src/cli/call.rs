@@ -7,7 +7,7 @@ use clap::Args;
 use super::database::Database;
 use super::describe::describe;
 use super::{crash, output};
-use crate::command::{Command, Failure, Reply, Request, Verdict};
+use crate::command::{Command, Request, Verdict};
 use crate::{Clock, CrashPoint, Operation, Result};
 
 /// The flags that are particular to one command.
@@ -16,6 +16,11 @@ pub trait Flags: Args {
     const WRITES: Option<Operation>;
 
     fn command(self, clock: Clock) -> Result<Command>;
+
+    /// Refuses a command that the queue would take, but that looks like a slip of the hand.
+    fn check(_: &Command, _: &mut Database) -> Result<()> {
+        Ok(())
+    }
 
     /// The clock that durations are read on.
     fn clock(&self, database: &mut Database) -> Result<Clock> {
@@ -50,18 +55,15 @@ pub struct Call<F: Flags> {
 impl<F: Flags> Call<F> {
     pub fn run(self) -> Verdict {
         let json = self.json;
-        self.apply_and_print().unwrap_or_else(|error| match json {
-            true => output::print_json(&error.into()),
-            false => output::print_error(error),
-        })
+        self.apply_and_print().unwrap_or_else(|error| output::print_failure(error, json))
     }
 
     fn apply_and_print(self) -> Result<Verdict> {
         let mut database = Database::new(self.db, self.crash_at);
         let clock = self.flags.clock(&mut database)?;
         let request = Request { command: self.flags.command(clock)?, tick: self.tick };
-        match database.apply(&request) {
-            Reply::Error(Failure::Error(error)) => Err(error),
+        F::check(&request.command, &mut database)?;
+        match database.try_apply(&request)? {
             reply if self.json => Ok(output::print_json(&reply)),
             reply => {
                 let lines = describe(&reply, clock, || database.now())?;

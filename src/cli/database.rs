@@ -7,7 +7,7 @@ use crate::command::{Command, Failure, Reply, Request};
 use crate::queue::file;
 use crate::{Claim, CrashPoint, Error, ErrorCode, Queue, Result, Settings};
 
-/// A shared commit ends once its claims hold this many bytes of payload.
+/// A shared commit ends once its claims hold this many bytes of payload and checkpoints.
 const SHARED_REPLY_BYTES: usize = 1 << 20;
 
 pub struct Database {
@@ -33,7 +33,8 @@ impl Database {
         self.try_apply(request).unwrap_or_else(Reply::from)
     }
 
-    fn try_apply(&mut self, request: &Request) -> Result<Reply> {
+    /// An error reply comes back as an `Err`.
+    pub fn try_apply(&mut self, request: &Request) -> Result<Reply> {
         let creates = matches!(request.command, Command::Init(_)) && !self.path.exists();
         if creates {
             // A rehearsal in memory, so that a bad `init` leaves no empty file behind.
@@ -55,7 +56,7 @@ impl Database {
             .unwrap_or_else(|error| answer(writers, |_| error.clone().into()).collect())
     }
 
-    fn with_queue<T>(
+    pub fn with_queue<T>(
         &mut self,
         create: bool,
         work: impl FnOnce(&mut Queue<Mortal>) -> Result<T>,
@@ -84,16 +85,27 @@ impl Database {
     }
 }
 
-/// `init` may have to create the file first, and a long read must not hold the write lock.
+/// `init` may have to create the file first, and a read must not hold the write lock.
 fn shares_a_commit(request: &Request) -> bool {
-    !matches!(request.command, Command::Init(_) | Command::Snapshot {} | Command::Audit {})
+    use Command::{Audit, Balance, Calls, Init, Inspect, List, Snapshot, Stats};
+    !matches!(
+        request.command,
+        Init(_)
+            | Balance { .. }
+            | Inspect { .. }
+            | List { .. }
+            | Calls { .. }
+            | Stats {}
+            | Snapshot {}
+            | Audit {}
+    )
 }
 
 fn fill_commit(queue: &mut Queue<Mortal>, requests: &[Result<Request>]) -> Vec<Reply> {
     let (mut replies, mut bytes) = (Vec::new(), 0);
     for reply in answer(requests, |request| queue.apply(request)) {
         if let Reply::Claim(Claim::Claimed(task)) = &reply {
-            bytes += task.payload.len();
+            bytes += task.payload.len() + task.checkpoints.values().map(String::len).sum::<usize>();
         }
         replies.push(reply);
         if bytes >= SHARED_REPLY_BYTES {

@@ -1,5 +1,6 @@
 //! The `spillgate` program. Public for the program and its tests only.
 
+mod action;
 mod call;
 pub mod child;
 mod crash;
@@ -7,22 +8,24 @@ mod database;
 mod describe;
 mod flags;
 mod lines;
+mod listing;
 mod output;
 mod pipe;
 pub mod processes;
 mod run;
 mod scenarios;
+mod table;
 mod units;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 pub use crate::lab::CRASH_EXIT_CODE;
 
 use crate::Error;
 use crate::command::{Reply, Verdict};
-use call::Call;
+use action::{Action, GROUPS};
 
 const GETTING_STARTED: &str = "\
 Getting started:
@@ -42,72 +45,9 @@ struct Program {
     action: Action,
 }
 
-#[derive(Subcommand)]
-enum Action {
-    /// Create a queue
-    ///
-    /// Start from a preset and change what you need; the settings are fixed from then on. Repeating
-    /// it with the same settings is harmless. No other command creates a file.
-    Init(Call<flags::Init>),
-    /// Add a task, if it is new and fits the limits
-    ///
-    /// You choose the id, so asking again after a lost reply is safe: the same work is a `replay`,
-    /// and other work under that id is a `conflict`. A refusal stores nothing.
-    Admit(Call<flags::Admit>),
-    /// Borrow the oldest task that is due
-    ///
-    /// The id and generation that it prints are your token for `resolve`. When the lease lapses,
-    /// the token stops working and the task goes to the next claim. Exits with 3 if nothing is due.
-    Claim(Call<flags::Claim>),
-    /// Finish a claimed task, or set it aside
-    ///
-    /// The result is stored and the task's capacity freed in one commit. A token whose lease has
-    /// lapsed, or whose task has a newer owner, is refused as `stale`.
-    Resolve(Call<flags::Resolve>),
-    /// Cancel a task that has never been claimed
-    #[command(name = "cancel_unstarted", alias = "cancel-unstarted")]
-    CancelUnstarted(Call<flags::CancelUnstarted>),
-    /// Put a quarantined task back in line
-    ///
-    /// It returns to its old place with fresh attempts. `snapshot` shows its generation.
-    Redrive(Call<flags::Redrive>),
-    /// Show usage and every task
-    Snapshot(Call<flags::Snapshot>),
-    /// Check the queue's invariants against its rows
-    ///
-    /// Exits with 1 if any is broken.
-    Audit(Call<flags::Audit>),
-    /// Answer a stream of JSON commands, one on each line
-    ///
-    /// Each command on standard input gets one reply line, in order, after its commit. Commands
-    /// that are already waiting share a commit, so this is the fast way to run many. A bad line
-    /// gets an error reply and the stream goes on. Refusals and errors are tallied on standard
-    /// error, and the worst reply decides the exit code.
-    Pipe(pipe::Pipe),
-    /// Play a lesson or a script with real processes
-    ///
-    /// Each command runs in a process of its own, on a queue in a temporary folder. Exits with 1
-    /// if a step does not end as the script expects.
-    Run(run::Run),
-    /// Run the eleven frozen scenarios with real crashes and races
-    Scenarios(scenarios::Scenarios),
-}
-
 pub fn main() -> ExitCode {
     let verdict = match parse() {
-        Ok(Program { action }) => match action {
-            Action::Init(call) => call.run(),
-            Action::Admit(call) => call.run(),
-            Action::Claim(call) => call.run(),
-            Action::Resolve(call) => call.run(),
-            Action::CancelUnstarted(call) => call.run(),
-            Action::Redrive(call) => call.run(),
-            Action::Snapshot(call) => call.run(),
-            Action::Audit(call) => call.run(),
-            Action::Pipe(pipe) => pipe.run(),
-            Action::Run(run) => run.run(),
-            Action::Scenarios(scenarios) => scenarios.run(),
-        },
+        Ok(Program { action }) => action.run(),
         Err(usage) => explain_usage(&usage),
     };
     ExitCode::from(match verdict {
@@ -126,7 +66,25 @@ fn parse() -> Result<Program, clap::Error> {
             flag.allow_negative_numbers(takes_value)
         })
     });
-    Program::from_arg_matches(&program.try_get_matches()?)
+    let template = format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\n{{options}}{{after-help}}",
+        grouped_actions(&program)
+    );
+    Program::from_arg_matches(&program.help_template(template).try_get_matches()?)
+}
+
+/// Clap would put all subcommands under one heading.
+fn grouped_actions(program: &clap::Command) -> String {
+    let (header, literal) = (program.get_styles().get_header(), program.get_styles().get_literal());
+    let mut text = String::new();
+    for action in program.get_subcommands().filter(|action| !action.is_hide_set()) {
+        let (name, about) = (action.get_name(), action.get_about().cloned().unwrap_or_default());
+        if let Some((heading, _)) = GROUPS.iter().find(|(_, first)| *first == name) {
+            text += &format!("\n{header}{heading}:{header:#}\n");
+        }
+        text += &format!("  {literal}{name:16}{literal:#}  {about}\n");
+    }
+    text + &format!("\n{header}Options:{header:#}")
 }
 
 /// Clap hands over `--help` and `--version` as errors too.

@@ -2,11 +2,13 @@
 
 use std::io::{self, BufWriter, ErrorKind, Write};
 
+use serde::Serialize;
+
 use crate::Error;
 use crate::command::{Reply, Verdict};
 
-pub fn write_json(out: &mut impl Write, reply: &Reply) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, reply)?;
+pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
     out.write_all(b"\n")
 }
 
@@ -15,11 +17,17 @@ pub fn print_json(reply: &Reply) -> Verdict {
     after_printing(write_json(&mut out, reply).and_then(|()| out.flush()), reply.verdict())
 }
 
+pub fn write_lines(
+    out: &mut impl Write,
+    lines: impl IntoIterator<Item = String>,
+) -> io::Result<()> {
+    lines.into_iter().try_for_each(|line| writeln!(out, "{}", printable(&line)))
+}
+
 /// Prints to standard output, and returns `verdict` unless that fails.
 pub fn print_lines(lines: impl IntoIterator<Item = String>, verdict: Verdict) -> Verdict {
     let mut out = BufWriter::new(io::stdout().lock());
-    let written = lines.into_iter().try_for_each(|line| writeln!(out, "{}", printable(&line)));
-    after_printing(written.and_then(|()| out.flush()), verdict)
+    after_printing(write_lines(&mut out, lines).and_then(|()| out.flush()), verdict)
 }
 
 pub fn print_error(error: Error) -> Verdict {
@@ -47,7 +55,7 @@ pub fn after_printing(written: io::Result<()>, verdict: Verdict) -> Verdict {
     }
 }
 
-fn printable(line: &str) -> String {
+pub fn printable(line: &str) -> String {
     let mut shown = String::with_capacity(line.len());
     for character in line.chars() {
         if character.is_control() {

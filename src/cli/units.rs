@@ -1,9 +1,9 @@
-//! Durations and sizes, as people type and read them.
+//! Durations, sizes and costs, as people type and read them.
 
 use std::str::FromStr;
 use std::time::Duration;
 
-use crate::{Clock, Error, Result};
+use crate::{Clock, Cost, Error, Result};
 
 /// A duration as typed. What it means depends on the queue's clock, which is known only later.
 #[derive(Clone, Copy, Debug)]
@@ -43,6 +43,35 @@ pub fn ticks(flag: &str, span: Option<Span>, clock: Clock) -> Result<Option<u64>
         ))),
     };
     span.map(convert).transpose()
+}
+
+/// One `--cost ACCOUNT=N`. A flag of type `Vec<Charge>` repeats, and [`cost`] puts it together.
+#[derive(Clone, Debug)]
+pub struct Charge(String, u64);
+
+impl FromStr for Charge {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (account, amount) =
+            text.rsplit_once('=').ok_or("expected ACCOUNT=N, such as cents=40")?;
+        Ok(Self(account.into(), parse_amount(amount)?))
+    }
+}
+
+pub fn parse_amount(text: &str) -> Result<u64, &'static str> {
+    text.parse()
+        .map_err(|_| "an amount is a whole number from 0: count in a small unit, such as cents")
+}
+
+pub fn cost(charges: &[Charge]) -> Result<Cost> {
+    let mut cost = Cost::new();
+    for Charge(account, amount) in charges {
+        if cost.insert(account.clone(), *amount).is_some() {
+            return Err(Error::invalid(format!("--cost names the account `{account}` twice")));
+        }
+    }
+    Ok(cost)
 }
 
 pub fn parse_size(text: &str) -> Result<u64, &'static str> {

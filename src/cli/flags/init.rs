@@ -1,15 +1,14 @@
 //! What a queue is created with.
 
 use clap::Args;
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
-use serde::de::DeserializeOwned;
 
 use super::policy::{DURATIONS, PolicyFlags};
+use super::values::keyword;
 use crate::cli::call::Flags;
 use crate::cli::database::Database;
 use crate::cli::units::{Span, parse_size, ticks};
 use crate::command::{Command, LimitChanges, Setup};
-use crate::{Clock, Durability, Operation, Preset, Result};
+use crate::{Breaker, Clock, Durability, Operation, Preset, Result};
 
 #[derive(Args)]
 #[command(after_help = format!("A SIZE is in bytes, or has a unit (256KiB, 64MiB). {DURATIONS}"))]
@@ -53,6 +52,12 @@ pub struct Init {
     /// The largest payload or result
     #[arg(long, value_name = "SIZE", value_parser = parse_size, help_heading = "Limits")]
     max_payload: Option<u64>,
+    /// Stop calls to a service after this many failures in a row [default: 5]
+    #[arg(long, value_name = "N", help_heading = "Circuit breakers")]
+    breaker_threshold: Option<u64>,
+    /// Then let one probe through after this long [default: one lease]
+    #[arg(long, value_name = "DURATION", help_heading = "Circuit breakers")]
+    breaker_cooldown: Option<Span>,
     #[command(flatten)]
     policy: PolicyFlags,
 }
@@ -65,7 +70,10 @@ impl Flags for Init {
         let limits =
             LimitChanges { global_slots, global_bytes, tenant_slots, tenant_bytes, max_payload };
         Ok(Command::Init(Setup {
-            breaker: None,
+            breaker: Some(Breaker {
+                threshold: self.breaker_threshold.unwrap_or(Breaker::default().threshold),
+                cooldown: ticks("--breaker-cooldown", self.breaker_cooldown, clock)?,
+            }),
             preset: self.preset,
             limits: Some(limits),
             clock: self.clock,
@@ -79,13 +87,4 @@ impl Flags for Init {
     fn clock(&self, _: &mut Database) -> Result<Clock> {
         Ok(self.clock.unwrap_or(self.preset.unwrap_or_default().settings().clock))
     }
-}
-
-/// One of `choices`, each a word of the command language and its help.
-fn keyword<T: DeserializeOwned + Clone + Send + Sync + 'static>(
-    choices: impl IntoIterator<Item = (&'static str, &'static str)>,
-) -> impl TypedValueParser<Value = T> {
-    let choices = choices.into_iter().map(|(word, help)| PossibleValue::new(word).help(help));
-    PossibleValuesParser::new(choices)
-        .try_map(|word| serde_json::from_value::<T>(word.to_lowercase().into()))
 }

@@ -1,16 +1,14 @@
-//! The commands that move tasks, and those that look at them.
+//! The commands of a task's sender, and of its operator.
 
-use std::fs::File;
-use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
 
 use super::policy::{DURATIONS, PolicyFlags};
+use super::values::{any, keyword, text};
 use crate::cli::call::Flags;
-use crate::cli::units::{Span, size, ticks};
 use crate::command::Command;
-use crate::{Clock, Error, MAX_PAYLOAD_LIMIT, Operation, Result};
+use crate::{Clock, Error, Finding, Operation, Reason, Result};
 
 #[derive(Args)]
 #[command(
@@ -45,57 +43,17 @@ impl Flags for Admit {
 }
 
 #[derive(Args)]
-#[command(after_help = DURATIONS)]
-pub struct Claim {
-    /// Hold the task this long, instead of for the queue's lease
-    #[arg(long, value_name = "DURATION")]
-    lease: Option<Span>,
-    /// The longest that this attempt may run
-    #[arg(long, value_name = "DURATION")]
-    timeout: Option<Span>,
-    /// This attempt is safe to repeat
-    #[arg(long, value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
-    idempotent: Option<bool>,
-}
-
-impl Flags for Claim {
-    const WRITES: Option<Operation> = Some(Operation::Claim);
-
-    fn command(self, clock: Clock) -> Result<Command> {
-        Ok(Command::Claim {
-            lease: ticks("--lease", self.lease, clock)?,
-            timeout: ticks("--timeout", self.timeout, clock)?,
-            idempotent: self.idempotent,
-        })
-    }
-}
-
-#[derive(Args)]
-pub struct Resolve {
+pub struct Cancel {
     /// The task's id
     #[arg(long)]
     id: String,
-    /// The generation that `claim` gave you
-    #[arg(long, value_name = "N")]
-    generation: u64,
-    /// What the work produced; with --quarantine, what went wrong
-    #[arg(long, value_name = "TEXT")]
-    result: Option<String>,
-    /// Read the result from a file, or from standard input with `-`
-    #[arg(long, value_name = "FILE", conflicts_with = "result")]
-    result_file: Option<PathBuf>,
-    /// Set the task aside for an operator instead of finishing it
-    #[arg(long)]
-    quarantine: bool,
 }
 
-impl Flags for Resolve {
-    const WRITES: Option<Operation> = Some(Operation::Resolve);
+impl Flags for Cancel {
+    const WRITES: Option<Operation> = Some(Operation::Cancel);
 
     fn command(self, _: Clock) -> Result<Command> {
-        let Self { id, generation, result, result_file, quarantine } = self;
-        let result = text("result", result, result_file)?;
-        Ok(Command::Resolve { id, generation, quarantine: Some(quarantine), result })
+        Ok(Command::Cancel { id: self.id })
     }
 }
 
@@ -118,58 +76,74 @@ impl Flags for CancelUnstarted {
 pub struct Redrive {
     /// The task's id
     #[arg(long)]
-    id: String,
+    id: Option<String>,
     /// The generation at which it was quarantined
     #[arg(long, value_name = "N")]
-    generation: u64,
+    generation: Option<u64>,
+    /// Instead of one task, all that are quarantined for this reason
+    #[arg(long, ignore_case = true, value_parser = any::<Reason>())]
+    reason: Option<Reason>,
 }
 
 impl Flags for Redrive {
     const WRITES: Option<Operation> = Some(Operation::Redrive);
 
     fn command(self, _: Clock) -> Result<Command> {
-        Ok(Command::Redrive { id: self.id, generation: self.generation })
+        match (self.id, self.generation, self.reason) {
+            (Some(id), Some(generation), None) => Ok(Command::Redrive { id, generation }),
+            (None, None, Some(reason)) => Ok(Command::RedriveAll { reason }),
+            _ => Err(Error::invalid("give either --id and --generation, or --reason alone")),
+        }
     }
 }
 
 #[derive(Args)]
-pub struct Snapshot;
+pub struct RedriveAll {
+    /// Why the tasks are in quarantine
+    #[arg(long, ignore_case = true, value_parser = any::<Reason>())]
+    reason: Reason,
+}
 
-impl Flags for Snapshot {
-    const WRITES: Option<Operation> = None;
+impl Flags for RedriveAll {
+    const WRITES: Option<Operation> = Some(Operation::Redrive);
 
     fn command(self, _: Clock) -> Result<Command> {
-        Ok(Command::Snapshot {})
+        Ok(Command::RedriveAll { reason: self.reason })
     }
 }
 
 #[derive(Args)]
-pub struct Audit;
+pub struct Reconcile {
+    /// The task's id
+    #[arg(long)]
+    id: String,
+    /// The generation at which it was quarantined
+    #[arg(long, value_name = "N")]
+    generation: u64,
+    /// What you found out
+    #[arg(long, ignore_case = true, value_parser = keyword::<Finding>([
+        ("done", "The work happened"),
+        ("failed", "It did not, and is not to be tried again"),
+    ]))]
+    outcome: Finding,
+    /// The task's result, or its error if it failed
+    #[arg(long, value_name = "TEXT")]
+    result: Option<String>,
+    /// Read the result from a file, or from standard input with `-`
+    #[arg(long, value_name = "FILE", conflicts_with = "result")]
+    result_file: Option<PathBuf>,
+}
 
-impl Flags for Audit {
-    const WRITES: Option<Operation> = None;
+impl Flags for Reconcile {
+    const WRITES: Option<Operation> = Some(Operation::Reconcile);
 
     fn command(self, _: Clock) -> Result<Command> {
-        Ok(Command::Audit {})
+        let Self { id, generation, outcome, result, result_file } = self;
+        Ok(Command::Reconcile {
+            id,
+            generation,
+            outcome,
+            result: text("result", result, result_file)?,
+        })
     }
-}
-
-/// The text that was given, or else that of `file`, byte for byte.
-fn text(field: &str, given: Option<String>, file: Option<PathBuf>) -> Result<Option<String>> {
-    let Some(file) = file else { return Ok(given) };
-    read_bounded(&file).map(Some).map_err(|error| {
-        Error::invalid(format!("cannot read the {field} from `{}`: {error}", file.display()))
-    })
-}
-
-fn read_bounded(file: &Path) -> io::Result<String> {
-    let source: Box<dyn Read> =
-        if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
-    let mut bytes = Vec::new();
-    if source.take(MAX_PAYLOAD_LIMIT + 1).read_to_end(&mut bytes)? as u64 > MAX_PAYLOAD_LIMIT {
-        let most = size(MAX_PAYLOAD_LIMIT);
-        return Err(io::Error::other(format!("it is over {most}, the most that any queue takes")));
-    }
-    String::from_utf8(bytes)
-        .map_err(|error| io::Error::other(format!("it is not UTF-8 text: {error}")))
 }

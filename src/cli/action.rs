@@ -1,0 +1,172 @@
+//! Every subcommand, with its help.
+
+use clap::Subcommand;
+
+use super::call::Call;
+use super::{flags, listing, pipe, run, scenarios};
+use crate::command::Verdict;
+
+/// The headings of `--help`, each with the subcommand that it stands above.
+pub const GROUPS: [(&str, &str); 7] = [
+    ("Send work", "init"),
+    ("Do work", "claim"),
+    ("Budgets", "fund"),
+    ("Look", "stats"),
+    ("Quarantine", "redrive"),
+    ("From a program", "pipe"),
+    ("Learn", "run"),
+];
+
+#[derive(Subcommand)]
+pub enum Action {
+    /// Create a queue
+    ///
+    /// Start from a preset and change what you need; the settings are fixed from then on. Repeating
+    /// it with the same settings is harmless. No other command creates a file.
+    Init(Call<flags::Init>),
+    /// Add a task, if it is new and fits the limits
+    ///
+    /// You choose the id, so asking again after a lost reply is safe: the same work is a `replay`,
+    /// and other work under that id is a `conflict`. A refusal stores nothing.
+    Admit(Call<flags::Admit>),
+    /// Call a task off, in any state that is not final
+    ///
+    /// A task that a worker holds is asked to stop, and can start no new call. Money for calls that
+    /// were dispatched stays reserved until they are settled.
+    Cancel(Call<flags::Cancel>),
+    /// Cancel a task that has never been claimed
+    #[command(name = "cancel_unstarted", alias = "cancel-unstarted")]
+    CancelUnstarted(Call<flags::CancelUnstarted>),
+    /// Borrow the oldest task that is due
+    ///
+    /// The id and generation that it prints are your token for the rest. When the lease lapses,
+    /// the token stops working and the task goes to the next claim. Exits with 3 if nothing is due.
+    Claim(Call<flags::Claim>),
+    /// Renew a lease, and hear whether to stop
+    ///
+    /// Exits with 3 if the task is being cancelled or the token is stale.
+    Heartbeat(Call<flags::Heartbeat>),
+    /// Save a finished step, for later attempts to skip
+    ///
+    /// A step is saved once. `inspect` and `claim` give it back, in full with --json.
+    Checkpoint(Call<flags::Checkpoint>),
+    /// Finish a claimed task, or set it aside
+    ///
+    /// The result is stored and the task's capacity freed in one commit. A token whose lease has
+    /// lapsed, or whose task has a newer owner, is refused as `stale`.
+    Resolve(Call<flags::Resolve>),
+    /// Report a failed attempt; the queue decides what follows
+    ///
+    /// The task is retried after a backoff, unless it was cancelled, the error is permanent, a repeat
+    /// might repeat an effect, or its deadline or attempts have run out. Exits with 0 whichever it is.
+    Fail(Call<flags::Fail>),
+    /// Hand a task back for a while, without using up an attempt
+    ///
+    /// For an open breaker or an empty budget, which are no fault of the task.
+    Defer(Call<flags::Defer>),
+    /// Set an account's limit
+    ///
+    /// It sets the limit and does not add to it, so repeating it is harmless. Amounts are whole numbers
+    /// in a unit of your choice.
+    Fund(Call<flags::Fund>),
+    /// Show what an account has reserved, spent and left
+    Balance(Call<flags::Balance>),
+    /// Set money aside for one call to the outside
+    ///
+    /// All accounts or none. It also checks for a cancel, the task's allowance of calls and the
+    /// service's breaker. Then `dispatch` and `settle` the call, or `release` it.
+    Reserve(Call<flags::Reserve>),
+    /// Record that a reserved call is about to leave
+    ///
+    /// Send the request only if this exits with 0. From here on the money stays reserved through any
+    /// cancel, timeout or crash, until the call is settled.
+    Dispatch(Call<flags::Dispatch>),
+    /// Give back the money of a call that never left
+    Release(Call<flags::Release>),
+    /// Book what a dispatched call cost
+    ///
+    /// It needs no live lease. A cost above the estimate is booked in full, as an overrun.
+    /// `calls --unsettled` shows what waits to be settled.
+    Settle(Call<flags::Settle>),
+    /// Count the tasks in each state, and show every account
+    Stats(Call<flags::Stats>),
+    /// List tasks with their results, errors and costs
+    ///
+    /// In admission order. A list that stops short of the end says so on standard error.
+    List(listing::List),
+    /// Show all that is known of one task
+    Inspect(Call<flags::Inspect>),
+    /// List calls with their estimates, costs and overruns
+    ///
+    /// Oldest first. With --unsettled, it also prints the command that settles each. A list that stops
+    /// short of the end says so on standard error.
+    Calls(listing::Calls),
+    /// Show usage and every task
+    Snapshot(Call<flags::Snapshot>),
+    /// Check the queue's invariants against its rows
+    ///
+    /// Exits with 1 if any is broken.
+    Audit(Call<flags::Audit>),
+    /// Put a quarantined task back in line, or all with one --reason
+    ///
+    /// It returns to its old place with fresh attempts and calls, and the same deadline. `list --state
+    /// quarantined` shows generations and reasons. A task with an `unknown_outcome` may have had its
+    /// effect already, and will run again.
+    Redrive(Call<flags::Redrive>),
+    /// The same as `redrive --reason`
+    #[command(name = "redrive_all", alias = "redrive-all", hide = true)]
+    RedriveAll(Call<flags::RedriveAll>),
+    /// Finish a quarantined task with what you found out
+    ///
+    /// It does not run again. Its calls keep their money until you `settle` them.
+    Reconcile(Call<flags::Reconcile>),
+    /// Answer a stream of JSON commands, one on each line
+    ///
+    /// Each command on standard input gets one reply line, in order, after its commit. Commands
+    /// that are already waiting share a commit, so this is the fast way to run many. A bad line
+    /// gets an error reply and the stream goes on. Refusals and errors are tallied on standard
+    /// error, and the worst reply decides the exit code.
+    Pipe(pipe::Pipe),
+    /// Play a lesson or a script with real processes
+    ///
+    /// Each command runs in a process of its own, on a queue in a temporary folder. Exits with 1
+    /// if a step does not end as the script expects.
+    Run(run::Run),
+    /// Run the eleven frozen scenarios with real crashes and races
+    Scenarios(scenarios::Scenarios),
+}
+
+impl Action {
+    pub fn run(self) -> Verdict {
+        match self {
+            Self::Init(call) => call.run(),
+            Self::Admit(call) => call.run(),
+            Self::Cancel(call) => call.run(),
+            Self::CancelUnstarted(call) => call.run(),
+            Self::Claim(call) => call.run(),
+            Self::Heartbeat(call) => call.run(),
+            Self::Checkpoint(call) => call.run(),
+            Self::Resolve(call) => call.run(),
+            Self::Fail(call) => call.run(),
+            Self::Defer(call) => call.run(),
+            Self::Fund(call) => call.run(),
+            Self::Balance(call) => call.run(),
+            Self::Reserve(call) => call.run(),
+            Self::Dispatch(call) => call.run(),
+            Self::Release(call) => call.run(),
+            Self::Settle(call) => call.run(),
+            Self::Stats(call) => call.run(),
+            Self::List(list) => list.run(),
+            Self::Inspect(call) => call.run(),
+            Self::Calls(calls) => calls.run(),
+            Self::Snapshot(call) => call.run(),
+            Self::Audit(call) => call.run(),
+            Self::Redrive(call) => call.run(),
+            Self::RedriveAll(call) => call.run(),
+            Self::Reconcile(call) => call.run(),
+            Self::Pipe(pipe) => pipe.run(),
+            Self::Run(run) => run.run(),
+            Self::Scenarios(scenarios) => scenarios.run(),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! What a worker hears, from its claim to the end of its attempt.
+
+use std::collections::BTreeMap;
+
+use super::{UNKNOWN_ID, Words};
+use crate::cli::table::fields;
+use crate::cli::units::moment;
+use crate::{
+    Aftermath, Checkpoint, Claim, ClaimedTask, Clock, Heartbeat, Reason, Resolved, Stale, State,
+};
+
+pub const ASKED_TO_STOP: &str = "the task is being cancelled, so start nothing new";
+
+pub fn claim(outcome: &Claim, clock: Clock) -> Words {
+    match *outcome {
+        Claim::Claimed(ref task) => Words(
+            format!("{} at generation {}", task.token.id, task.token.generation),
+            task_table(task, clock),
+        ),
+        Claim::Empty { next_due: None, .. } => "no task is waiting".into(),
+        Claim::Empty { next_due: Some(due), now } => {
+            format!("no task is due; the next wait or lease ends {}", moment(due, now, clock))
+                .into()
+        }
+    }
+}
+
+fn task_table(task: &ClaimedTask, clock: Clock) -> Vec<String> {
+    let when = |tick| moment(tick, task.now, clock);
+    fields([
+        ("tenant", Some(task.tenant.clone())),
+        ("attempt", Some(task.attempt.to_string())),
+        ("lease ends", Some(when(task.lease))),
+        ("times out", task.timeout_at.map(when)),
+        ("deadline", task.deadline.map(when)),
+        ("operation key", Some(task.operation_key.clone())),
+        ("checkpoints", steps(&task.checkpoints)),
+        ("payload", Some(task.payload.clone())),
+    ])
+}
+
+fn steps(checkpoints: &BTreeMap<String, String>) -> Option<String> {
+    checkpoints.keys().cloned().reduce(|steps, step| steps + ", " + &step)
+}
+
+pub fn heartbeat(outcome: Heartbeat, clock: Clock) -> String {
+    match outcome {
+        Heartbeat::Extended { lease, now } => {
+            format!("the lease ends {}", moment(lease, now, clock))
+        }
+        Heartbeat::CancelRequested { lease, now } => {
+            format!("{ASKED_TO_STOP}; the lease ends {}", moment(lease, now, clock))
+        }
+        Heartbeat::Stale(token) => stale(token, State::Inflight, clock),
+    }
+}
+
+pub fn checkpoint(outcome: Checkpoint, clock: Clock) -> String {
+    match outcome {
+        Checkpoint::Saved => "every later claim of the task brings this step along".into(),
+        Checkpoint::Replay => "this step was saved before, with this value".into(),
+        Checkpoint::Conflict => {
+            "this step was saved before with another value, which stands".into()
+        }
+        Checkpoint::Oversize(short) => {
+            format!("the value is {} bytes, and {} is {}", short.asked, short.limit, short.max)
+        }
+        Checkpoint::Stale(token) => stale(token, State::Inflight, clock),
+    }
+}
+
+pub fn resolve(outcome: Resolved, clock: Clock) -> String {
+    match outcome {
+        Resolved::Done => "the effect is stored and the capacity is free".into(),
+        Resolved::Quarantined => set_aside(Reason::Requested),
+        Resolved::Cancelled => {
+            "the task had been asked to stop; what you reported is stored all the same".into()
+        }
+        Resolved::Stale(token) => stale(token, State::Inflight, clock),
+    }
+}
+
+pub fn aftermath(outcome: Aftermath, clock: Clock) -> String {
+    match outcome {
+        Aftermath::Retry { at, now } => format!("the task is due again {}", moment(at, now, clock)),
+        Aftermath::Cancelled => "the task had been asked to stop, and will not run again".into(),
+        Aftermath::Failed => "the error is permanent, so the task will not run again".into(),
+        Aftermath::Expired => "no further attempt could start before the deadline".into(),
+        Aftermath::Quarantined { reason } => set_aside(reason),
+        Aftermath::Stale(token) => stale(token, State::Inflight, clock),
+    }
+}
+
+fn set_aside(reason: Reason) -> String {
+    format!("{}; the task keeps its capacity until a redrive or a reconcile", why(reason))
+}
+
+pub fn why(reason: Reason) -> String {
+    let meaning = match reason {
+        Reason::Requested => "its worker asked for that",
+        Reason::UnknownOutcome => "another attempt might repeat an effect",
+        Reason::AttemptsExhausted => "its attempts are used up",
+        Reason::WaitTooLong => "the wait that was asked for is over a day",
+    };
+    format!("{meaning} ({reason})")
+}
+
+/// Nothing, unless the task is lent out.
+pub fn lease(state: State, ends: u64, now: u64, clock: Clock) -> Option<String> {
+    let verb = if ends > now { "ends" } else { "lapsed" };
+    is_lent(state).then(|| format!("{verb} {}", moment(ends, now, clock)))
+}
+
+fn is_lent(state: State) -> bool {
+    matches!(state, State::Inflight | State::CancelRequested)
+}
+
+/// `needed` is the state in which the command would have worked.
+pub fn stale(token: Stale, needed: State, clock: Clock) -> String {
+    let Stale { held, current: Some(current), state: Some(state), lease: Some(lease), now } = token
+    else {
+        return UNKNOWN_ID.into();
+    };
+    if held != current {
+        format!(
+            "the token is of generation {held}, but the task is {state} at generation {current}"
+        )
+    } else if state != needed && !(is_lent(state) && is_lent(needed)) {
+        format!("the task is {state} at generation {current}, not {needed}")
+    } else {
+        format!("the lease of generation {held} lapsed {}", moment(lease, now, clock))
+    }
+}

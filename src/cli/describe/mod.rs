@@ -1,0 +1,61 @@
+//! Replies in words. Each begins with its status, and a refusal gives the numbers behind it.
+
+mod attempt;
+mod money;
+mod queue;
+mod task;
+
+pub use money::{CALL_HEADING, call_row};
+pub use task::{TASK_HEADING, task_row};
+
+use crate::command::{Failure, Reply, Report};
+use crate::{Clock, Result};
+
+const UNKNOWN_ID: &str = "no task has this id";
+
+/// What follows the status on the first line, and the lines below that.
+struct Words(String, Vec<String>);
+
+impl<T: Into<String>> From<T> for Words {
+    fn from(summary: T) -> Self {
+        Self(summary.into(), Vec::new())
+    }
+}
+
+/// `now` is asked only for a reply that shows times and carries none of its own.
+pub fn describe(
+    reply: &Reply,
+    clock: Clock,
+    now: impl FnOnce() -> Result<u64>,
+) -> Result<Vec<String>> {
+    let Words(summary, mut lines) = match reply {
+        Reply::Init(outcome) => queue::init(outcome, clock),
+        Reply::Admit(outcome) => task::admission(outcome).into(),
+        Reply::CancelUnstarted(outcome) => task::cancel_unstarted(*outcome).into(),
+        Reply::Cancel(outcome) => task::cancel(*outcome).into(),
+        Reply::Redrive(outcome) => task::redrive(*outcome, clock).into(),
+        Reply::RedriveAll(outcome) => task::redrive_all(*outcome).into(),
+        Reply::Reconcile(outcome) => task::reconcile(*outcome, clock).into(),
+        Reply::Inspect(outcome) => task::inspect(outcome, clock),
+        Reply::Claim(outcome) => attempt::claim(outcome, clock),
+        Reply::Heartbeat(outcome) => attempt::heartbeat(*outcome, clock).into(),
+        Reply::Checkpoint(outcome) => attempt::checkpoint(*outcome, clock).into(),
+        Reply::Resolve(outcome) => attempt::resolve(*outcome, clock).into(),
+        Reply::Fail(outcome) | Reply::Defer(outcome) => attempt::aftermath(*outcome, clock).into(),
+        Reply::Fund(outcome) => money::fund(outcome).into(),
+        Reply::Balance(outcome) => money::balance(outcome).into(),
+        Reply::Reserve(outcome) => money::reserve(outcome, clock).into(),
+        Reply::Dispatch(outcome) => money::dispatch(*outcome, clock).into(),
+        Reply::Release(outcome) => money::release(*outcome).into(),
+        Reply::Settle(outcome) => money::settle(outcome).into(),
+        Reply::Audit(outcome) => queue::audit(outcome),
+        Reply::Error(Failure::Error(error)) => error.to_string().into(),
+        // A report cannot be refused, so its status says nothing.
+        Reply::Stats(Report::Ok(stats)) => return Ok(queue::stats(stats, clock)),
+        Reply::Snapshot(Report::Ok(all)) => return Ok(queue::snapshot(all, now()?, clock)),
+        Reply::List(Report::Ok(page)) => return Ok(task::table(&page.tasks)),
+        Reply::Calls(Report::Ok(page)) => return Ok(money::calls_table(&page.calls)),
+    };
+    lines.insert(0, format!("{}: {summary}", reply.status()));
+    Ok(lines)
+}

@@ -1,0 +1,121 @@
+//! Accounts and calls.
+
+use super::attempt::{ASKED_TO_STOP, stale};
+use crate::cli::table::{Table, or_dash};
+use crate::cli::units::{count, moment};
+use crate::{
+    Account, Balance, CallRecord, Clock, Cost, Dispatch, Fund, Release, Reserve, Settle, State,
+};
+
+const UNKNOWN_CALL: &str = "no call has this id, generation and name";
+
+/// As `--cost` takes them. Nothing, if there are none.
+pub fn amounts(cost: &Cost) -> Option<String> {
+    let amounts = cost.iter().map(|(account, amount)| format!("{account}={amount}"));
+    amounts.reduce(|all, next| all + " " + &next)
+}
+
+pub fn fund(Fund::Funded(account): &Fund) -> String {
+    standing(account)
+}
+
+pub fn balance(outcome: &Balance) -> String {
+    match outcome {
+        Balance::Found(account) => standing(account),
+        Balance::NotFound => "this account was never funded; `stats` shows those that were".into(),
+    }
+}
+
+fn standing(Account { account, limit, reserved, spent, available }: &Account) -> String {
+    format!("{account} has {available} of {limit} available, {reserved} reserved and {spent} spent")
+}
+
+pub fn accounts_table(accounts: &[Account]) -> Vec<String> {
+    let row = |Account { account, limit, reserved, spent, available }: &Account| {
+        [account as &dyn ToString, limit, reserved, spent, available].map(ToString::to_string)
+    };
+    Table::under(["ACCOUNT", "LIMIT", "RESERVED", "SPENT", "AVAILABLE"])
+        .lines(accounts.iter().map(row))
+}
+
+pub fn reserve(outcome: &Reserve, clock: Clock) -> String {
+    match *outcome {
+        Reserve::Reserved { probe: false } => "dispatch the call before it leaves".into(),
+        Reserve::Reserved { probe: true } => {
+            "dispatch the call before it leaves; it is the probe of an open breaker".into()
+        }
+        Reserve::Replay => "this call was reserved before, and is still unused".into(),
+        Reserve::Conflict { state } => {
+            format!("this attempt has another call of this name, in state {state}")
+        }
+        Reserve::CallsExhausted { used, max } => {
+            format!("the task has used {used} of {} (max_calls)", count(max, "call"))
+        }
+        Reserve::BreakerOpen { retry_at, now } => {
+            format!("the service keeps failing; ask again {}", moment(retry_at, now, clock))
+        }
+        Reserve::Insufficient { ref account, limit, available, asked } => {
+            format!("{account} has {available} of {limit} available, and the call needs {asked}")
+        }
+        Reserve::CancelRequested => ASKED_TO_STOP.into(),
+        Reserve::Stale(token) => stale(token, State::Inflight, clock),
+    }
+}
+
+pub fn dispatch(outcome: Dispatch, clock: Clock) -> String {
+    match outcome {
+        Dispatch::Dispatched => "the request may leave; its money is held until you settle".into(),
+        Dispatch::AlreadyDispatched => {
+            "the request may have left before; do not send it again".into()
+        }
+        Dispatch::CancelRequested => ASKED_TO_STOP.into(),
+        Dispatch::NotFound => "this attempt holds no reservation of this name".into(),
+        Dispatch::Stale(token) => stale(token, State::Inflight, clock),
+    }
+}
+
+pub fn release(outcome: Release) -> String {
+    match outcome {
+        Release::Released => "the call never left, and its money is back".into(),
+        Release::NotReleased { state: Some(state) } => {
+            format!("the call may have left: its state is {state}")
+        }
+        Release::NotReleased { state: None } => UNKNOWN_CALL.into(),
+    }
+}
+
+pub fn settle(outcome: &Settle) -> String {
+    match outcome {
+        Settle::Settled { overrun } => match amounts(overrun) {
+            Some(over) => format!("the cost is booked in full, with an overrun of {over}"),
+            None => "the cost is booked".into(),
+        },
+        Settle::Replay => "the call was settled before, in just this way".into(),
+        Settle::Conflict { state, spent } => {
+            let cost = amounts(spent).unwrap_or_else(|| "no cost".into());
+            format!("the call was settled before, as {state} with {cost}, which stands")
+        }
+        Settle::NotDispatched => "the call never left, so there is nothing to book".into(),
+        Settle::NotFound => UNKNOWN_CALL.into(),
+    }
+}
+
+pub const CALL_HEADING: [&str; 8] =
+    ["ID", "GENERATION", "CALL", "SERVICE", "STATE", "RESERVED", "SPENT", "OVERRUN"];
+
+pub fn call_row(call: &CallRecord) -> [String; 8] {
+    [
+        call.id.clone(),
+        call.generation.to_string(),
+        call.call.clone(),
+        or_dash(call.service.clone()),
+        call.state.to_string(),
+        or_dash(amounts(&call.reserved)),
+        or_dash(amounts(&call.spent)),
+        or_dash(amounts(&call.overrun())),
+    ]
+}
+
+pub fn calls_table(calls: &[CallRecord]) -> Vec<String> {
+    Table::under(CALL_HEADING).lines(calls.iter().map(call_row))
+}

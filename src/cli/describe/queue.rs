@@ -1,0 +1,96 @@
+//! The queue as a whole.
+
+use super::attempt::lease;
+use super::{Words, money};
+use crate::cli::table::{Table, columns, fields, or_dash, set_apart};
+use crate::cli::units::{count, duration, moment, size};
+use crate::{Audit, Clock, Durability, INVARIANTS, Init, Settings, Snapshot, Stats, Usage};
+
+pub fn init(outcome: &Init, clock: Clock) -> Words {
+    let (summary, settings) = match outcome {
+        Init::Created { settings } => ("a new queue", settings),
+        Init::Exists { settings } => ("the queue was there already, with these settings", settings),
+    };
+    Words(summary.into(), settings_table(settings, clock))
+}
+
+fn settings_table(settings: &Settings, clock: Clock) -> Vec<String> {
+    let &Settings { limits, durability, lease, policy, breaker, .. } = settings;
+    let room = |slots, bytes| format!("{}, {}", count(slots, "task"), size(bytes));
+    let span = |ticks: Option<u64>| ticks.map(|ticks| duration(ticks, clock));
+    let backoff = span(policy.backoff_base).zip(span(policy.backoff_cap)).map(|(base, cap)| {
+        let jitter = if policy.jitter == Some(true) { "with" } else { "no" };
+        format!("{base}, doubling to {cap}, {jitter} jitter")
+    });
+    let clock_name = match clock {
+        Clock::Logical => "logical: moves only with --tick",
+        Clock::Wall => "wall",
+    };
+    let durability = match durability {
+        Durability::Full => "full: survives a power cut",
+        Durability::Process => "process: survives a crash, but not a power cut",
+    };
+    let cooldown = duration(breaker.cooldown.unwrap_or(lease), clock);
+    let breaker =
+        format!("opens for {cooldown} after {} in a row", count(breaker.threshold, "failure"));
+    fields([
+        ("whole queue", Some(room(limits.global_slots, limits.global_bytes))),
+        ("each tenant", Some(room(limits.tenant_slots, limits.tenant_bytes))),
+        ("max payload", Some(size(limits.max_payload))),
+        ("clock", Some(clock_name.into())),
+        ("durability", Some(durability.into())),
+        ("lease", span(Some(lease))),
+        ("attempts", Some(policy.max_attempts.map_or("unlimited".into(), |max| max.to_string()))),
+        ("timeout", span(policy.timeout)),
+        ("backoff", backoff),
+        ("delay", span(policy.delay)),
+        ("deadline", span(policy.deadline)),
+        ("max calls", policy.max_calls.map(|max| max.to_string())),
+        ("idempotent", policy.idempotent.map(|safe| safe.to_string())),
+        ("breaker", Some(breaker)),
+    ])
+}
+
+pub fn audit(outcome: &Audit) -> Words {
+    match outcome {
+        Audit::Ok => format!("all {} invariants hold", INVARIANTS.len()).into(),
+        Audit::Violated { violations } => Words(
+            "the rows break these invariants".into(),
+            columns(violations.iter().map(|v| [v.invariant.clone(), v.detail.clone()])),
+        ),
+    }
+}
+
+pub fn stats(Stats { outlook, states, accounts }: &Stats, clock: Clock) -> Vec<String> {
+    let next = outlook.next_due.map_or("no task is waiting".into(), |due| {
+        format!("the next task is due {}", moment(due, outlook.now, clock))
+    });
+    let mut lines = vec![format!("{}; {next}", in_use(outlook.usage, outlook.now, clock))];
+    let states = states.iter().map(|(state, tasks)| [state.to_string(), tasks.to_string()]);
+    lines.extend(set_apart([
+        Table::under(["STATE", "TASKS"]).lines(states),
+        money::accounts_table(accounts),
+    ]));
+    lines
+}
+
+pub fn snapshot(snapshot: &Snapshot, now: u64, clock: Clock) -> Vec<String> {
+    let Snapshot { usage, intents, effects, tasks } = snapshot;
+    let mut lines = vec![format!(
+        "{}; {} accepted and {} stored in all",
+        in_use(*usage, now, clock),
+        count(*intents, "task"),
+        count(*effects, "effect"),
+    )];
+    let rows = tasks.iter().map(|task| {
+        let lease = or_dash(lease(task.state, task.lease, now, clock));
+        [task.id.clone(), task.state.to_string(), task.generation.to_string(), lease]
+    });
+    lines.extend(Table::under(["ID", "STATE", "GENERATION", "LEASE"]).lines(rows));
+    lines
+}
+
+fn in_use(Usage(slots, bytes): Usage, now: u64, clock: Clock) -> String {
+    let time = if clock == Clock::Logical { format!(" at tick {now}") } else { String::new() };
+    format!("{} and {} in use{time}", count(slots, "slot"), size(bytes))
+}

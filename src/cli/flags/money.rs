@@ -1,0 +1,157 @@
+//! The commands of the ledger.
+
+use clap::Args;
+
+use super::token::TokenFlags;
+use super::values::keyword;
+use crate::cli::call::Flags;
+use crate::cli::database::Database;
+use crate::cli::units::{Charge, cost, parse_amount};
+use crate::command::{Command, Reply};
+use crate::{CallOutcome, Clock, Error, Inspect, Operation, Result, Token};
+
+#[derive(Args)]
+pub struct Fund {
+    /// Its name, which had best give the unit: cents, tokens
+    #[arg(long, value_name = "NAME")]
+    account: String,
+    /// The most that it may ever have reserved and spent together
+    #[arg(long, value_name = "N", value_parser = parse_amount)]
+    limit: u64,
+}
+
+impl Flags for Fund {
+    const WRITES: Option<Operation> = Some(Operation::Fund);
+
+    fn command(self, _: Clock) -> Result<Command> {
+        Ok(Command::Fund { account: self.account, limit: self.limit })
+    }
+}
+
+#[derive(Args)]
+pub struct Balance {
+    /// The name that it was funded under
+    #[arg(long, value_name = "NAME")]
+    account: String,
+}
+
+impl Flags for Balance {
+    const WRITES: Option<Operation> = None;
+
+    fn command(self, _: Clock) -> Result<Command> {
+        Ok(Command::Balance { account: self.account })
+    }
+}
+
+#[derive(Args)]
+struct CallName {
+    #[command(flatten)]
+    token: TokenFlags,
+    /// Your name for the call, unique in this attempt
+    #[arg(long, value_name = "NAME")]
+    call: String,
+}
+
+impl CallName {
+    fn parts(self) -> Result<(Token, String)> {
+        Ok((self.token.token()?, self.call))
+    }
+}
+
+#[derive(Args)]
+pub struct Reserve {
+    #[command(flatten)]
+    call: CallName,
+    /// The most that it should cost; repeat for each account
+    #[arg(long, value_name = "ACCOUNT=N")]
+    cost: Vec<Charge>,
+    /// Whose circuit breaker guards the call
+    #[arg(long, value_name = "NAME")]
+    service: Option<String>,
+}
+
+impl Flags for Reserve {
+    const WRITES: Option<Operation> = Some(Operation::Reserve);
+
+    fn command(self, _: Clock) -> Result<Command> {
+        let (Token { id, generation }, call) = self.call.parts()?;
+        Ok(Command::Reserve {
+            id,
+            generation,
+            call,
+            cost: cost(&self.cost)?,
+            service: self.service,
+        })
+    }
+}
+
+#[derive(Args)]
+pub struct Dispatch {
+    #[command(flatten)]
+    call: CallName,
+}
+
+impl Flags for Dispatch {
+    const WRITES: Option<Operation> = Some(Operation::Dispatch);
+
+    fn command(self, _: Clock) -> Result<Command> {
+        let (Token { id, generation }, call) = self.call.parts()?;
+        Ok(Command::Dispatch { id, generation, call })
+    }
+}
+
+#[derive(Args)]
+pub struct Release {
+    #[command(flatten)]
+    call: CallName,
+}
+
+impl Flags for Release {
+    const WRITES: Option<Operation> = Some(Operation::Release);
+
+    fn command(self, _: Clock) -> Result<Command> {
+        let (Token { id, generation }, call) = self.call.parts()?;
+        Ok(Command::Release { id, generation, call })
+    }
+}
+
+#[derive(Args)]
+pub struct Settle {
+    #[command(flatten)]
+    call: CallName,
+    /// What it really cost; needed for each account that it reserved from, even if 0
+    #[arg(long, value_name = "ACCOUNT=N")]
+    cost: Vec<Charge>,
+    /// How the call ended
+    #[arg(long, ignore_case = true, value_parser = keyword::<CallOutcome>([
+        ("succeeded", "It worked"),
+        ("failed", "It did not"),
+        ("unknown", "Nobody knows; it can be settled once more"),
+    ]))]
+    outcome: CallOutcome,
+}
+
+impl Flags for Settle {
+    const WRITES: Option<Operation> = Some(Operation::Settle);
+
+    fn command(self, _: Clock) -> Result<Command> {
+        let (Token { id, generation }, call) = self.call.parts()?;
+        Ok(Command::Settle { id, generation, call, cost: cost(&self.cost)?, outcome: self.outcome })
+    }
+
+    /// The queue books an account that is left out as free, and that cannot be undone.
+    fn check(command: &Command, database: &mut Database) -> Result<()> {
+        let Command::Settle { id, generation, call, cost, .. } = command else { return Ok(()) };
+        let task = database.try_apply(&Command::Inspect { id: id.clone() }.into())?;
+        let Reply::Inspect(Inspect::Found(task)) = task else { return Ok(()) };
+        let known = task.calls.iter().filter(|it| it.generation == *generation && it.call == *call);
+        let forgotten = known
+            .flat_map(|known| known.reserved.iter().chain(&known.spent))
+            .find(|&(account, &amount)| amount > 0 && !cost.contains_key(account));
+        forgotten.map_or(Ok(()), |(account, amount)| {
+            Err(Error::invalid(format!(
+                "the call holds {account}={amount}: say what it cost with --cost {account}=N, which may be 0"
+            )))
+        })
+    }
+}

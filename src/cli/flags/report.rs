@@ -1,0 +1,55 @@
+//! The commands that only look.
+
+use clap::Args;
+
+use super::token::TaskId;
+use crate::cli::call::Flags;
+use crate::command::Command;
+use crate::{Clock, Operation, Result};
+
+#[derive(Args)]
+pub struct Inspect {
+    #[command(flatten)]
+    task: TaskId,
+}
+
+impl Flags for Inspect {
+    const WRITES: Option<Operation> = None;
+
+    fn command(self, _: Clock) -> Result<Command> {
+        Ok(Command::Inspect { id: self.task.id()? })
+    }
+}
+
+#[derive(Args)]
+pub struct Stats;
+
+impl Flags for Stats {
+    const WRITES: Option<Operation> = None;
+
+    fn command(self, _: Clock) -> Result<Command> {
+        Ok(Command::Stats {})
+    }
+}
+
+#[derive(Args)]
+pub struct Snapshot;
+
+impl Flags for Snapshot {
+    const WRITES: Option<Operation> = None;
+
+    fn command(self, _: Clock) -> Result<Command> {
+        Ok(Command::Snapshot {})
+    }
+}
+
+#[derive(Args)]
+pub struct Audit;
+
+impl Flags for Audit {
+    const WRITES: Option<Operation> = None;
+
+    fn command(self, _: Clock) -> Result<Command> {
+        Ok(Command::Audit {})
+    }
+}

@@ -1,0 +1,61 @@
+//! Text in columns.
+
+use super::output::printable;
+
+/// A longer cell of free text is cut, so that each row stays on its line.
+const EXCERPT_CHARS: usize = 60;
+
+/// A table that may come in parts. Its columns only ever widen.
+pub struct Table<const N: usize> {
+    heading: Option<[&'static str; N]>,
+    widths: [usize; N],
+}
+
+impl<const N: usize> Table<N> {
+    pub fn under(heading: [&'static str; N]) -> Self {
+        Self { heading: Some(heading), widths: [0; N] }
+    }
+
+    /// Indented, with every column but the last padded. The heading comes with the first row.
+    pub fn lines(&mut self, rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
+        let mut rows: Vec<_> = rows.into_iter().map(|row| row.map(|c| printable(&c))).collect();
+        if let Some(heading) = self.heading.take_if(|_| !rows.is_empty()) {
+            rows.insert(0, heading.map(String::from));
+        }
+        for row in &rows {
+            for (width, cell) in self.widths.iter_mut().zip(row).take(N - 1) {
+                *width = cell.chars().count().max(*width);
+            }
+        }
+        let pad = |(cell, width): (String, usize)| format!("  {cell:width$}");
+        rows.into_iter().map(|row| row.into_iter().zip(self.widths).map(pad).collect()).collect()
+    }
+}
+
+/// A table without a heading.
+pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
+    Table { heading: None, widths: [0; N] }.lines(rows)
+}
+
+/// Names and values, without the names that have no value.
+pub fn fields<const N: usize>(fields: [(&str, Option<String>); N]) -> Vec<String> {
+    columns(fields.into_iter().filter_map(|(name, value)| Some([name.into(), value?])))
+}
+
+/// Each table that has rows, after a blank line.
+pub fn set_apart<const N: usize>(tables: [Vec<String>; N]) -> impl Iterator<Item = String> {
+    let with_rows = tables.into_iter().filter(|table| !table.is_empty());
+    with_rows.flat_map(|table| std::iter::once(String::new()).chain(table))
+}
+
+pub fn excerpt(text: &str) -> String {
+    let text = text.trim_end();
+    match text.char_indices().nth(EXCERPT_CHARS) {
+        Some((cut, _)) => format!("{}…", &text[..cut]),
+        None => text.into(),
+    }
+}
+
+pub fn or_dash(cell: Option<String>) -> String {
+    cell.unwrap_or_else(|| "-".into())
+}
