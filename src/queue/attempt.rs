@@ -23,8 +23,11 @@ WHERE seq = :seq";
     RETRY = "retry_task", "Try again later. The deadline stays where it is.",
 "UPDATE tasks
 SET state = 'queued', due = :due,
-  attempts = :attempts, waited = waited + :wait,
+  waited = waited + :wait,
   error = coalesce(:error, error)
+WHERE seq = :seq";
+    UNCOUNT_ATTEMPT = "uncount_attempt", "A task that is handed back untried has used no attempt.",
+"UPDATE tasks SET attempts = attempts - 1
 WHERE seq = :seq";
 }
 
@@ -49,9 +52,13 @@ impl Transaction<'_> {
         error: Option<&str>,
     ) -> Result<Next> {
         let now = self.now;
+        let deferred = matches!(ending, Ending::Deferred { .. });
+        if deferred {
+            self.execute(UNCOUNT_ATTEMPT, named_params! { ":seq": task.seq })?;
+        }
         let attempt = Attempt {
             ending,
-            used: task.attempts.saturating_sub(matches!(ending, Ending::Deferred { .. }).into()),
+            used: task.attempts.saturating_sub(deferred.into()),
             ended_at: now.min(task.lease),
             timed_out: task.timeout_at == Some(task.lease),
             cancel_requested: task.state == State::CancelRequested,
@@ -72,7 +79,7 @@ impl Transaction<'_> {
             Next::Retry { at } if ending == Ending::Lapsed && at == attempt.ended_at => {}
             Next::Retry { at } => {
                 let args = named_params! {
-                    ":seq": task.seq, ":due": if at > now { at } else { 0 }, ":attempts": attempt.used,
+                    ":seq": task.seq, ":due": if at > now { at } else { 0 },
                     ":wait": at - attempt.ended_at, ":error": error,
                 };
                 self.execute(RETRY, args)?;

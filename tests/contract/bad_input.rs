@@ -107,3 +107,51 @@ fn a_bad_number() {
         "#,
     );
 }
+
+#[test]
+fn a_bad_report_or_request_from_a_worker() {
+    assert_rows_refused(
+        r#"
+        fail id=held generation=1                              => missing field `class`
+        fail id=held generation=1 class=fatal                  => class: unknown value `fatal`
+        fail id=held generation=1 class=unknown retry_after=-1 => retry_after must be a whole number
+        fail id=held generation=1 class=unknown error=x*97     => error is 97 bytes long
+        defer id=held generation=1 after=0.5                   => after must be a whole number
+        heartbeat id=held generation=1 lease=9                 => unknown field `lease`
+        checkpoint id=held generation=1 step="" value=v        => step must be 1 to 255
+        checkpoint id=held generation=1 step=s value.n=1       => value must be text
+        reserve id=held generation=1 call="" cost={}           => call must be 1 to 255
+        reserve id=held generation=1 call=c cost={} service="" => service must be 1 to 255
+        reserve id=held generation=1 call=c cost=3             => cost: invalid type
+        reserve id=held generation=1 call=c cost.usd=0.02      => usd must be a whole number
+        reserve id=held generation=1 call=c cost={"":1}        => an account in cost must be 1 to 255
+        dispatch id=held generation=1 call="\t"                => call must not contain control
+        release id="" generation=1 call=c                      => id must be 1 to 255
+        settle id=held generation=1 call=c cost={} outcome=ok  => outcome: unknown value `ok`
+        "#,
+    );
+    let accounts: String = (0..65).map(|number| format!(" cost.n{number}=1")).collect();
+    let reserve = to_json(&format!("reserve id=held generation=1 call=c{accounts}"));
+    assert_refused([(reserve.to_string(), "cost can name 64 accounts, not 65")]);
+}
+
+#[test]
+fn a_bad_request_from_an_operator() {
+    assert_rows_refused(
+        r#"
+        fund account="" limit=1                                 => account must be 1 to 255
+        fund account=usd limit=9007199254740992                 => limit must be a whole number
+        balance account=x*256                                   => account must be 1 to 255
+        cancel id=""                                            => id must be 1 to 255
+        inspect id=""                                           => id must be 1 to 255
+        reconcile id=held generation=1 outcome=unknown          => outcome: unknown value
+        reconcile id=held generation=1 outcome=done result=x*97 => result is 97 bytes long
+        redrive_all reason=any                                  => reason: unknown value `any`
+        list state=running                                      => state: unknown value `running`
+        list limit=0                                            => limit must be from 1 to 1000
+        calls limit=1001                                        => limit must be from 1 to 1000
+        init breaker.threshold=0                                => threshold must be a whole number from 1
+        init breaker.failures=3                                 => unknown field `failures`
+        "#,
+    );
+}

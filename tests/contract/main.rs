@@ -12,9 +12,17 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 
 mod admission;
 mod bad_input;
+mod batches;
+mod breakers;
+mod budgets;
+mod cancellation;
+mod checkpoints;
 mod clocks;
+mod extremes;
 mod leases;
 mod policy;
+mod reading;
+mod retries;
 mod settings;
 mod table;
 mod together;

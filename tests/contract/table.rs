@@ -83,3 +83,20 @@ fn field(word: &str) -> (String, Value) {
     };
     (format!("/{}", path.replace('.', "/")), value)
 }
+
+/// Rows that leave task `a` held at generation 1 until tick 5, and 10 in the account `usd`.
+const HELD: &str = "
+    fund account=usd limit=10     => funded
+    admit id=a tenant=t payload=x => accepted
+    claim                         => claimed
+";
+
+/// Runs `rows` after [`HELD`], on a lesson queue with these further settings.
+pub fn holding(settings: &str, rows: &str) -> Queue {
+    after_init(&format!("preset=lesson {settings}"), &format!("{HELD}{rows}"))
+}
+
+/// Applies a command without the audit, for tests with thousands of them.
+pub fn apply(queue: &mut Queue, command: &str) -> Value {
+    queue.apply(&Request::from_json(to_json(command)).unwrap()).to_json()
+}

@@ -1,0 +1,36 @@
+//! A step is saved once, by the holder, for every later attempt.
+
+use crate::table::holding;
+use crate::test;
+
+#[test]
+fn the_first_value_of_a_step_stands() {
+    holding("", "
+        checkpoint id=a generation=1 step=s value=界*33    => oversize max=96 asked=99
+        checkpoint id=a generation=1 step=full value=界*32 => saved
+        checkpoint id=a generation=1 step=s value=v       => saved
+        checkpoint id=a generation=1 step=s value=v       => replay
+        checkpoint id=a generation=1 step=s value=w       => conflict
+        checkpoint id=a generation=1 step=late value=v @5 => stale
+        claim                                             => claimed checkpoints.s=v checkpoints.full=界*32
+        checkpoint id=a generation=2 step=s value=v       => replay
+        checkpoint id=a generation=2 step=late value=w    => saved
+        inspect id=a                                      => found saved_by.s=1 saved_by.late=2
+        ");
+}
+
+#[test]
+fn checkpoints_outlive_a_redrive_and_belong_to_one_task() {
+    holding(
+        "",
+        "
+        checkpoint id=a generation=1 step=s value=v => saved
+        fail id=a generation=1 class=unknown        => quarantined
+        redrive id=a generation=1                   => redriven
+        claim                                       => claimed checkpoints.s=v
+        admit id=b tenant=t payload=x               => accepted
+        claim                                       => claimed checkpoints={}
+        checkpoint id=b generation=1 step=s value=w => saved
+        ",
+    );
+}
