@@ -1,0 +1,191 @@
+//! Random commands. They follow a model of their own, so that most tokens and calls are real ones.
+
+use oorandom::Rand32;
+use serde_json::{Value, json};
+
+use crate::model::{Model, over};
+use crate::task::{DAY, Task};
+
+/// Each op, as often as it is to be drawn.
+const OPS: &str = "admit admit admit admit admit claim claim claim claim claim claim claim \
+    resolve heartbeat heartbeat fail fail fail defer cancel cancel_unstarted checkpoint checkpoint \
+    reserve reserve reserve reserve reserve reserve dispatch dispatch dispatch dispatch dispatch \
+    settle settle settle settle settle release fund redrive redrive_all reconcile \
+    balance inspect list calls stats snapshot audit";
+
+pub struct Commands {
+    random: Rand32,
+    model: Model,
+}
+
+impl Commands {
+    /// An `init`, and then `steps` commands.
+    pub fn sequence(seed: u64, steps: usize) -> Vec<Value> {
+        let mut this = Self { random: Rand32::new(seed), model: Model::default() };
+        let mut commands = vec![this.init()];
+        this.model = Model::new(&commands[0]);
+        for step in 0..steps {
+            let op = if step < 3 { "fund" } else { this.word(OPS) };
+            let command = over(&json!({ "op": op, "tick": this.tick() }), this.fields(op));
+            let command = without_nulls(command);
+            this.model.apply(&command);
+            commands.push(command);
+        }
+        commands
+    }
+
+    fn between(&mut self, low: u32, high: u32) -> u64 {
+        self.random.rand_range(low..high + 1).into()
+    }
+
+    fn one_in(&mut self, odds: u32) -> bool {
+        self.between(1, odds) == 1
+    }
+
+    fn perhaps(&mut self, odds: u32, low: u32, high: u32) -> Option<u64> {
+        self.one_in(odds).then(|| self.between(low, high))
+    }
+
+    fn flag(&mut self, odds: u32) -> Option<bool> {
+        self.one_in(odds).then(|| !self.one_in(3))
+    }
+
+    fn pick<T: Clone>(&mut self, items: &[T]) -> Option<T> {
+        items.get(self.random.rand_u32() as usize % items.len().max(1)).cloned()
+    }
+
+    fn word(&mut self, words: &'static str) -> &'static str {
+        self.pick(&words.split_whitespace().collect::<Vec<_>>()).unwrap()
+    }
+
+    fn init(&mut self) -> Value {
+        let policy = if self.one_in(2) { self.policy() } else { json!({}) };
+        without_nulls(json!({
+            "op": "init", "preset": "lesson", "lease": self.between(3, 8),
+            "limits": {
+                "global_slots": self.between(3, 6), "global_bytes": 20,
+                "tenant_slots": 3, "tenant_bytes": 12, "max_payload": 6,
+            },
+            "policy": over(&policy, json!({ "backoff_base": 1, "backoff_cap": 8 })),
+            "breaker": { "threshold": self.between(1, 2), "cooldown": self.perhaps(2, 1, 4) },
+        }))
+    }
+
+    fn policy(&mut self) -> Value {
+        without_nulls(json!({
+            "deadline": self.perhaps(3, 1, 30), "timeout": self.perhaps(3, 1, 9),
+            "max_attempts": self.perhaps(2, 1, 3), "max_calls": self.perhaps(3, 1, 3),
+            "backoff_base": self.perhaps(4, 0, 3), "backoff_cap": self.perhaps(4, 0, 6),
+            "delay": self.perhaps(5, 0, 5), "idempotent": self.flag(2),
+        }))
+    }
+
+    fn tick(&mut self) -> Option<u64> {
+        match self.between(0, 99) {
+            0 => self.model.now.checked_sub(1),
+            1..=3 => Some(self.model.now + self.between(3, 9)),
+            4..=20 => Some(self.model.now + 1),
+            _ => None,
+        }
+    }
+
+    fn wait(&mut self) -> u64 {
+        if self.one_in(5) { DAY + self.between(0, 2) } else { self.between(0, 6) }
+    }
+
+    fn cost(&mut self) -> Value {
+        let [usd, tokens, unfunded] = [1, 3, 20].map(|odds| self.perhaps(odds, 0, 4));
+        json!({ "usd": usd, "tokens": tokens, "unfunded": unfunded })
+    }
+
+    fn id(&mut self) -> String {
+        let next = self.model.tasks.len() as u32;
+        format!("t{}", self.between(next.saturating_sub(5), next))
+    }
+
+    /// Mostly the token of a task that `fits`; else one that is old, early or of no task.
+    fn token(&mut self, fits: impl Fn(&Task) -> bool) -> Value {
+        let fitting = self.model.tasks.iter().filter(|task| fits(task));
+        let fitting: Vec<_> = fitting.map(|task| (task.id.clone(), task.generation)).collect();
+        let token = self.pick(&fitting).filter(|_| !self.one_in(10));
+        let (id, generation) = token.unwrap_or_else(|| (self.id(), self.between(0, 3)));
+        json!({ "id": id, "generation": generation })
+    }
+
+    /// Mostly a call that is in one of `states`.
+    fn call(&mut self, states: &[&str]) -> Value {
+        let any = self.one_in(5);
+        let calls = self.model.calls.iter().filter(|call| any || states.contains(&call.state));
+        let calls: Vec<_> = calls.map(|call| self.model.call_record(call)).collect();
+        match self.pick(&calls) {
+            Some(it) => {
+                json!({ "id": it["id"], "generation": it["generation"], "call": it["call"] })
+            }
+            None => over(&json!({ "call": "a" }), self.token(Task::is_running)),
+        }
+    }
+
+    fn fields(&mut self, op: &str) -> Value {
+        let subject = match op {
+            "resolve" | "heartbeat" | "fail" | "defer" | "checkpoint" | "reserve" => {
+                self.token(Task::is_running)
+            }
+            "redrive" | "reconcile" => self.token(|task| task.state == "quarantined"),
+            "dispatch" | "release" => self.call(&["reserved"]),
+            "settle" => self.call(&["dispatched", "unknown"]),
+            "admit" if !self.one_in(4) => json!({ "id": format!("t{}", self.model.tasks.len()) }),
+            "admit" | "cancel" | "cancel_unstarted" | "inspect" => json!({ "id": self.id() }),
+            _ => json!({}),
+        };
+        let details = match op {
+            "admit" => json!({
+                "tenant": self.word("a a b"), "payload": self.word("x x x x y 界界 toolong"),
+                "policy": (!self.one_in(3)).then(|| self.policy()),
+            }),
+            "claim" => json!({
+                "lease": self.perhaps(4, 1, 12), "timeout": self.perhaps(6, 1, 9),
+                "idempotent": self.flag(5),
+            }),
+            "resolve" if self.one_in(3) => json!({ "quarantine": true }),
+            "resolve" => json!({ "result": self.one_in(2).then_some("ok") }),
+            "fail" => json!({
+                "class": self.word("transient transient transient transient unknown permanent"),
+                "retry_after": self.one_in(3).then(|| self.wait()),
+                "error": self.one_in(2).then(|| self.word("429 500")),
+            }),
+            "defer" => json!({ "after": self.wait() }),
+            "checkpoint" => {
+                json!({ "step": self.word("one two six"), "value": self.word("v v v w toolong") })
+            }
+            "reserve" => json!({
+                "call": self.word("a b c d e"), "cost": self.cost(),
+                "service": (!self.one_in(4)).then(|| self.word("api api api mail")),
+            }),
+            "settle" => {
+                json!({ "cost": self.cost(), "outcome": self.word("succeeded failed unknown") })
+            }
+            "fund" => {
+                json!({ "account": self.word("usd usd tokens"), "limit": self.between(0, 50) })
+            }
+            "balance" => json!({ "account": self.word("usd tokens unfunded") }),
+            "reconcile" if self.one_in(2) => json!({ "outcome": "failed" }),
+            "reconcile" => json!({ "outcome": "done", "result": "found" }),
+            "redrive_all" => json!({
+                "reason": self.word("requested unknown_outcome attempts_exhausted wait_too_long"),
+            }),
+            "list" => json!({
+                "state": self.one_in(2).then(|| self.word("queued inflight quarantined done")),
+                "tenant": self.one_in(2).then_some("a"),
+                "reason": self.one_in(4).then_some("unknown_outcome"),
+            }),
+            _ => json!({}),
+        };
+        over(&details, subject)
+    }
+}
+
+fn without_nulls(value: Value) -> Value {
+    let Value::Object(fields) = value else { return value };
+    let given = fields.into_iter().filter(|(_, value)| !value.is_null());
+    given.map(|(key, value)| (key, without_nulls(value))).collect()
+}

@@ -1,0 +1,297 @@
+//! The contract in memory. It scans where the engine has indexes, and sums where it has counters.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use crate::ledger::{Breaker, Call};
+use crate::task::{Ending, Task, Terms};
+
+#[derive(Default)]
+pub struct Model {
+    /// The `init` command, which spells out every setting that the model needs.
+    pub init: Value,
+    pub now: u64,
+    /// In admission order.
+    pub tasks: Vec<Task>,
+    pub calls: Vec<Call>,
+    pub funds: BTreeMap<String, u64>,
+    pub breakers: BTreeMap<String, Breaker>,
+}
+
+pub fn status(status: &str) -> Value {
+    json!({ "status": status })
+}
+
+pub fn text(value: &Value) -> String {
+    value.as_str().unwrap().into()
+}
+
+pub fn number(value: &Value) -> u64 {
+    value.as_u64().unwrap()
+}
+
+/// The fields of `above`, and those of `below` that it lacks.
+pub fn over(above: &Value, mut below: Value) -> Value {
+    for (key, value) in above.as_object().into_iter().flatten() {
+        below[key] = value.clone();
+    }
+    below
+}
+
+impl Model {
+    pub fn new(init: &Value) -> Self {
+        Self { init: init.clone(), ..Self::default() }
+    }
+
+    pub fn apply(&mut self, command: &Value) -> Value {
+        let before = self.now;
+        match command["tick"].as_u64() {
+            Some(tick) if tick < self.now => return status("error"),
+            tick => self.now = tick.unwrap_or(self.now),
+        }
+        let known = self.tasks.iter().position(|task| task.id == command["id"]);
+        let current = known.filter(|&at| self.tasks[at].generation == command["generation"]);
+        let held = current.filter(|&at| self.tasks[at].is_held(self.now));
+        let parked = current.filter(|&at| self.tasks[at].state == "quarantined");
+        let reply = match command["op"].as_str().unwrap() {
+            "admit" => Some(self.admit(known, command)),
+            "claim" => Some(self.claim(command)),
+            "resolve" => held.map(|at| self.resolve(at, command)),
+            "heartbeat" => held.map(|at| self.heartbeat(at)),
+            "fail" | "defer" => held.map(|at| self.fail_or_defer(at, command)),
+            "checkpoint" => held.map(|at| self.checkpoint(at, command)),
+            "reserve" => held.map(|at| self.reserve(at, command)),
+            "dispatch" => held.map(|at| self.dispatch(at, command)),
+            "release" => Some(self.release(command)),
+            "settle" => Some(self.settle(command)),
+            "cancel" => Some(known.map_or(status("not_found"), |at| self.cancel(at))),
+            "cancel_unstarted" => Some(self.cancel_unstarted(known)),
+            "reconcile" => parked.map(|at| self.reconcile(at, command)),
+            "redrive" => parked.map(|at| {
+                self.tasks[at].redrive();
+                json!({ "status": "redriven", "generation": self.tasks[at].generation })
+            }),
+            "redrive_all" => {
+                let reason = command["reason"].as_str();
+                let parked = self.tasks.iter_mut().filter(|task| task.reason == reason);
+                Some(json!({ "status": "redriven", "count": parked.map(Task::redrive).count() }))
+            }
+            "fund" => {
+                self.funds.insert(text(&command["account"]), number(&command["limit"]));
+                Some(status("funded"))
+            }
+            _ => Some(self.read(known, command)),
+        };
+        if reply == Some(status("error")) {
+            self.now = before;
+        }
+        reply.unwrap_or_else(|| {
+            let current = known.map(|at| self.tasks[at].generation);
+            json!({ "status": "stale", "held": command["generation"], "current": current })
+        })
+    }
+
+    fn limit(&self, name: &str) -> u64 {
+        number(&self.init["limits"][name])
+    }
+
+    /// Slots and bytes, of one tenant or of all.
+    pub fn usage(&self, tenant: Option<&str>) -> [u64; 2] {
+        let holding = self.tasks.iter().filter(|task| task.holds_capacity());
+        let holding = holding.filter(|task| tenant.is_none_or(|tenant| task.tenant == tenant));
+        holding.fold([0, 0], |[slots, bytes], task| [slots + 1, bytes + task.payload.len() as u64])
+    }
+
+    fn is_full(&self, scope: &str, tenant: Option<&str>, size: u64) -> bool {
+        let [slots, bytes] = self.usage(tenant);
+        slots + 1 > self.limit(&format!("{scope}_slots"))
+            || bytes + size > self.limit(&format!("{scope}_bytes"))
+    }
+
+    fn admit(&mut self, known: Option<usize>, command: &Value) -> Value {
+        let (tenant, payload) = (text(&command["tenant"]), text(&command["payload"]));
+        let (given, size) = (over(&command["policy"], json!({})), payload.len() as u64);
+        if let Some(task) = known.map(|at| &self.tasks[at]) {
+            let same = task.tenant == tenant && task.payload == payload && task.given == given;
+            return status(if same { "replay" } else { "conflict" });
+        }
+        if size > self.limit("max_payload") {
+            return status("oversize");
+        }
+        for (scope, tenant) in [("global", None), ("tenant", Some(tenant.as_str()))] {
+            if self.is_full(scope, tenant, size) {
+                self.apply_time(tenant);
+            }
+            if self.is_full(scope, tenant, size) {
+                return status(&format!("{scope}_full"));
+            }
+        }
+        let policy = over(&given, self.init["policy"].clone());
+        self.tasks.push(Task {
+            id: text(&command["id"]),
+            state: "queued",
+            due: self.now + policy["delay"].as_u64().unwrap_or(0),
+            deadline: policy["deadline"].as_u64().map(|span| self.now + span),
+            tenant,
+            payload,
+            given,
+            policy,
+            ..Task::default()
+        });
+        status("accepted")
+    }
+
+    /// What time alone decides, for one tenant or for all.
+    fn apply_time(&mut self, tenant: Option<&str>) {
+        for at in 0..self.tasks.len() {
+            let task = &mut self.tasks[at];
+            let is_late = task.misses_deadline(self.now);
+            match task.state {
+                _ if tenant.is_some_and(|tenant| task.tenant != tenant) => {}
+                "queued" if is_late => task.state = "expired",
+                "inflight" if is_late => self.lapse(at),
+                "cancel_requested" if task.lease <= self.now => self.lapse(at),
+                _ => {}
+            }
+        }
+    }
+
+    fn lapse(&mut self, at: usize) {
+        let task = &self.tasks[at];
+        let timed_out = task.terms.timeout_at == Some(task.lease);
+        let after_backoff = task.lease + if timed_out { task.backoff() } else { 0 };
+        let next_start = after_backoff.max(self.now);
+        self.end_attempt(at, Ending { uses_an_attempt: true, next_start, ..Ending::default() });
+    }
+
+    fn end_attempt(&mut self, at: usize, mut ending: Ending) {
+        self.release_all_unused(at);
+        let task = &mut self.tasks[at];
+        ending.may_repeat_an_effect |= self.calls.iter().any(|call| {
+            call.task == at && call.generation == task.generation && call.may_be_repeated()
+        });
+        (task.state, task.reason) = task.next_state(&ending);
+        task.due = ending.next_start;
+        task.attempts -= u64::from(!ending.uses_an_attempt);
+    }
+
+    fn claim(&mut self, command: &Value) -> Value {
+        self.apply_time(None);
+        let now = self.now;
+        for at in 0..self.tasks.len() {
+            if self.tasks[at].state == "inflight" && self.tasks[at].lease <= now {
+                self.lapse(at);
+            }
+            let task = &mut self.tasks[at];
+            if task.state == "queued" && task.due <= now {
+                let terms = over(command, over(&task.policy, self.init.clone()));
+                task.terms = Terms {
+                    lease: number(&terms["lease"]),
+                    timeout_at: terms["timeout"].as_u64().map(|span| now + span),
+                    idempotent: terms["idempotent"] == true,
+                };
+                task.state = "inflight";
+                task.generation += 1;
+                task.attempts += 1;
+                task.renew_lease(now);
+                return json!({
+                    "status": "claimed", "id": task.id, "generation": task.generation,
+                    "tenant": task.tenant, "payload": task.payload, "lease": task.lease,
+                    "attempt": task.attempts, "checkpoints": task.checkpoints,
+                    "timeout_at": task.terms.timeout_at, "deadline": task.deadline,
+                });
+            }
+        }
+        let changes = self.tasks.iter().filter_map(|task| match task.state {
+            "queued" => Some(task.due),
+            _ => task.is_running().then_some(task.lease),
+        });
+        json!({ "status": "empty", "next_due": changes.min() })
+    }
+
+    fn resolve(&mut self, at: usize, command: &Value) -> Value {
+        self.release_all_unused(at);
+        let task = &mut self.tasks[at];
+        task.effect = command["quarantine"] != true;
+        if task.effect {
+            task.result = command["result"].clone();
+        }
+        (task.state, task.reason) = match task.state {
+            "cancel_requested" => ("cancelled", None),
+            _ if task.effect => ("done", None),
+            _ => ("quarantined", Some("requested")),
+        };
+        status(task.state)
+    }
+
+    fn heartbeat(&mut self, at: usize) -> Value {
+        let task = &mut self.tasks[at];
+        task.renew_lease(self.now);
+        let status = if task.state == "inflight" { "extended" } else { "cancel_requested" };
+        json!({ "status": status, "lease": task.lease })
+    }
+
+    fn fail_or_defer(&mut self, at: usize, command: &Value) -> Value {
+        let (task, failed) = (&mut self.tasks[at], command["op"] == "fail");
+        if command["error"].is_string() {
+            task.error = command["error"].clone();
+        }
+        let wait_asked = command["retry_after"].as_u64().or(command["after"].as_u64()).unwrap_or(0);
+        let ending = Ending {
+            permanent: command["class"] == "permanent",
+            may_repeat_an_effect: command["class"] == "unknown",
+            uses_an_attempt: failed,
+            wait_asked,
+            next_start: self.now + wait_asked.max(if failed { task.backoff() } else { 0 }),
+        };
+        self.end_attempt(at, ending);
+        match &self.tasks[at] {
+            Task { state: "queued", due, .. } => json!({ "status": "retry", "at": due }),
+            Task { state, reason, .. } => json!({ "status": state, "reason": reason }),
+        }
+    }
+
+    fn checkpoint(&mut self, at: usize, command: &Value) -> Value {
+        let (step, value) = (text(&command["step"]), text(&command["value"]));
+        status(match self.tasks[at].checkpoints.get(&step) {
+            Some(saved) if *saved == value => "replay",
+            Some(_) => "conflict",
+            None if value.len() as u64 > self.limit("max_payload") => "oversize",
+            None => {
+                self.tasks[at].checkpoints.insert(step, value);
+                let calls = self.calls.iter_mut().filter(|call| call.task == at);
+                calls.for_each(|call| call.after_checkpoint = false);
+                "saved"
+            }
+        })
+    }
+
+    fn cancel(&mut self, at: usize) -> Value {
+        let task = &mut self.tasks[at];
+        if !task.holds_capacity() {
+            return json!({ "status": "finished", "state": task.state });
+        }
+        task.state = if task.is_held(self.now) { "cancel_requested" } else { "cancelled" };
+        task.reason = None;
+        self.release_all_unused(at);
+        status(self.tasks[at].state)
+    }
+
+    fn cancel_unstarted(&mut self, known: Option<usize>) -> Value {
+        match known.map(|at| (at, self.tasks[at].state, self.tasks[at].generation)) {
+            Some((at, "queued", 0)) => self.cancel(at),
+            _ => status("not_cancelled"),
+        }
+    }
+
+    fn reconcile(&mut self, at: usize, command: &Value) -> Value {
+        let task = &mut self.tasks[at];
+        task.effect = command["outcome"] == "done";
+        (task.state, task.reason) = (if task.effect { "done" } else { "failed" }, None);
+        if task.effect {
+            task.result = command["result"].clone();
+        }
+        status(task.state)
+    }
+}

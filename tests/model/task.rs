@@ -1,0 +1,103 @@
+//! One task, and the six rules that end an attempt.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+pub const DAY: u64 = 86_400_000;
+
+#[derive(Default)]
+pub struct Task {
+    pub id: String,
+    pub tenant: String,
+    pub payload: String,
+    /// As given to `admit`.
+    pub given: Value,
+    /// The given policy over the queue's.
+    pub policy: Value,
+    pub state: &'static str,
+    pub reason: Option<&'static str>,
+    pub generation: u64,
+    pub attempts: u64,
+    pub calls_used: u64,
+    pub due: u64,
+    pub deadline: Option<u64>,
+    pub lease: u64,
+    pub terms: Terms,
+    pub error: Value,
+    pub effect: bool,
+    pub result: Value,
+    pub checkpoints: BTreeMap<String, String>,
+}
+
+/// What holds for one attempt.
+#[derive(Default)]
+pub struct Terms {
+    pub lease: u64,
+    pub timeout_at: Option<u64>,
+    pub idempotent: bool,
+}
+
+/// How an attempt ended without a resolve.
+#[derive(Default)]
+pub struct Ending {
+    pub permanent: bool,
+    pub may_repeat_an_effect: bool,
+    pub uses_an_attempt: bool,
+    pub wait_asked: u64,
+    pub next_start: u64,
+}
+
+impl Task {
+    pub fn is_running(&self) -> bool {
+        matches!(self.state, "inflight" | "cancel_requested")
+    }
+
+    pub fn holds_capacity(&self) -> bool {
+        self.is_running() || matches!(self.state, "queued" | "quarantined")
+    }
+
+    pub fn is_held(&self, now: u64) -> bool {
+        self.is_running() && self.lease > now
+    }
+
+    pub fn misses_deadline(&self, start: u64) -> bool {
+        self.deadline.is_some_and(|deadline| start >= deadline)
+    }
+
+    pub fn renew_lease(&mut self, now: u64) {
+        let bounds = [self.terms.timeout_at, self.deadline];
+        self.lease = bounds.into_iter().flatten().fold(now + self.terms.lease, u64::min);
+    }
+
+    pub fn backoff(&self) -> u64 {
+        let [base, cap] = ["backoff_base", "backoff_cap"].map(|key| self.policy[key].as_u64());
+        let (base, cap) = (base.unwrap(), cap.unwrap());
+        (1..self.attempts).fold(base.min(cap), |wait, _| (wait * 2).min(cap))
+    }
+
+    pub fn next_state(&self, ending: &Ending) -> (&'static str, Option<&'static str>) {
+        let used_up = self.policy["max_attempts"].as_u64().is_some_and(|max| self.attempts >= max);
+        if self.state == "cancel_requested" {
+            ("cancelled", None)
+        } else if ending.permanent {
+            ("failed", None)
+        } else if ending.may_repeat_an_effect && !self.terms.idempotent {
+            ("quarantined", Some("unknown_outcome"))
+        } else if self.misses_deadline(ending.next_start) {
+            ("expired", None)
+        } else if ending.uses_an_attempt && used_up {
+            ("quarantined", Some("attempts_exhausted"))
+        } else if ending.wait_asked > DAY {
+            ("quarantined", Some("wait_too_long"))
+        } else {
+            ("queued", None)
+        }
+    }
+
+    pub fn redrive(&mut self) {
+        (self.state, self.reason) = ("queued", None);
+        (self.attempts, self.calls_used, self.due) = (0, 0, 0);
+        self.generation += 1;
+    }
+}
