@@ -1,15 +1,20 @@
-//! Admit, claim and resolve cost the same at any backlog. Cost is counted in steps of SQLite's
-//! virtual machine, which no busy computer can blur.
+//! A command costs the same at any backlog and any size of ledger. Cost is counted in steps of
+//! SQLite's virtual machine, which no busy computer can blur.
+
+use std::collections::BTreeSet;
 
 use rusqlite::{Connection, StatementStatus};
+use serde_json::{Value, json};
 
 use super::executor::{Args, Executor, OnRow, Statement};
-use super::{Admission, Claim, NewTask, Policy, Preset, Queue, Resolution, Resolved, Result};
-use super::{Limits, Settings, Terms, Token, file};
+use super::{Queue, Result, file};
+use crate::command::Request;
 
 struct Counting {
     connection: Connection,
     steps: i32,
+    /// The names of the statements that touched checkpoints, the ledger or the breakers.
+    extras: BTreeSet<String>,
 }
 
 impl Executor for Counting {
@@ -18,73 +23,153 @@ impl Executor for Counting {
         if statement.name != "create_schema" {
             let prepared = self.connection.prepare_cached(statement.sql)?;
             self.steps += prepared.reset_status(StatementStatus::VmStep);
+            let tables = ["checkpoints", "accounts", "calls", "call_rows", "charges", "breakers"];
+            let words: Vec<_> = statement.sql.split_whitespace().collect();
+            let is_extra = |pair: &[&str]| {
+                ["FROM", "JOIN", "INTO", "UPDATE"].contains(&pair[0]) && tables.contains(&pair[1])
+            };
+            if words.windows(2).any(is_extra) {
+                self.extras.insert(statement.name.into());
+            }
         }
         Ok(changed)
     }
 }
 
-#[derive(Clone, Copy, Debug)]
-enum Backlog {
-    Queued,
-    Delayed,
-    Inflight,
-    Quarantined,
-    Finished,
-}
+/// Each of these is the history of every task in one kind of backlog.
+const BACKLOGS: &[&str] = &[
+    "admit",
+    "admit_delayed",
+    "admit claim",
+    "admit claim cancel",
+    "admit claim fail",
+    "admit claim quarantine",
+    "admit claim resolve",
+    "admit claim fund reserve",
+    "admit claim fund reserve dispatch",
+    "admit claim fund reserve dispatch settle_failed checkpoint resolve",
+];
 
-fn claim(queue: &mut Queue<Counting>) -> Token {
-    match queue.claim(Terms::default()).unwrap() {
-        Claim::Claimed(task) => task.token,
-        empty => panic!("{empty:?}"),
-    }
-}
+/// Every command whose cost is promised, as the histories of a few more tasks.
+const MEASURED: &[&str] = &[
+    "admit admit_refused claim heartbeat resolve",
+    "admit claim fund reserve dispatch settle checkpoint inspect balance calls defer cancel",
+    "admit claim fund reserve release quarantine reconcile",
+    "admit claim fund reserve dispatch settle_failed fail cancel",
+    "admit claim fund reserve cancel resolve",
+    "admit claim quarantine redrive cancel",
+];
 
-fn queue_with(backlog: Backlog, tasks: u64) -> Queue<Counting> {
+fn new_queue() -> Queue<Counting> {
     let connection = file::with_statement_cache(Connection::open_in_memory().unwrap());
-    let mut queue = Queue::over(Counting { connection, steps: 0 });
-    let limits = Limits { tenant_slots: 1, ..Settings::default().limits };
-    queue.init(&Settings { limits, ..Preset::Lesson.settings() }).unwrap();
-    let delay = matches!(backlog, Backlog::Delayed).then_some(50);
-    let policy = Policy { delay, deadline: Some(100), ..Policy::default() };
-    for name in (0..tasks).map(|number| format!("old{number:04}")) {
-        let admitted = queue.admit(&NewTask::new(&name, &name, "x").with_policy(policy));
-        assert_eq!(admitted, Ok(Admission::Accepted { bytes: 1 }));
-        let resolution = match backlog {
-            Backlog::Queued | Backlog::Delayed => continue,
-            Backlog::Inflight => None,
-            Backlog::Quarantined => Some(Resolution::Quarantine(None)),
-            Backlog::Finished => Some(Resolution::Done(None)),
-        };
-        let token = claim(&mut queue);
-        if let Some(resolution) = resolution {
-            let _ = queue.resolve(&token, resolution).unwrap();
-        }
-    }
+    let mut queue = Queue::over(Counting { connection, steps: 0, extras: BTreeSet::new() });
+    let init = json!({
+        "op": "init", "clock": "logical", "lease": 5, "limits": { "tenant_slots": 1 },
+        "policy": { "deadline": 9_000, "jitter": false }, "breaker": { "threshold": 1 },
+    });
+    apply(&mut queue, init, "created");
     queue
 }
 
-/// The steps of an admit, a refused admit, a claim, a resolve and one more claim.
-fn costs(mut queue: Queue<Counting>) -> Vec<i32> {
-    let mut totals = vec![queue.executor.steps];
-    assert_eq!(queue.admit(&NewTask::new("a", "t", "x")), Ok(Admission::Accepted { bytes: 1 }));
-    totals.push(queue.executor.steps);
-    assert!(matches!(queue.admit(&NewTask::new("b", "t", "x")), Ok(Admission::TenantFull(_))));
-    totals.push(queue.executor.steps);
-    let token = claim(&mut queue);
-    totals.push(queue.executor.steps);
-    assert_eq!(queue.resolve(&token, Resolution::Done(None)), Ok(Resolved::Done));
-    totals.push(queue.executor.steps);
-    let _ = queue.claim(Terms::default()).unwrap();
-    totals.push(queue.executor.steps);
-    totals.windows(2).map(|pair| pair[1] - pair[0]).collect()
+/// Returns the steps that it took.
+fn apply(queue: &mut Queue<Counting>, command: Value, status: &str) -> i32 {
+    let before = queue.executor.steps;
+    let reply = queue.apply(&Request::from_json(command.clone()).unwrap());
+    assert!(status.split('|').any(|status| status == reply.status()), "{command}\n{reply:?}");
+    assert!(queue.executor.steps > before, "nothing was counted");
+    queue.executor.steps - before
+}
+
+/// Takes task `id` through `history`. Its call, step, account and service are all named `name`.
+fn live(queue: &mut Queue<Counting>, id: &str, name: &str, history: &str) -> Vec<i32> {
+    let cost = json!({ name: 1 });
+    let admit = |task: &str, delay: u64| json!({ "op": "admit", "id": task, "tenant": id, "payload": "x", "policy": { "delay": delay } });
+    let held = |op: &str, mut fields: Value| {
+        (fields["op"], fields["id"], fields["generation"]) = (op.into(), id.into(), 1.into());
+        fields
+    };
+    let settle =
+        |outcome| held("settle", json!({ "call": name, "cost": cost, "outcome": outcome }));
+    let command = |op: &str| match op {
+        "admit" => (admit(id, 0), "accepted"),
+        "admit_delayed" => (admit(id, 50), "accepted"),
+        "admit_refused" => (admit("another", 0), "tenant_full"),
+        "claim" => (json!({ "op": op }), "claimed"),
+        "reclaim" => (json!({ "op": "claim", "tick": 5 }), "claimed"),
+        "heartbeat" => (held(op, json!({})), "extended"),
+        "resolve" => (held(op, json!({})), "done|cancelled"),
+        "quarantine" => (held("resolve", json!({ "quarantine": true })), "quarantined"),
+        "redrive" => (held(op, json!({})), "redriven"),
+        "reconcile" => (held(op, json!({ "outcome": "done" })), "done"),
+        "fail" => (held(op, json!({ "class": "transient" })), "retry"),
+        "defer" => (held(op, json!({ "after": 9 })), "retry"),
+        "cancel" => (json!({ "op": op, "id": id }), "cancelled|cancel_requested"),
+        "checkpoint" => (held(op, json!({ "step": name, "value": "v" })), "saved"),
+        "fund" => (json!({ "op": op, "account": name, "limit": 9 }), "funded"),
+        "reserve" => (held(op, json!({ "call": name, "cost": cost, "service": name })), "reserved"),
+        "dispatch" => (held(op, json!({ "call": name })), "dispatched"),
+        "release" => (held(op, json!({ "call": name })), "released"),
+        "settle" => (settle("succeeded"), "settled"),
+        "settle_failed" => (settle("failed"), "settled"),
+        "balance" => (json!({ "op": op, "account": name }), "found"),
+        "inspect" => (json!({ "op": op, "id": id }), "found"),
+        "calls" => (json!({ "op": op, "id": id }), "ok"),
+        other => panic!("no command is called `{other}`"),
+    };
+    history.split(' ').map(command).map(|(command, status)| apply(queue, command, status)).collect()
 }
 
 #[test]
-fn no_kind_of_backlog_makes_an_operation_dearer() {
-    use Backlog::{Delayed, Finished, Inflight, Quarantined, Queued};
-    for backlog in [Queued, Delayed, Inflight, Quarantined, Finished] {
-        let small = costs(queue_with(backlog, 5));
-        assert!(small.iter().all(|&steps| steps > 0), "nothing was counted");
-        assert_eq!(costs(queue_with(backlog, 500)), small, "{backlog:?}");
+fn no_kind_of_backlog_makes_a_command_dearer() {
+    for backlog in BACKLOGS {
+        let costs = |tasks| {
+            let mut queue = new_queue();
+            // The measured tasks must be the ones claimed, so a waiting backlog comes after them.
+            let measured: Vec<_> =
+                (0..MEASURED.len()).map(|number| format!("new{number}")).collect();
+            let is_in_line = *backlog == "admit";
+            for id in measured.iter().filter(|_| is_in_line) {
+                live(&mut queue, id, id, "admit");
+            }
+            for id in (0..tasks).map(|number| format!("old{number:04}")) {
+                live(&mut queue, &id, &id, backlog);
+            }
+            let mut costs = vec![live(&mut queue, "late", "late", "admit cancel")];
+            for (id, history) in measured.iter().zip(MEASURED) {
+                let history = if is_in_line { &history["admit ".len()..] } else { history };
+                costs.push(live(&mut queue, id, id, history));
+            }
+            costs.push(vec![apply(&mut queue, json!({ "op": "claim" }), "claimed|empty")]);
+            costs
+        };
+        assert_eq!(costs(300), costs(5), "behind tasks that went through `{backlog}`");
     }
+}
+
+#[test]
+fn a_long_attempt_pays_no_more_for_its_last_call_than_for_an_early_one() {
+    let mut queue = new_queue();
+    live(&mut queue, "agent", "", "admit claim");
+    let step = |number| {
+        let history = "fund reserve dispatch settle checkpoint heartbeat";
+        live(&mut queue, "agent", &format!("step{number:04}"), history)
+    };
+    let costs: Vec<_> = (0..300).map(step).collect();
+    assert_eq!(costs[299], costs[5]);
+}
+
+#[test]
+fn a_plain_task_touches_neither_checkpoints_nor_the_ledger() {
+    let mut queue = new_queue();
+    for (id, history) in [
+        ("done", "admit admit_refused claim heartbeat resolve"),
+        ("parked", "admit claim quarantine redrive cancel"),
+        ("lapsed", "admit claim"),
+    ] {
+        live(&mut queue, id, id, history);
+    }
+    assert_eq!(queue.executor.extras, BTreeSet::new());
+    // Only a takeover has to ask what the attempt before it left behind.
+    live(&mut queue, "lapsed", "", "reclaim");
+    assert_eq!(Vec::from_iter(&queue.executor.extras), ["loose_call", "read_checkpoints"]);
 }

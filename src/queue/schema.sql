@@ -121,6 +121,9 @@ CREATE INDEX tasks_by_reason ON tasks (reason)
 CREATE INDEX calls_under_way ON calls (number)
   WHERE state = 'dispatched';
 
+CREATE INDEX calls_to_cover ON calls (seq, generation)
+  WHERE state = 'succeeded' AND NOT covered;
+
 INSERT INTO clock VALUES (0, 0);
 
 INSERT INTO usage VALUES ('', 0, 0);
