@@ -19,19 +19,39 @@ pub struct Commands {
 }
 
 impl Commands {
-    /// An `init`, and then `steps` commands.
+    /// An `init`, and then `steps` commands, a few of them twice.
     pub fn sequence(seed: u64, steps: usize) -> Vec<Value> {
         let mut this = Self { random: Rand32::new(seed), model: Model::default() };
         let mut commands = vec![this.init()];
         this.model = Model::new(&commands[0]);
+        let mut reply = Value::Null;
         for step in 0..steps {
-            let op = if step < 3 { "fund" } else { this.word(OPS) };
+            let op = if step < 3 { "fund" } else { this.op_after(&reply) };
             let command = over(&json!({ "op": op, "tick": this.tick() }), this.fields(op));
             let command = without_nulls(command);
-            this.model.apply(&command);
+            reply = this.model.apply(&command);
+            // As a client does when the reply is lost.
+            if this.one_in(12) {
+                this.model.apply(&command);
+                commands.push(command.clone());
+            }
             commands.push(command);
         }
         commands
+    }
+
+    /// Mostly what a worker would do next, which leads deeper than blind draws would.
+    fn op_after(&mut self, reply: &Value) -> &'static str {
+        let choices = match reply["status"].as_str() {
+            _ if self.one_in(4) => OPS,
+            Some("claimed") => "reserve",
+            Some("reserved") => "dispatch",
+            Some("dispatched") => "settle",
+            Some("settled") => "checkpoint checkpoint reserve settle",
+            Some("saved") => "fail defer",
+            _ => OPS,
+        };
+        self.word(choices)
     }
 
     fn between(&mut self, low: u32, high: u32) -> u64 {

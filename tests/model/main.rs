@@ -54,7 +54,7 @@ const REPLIES: &str = "
 #[test]
 fn the_engine_agrees_with_the_model() {
     let mut reached = BTreeSet::new();
-    for seed in 0..SEEDS.map_or(150, |seeds| seeds.parse().unwrap()) {
+    for seed in 0..SEEDS.map_or(100, |seeds| seeds.parse().unwrap()) {
         let commands = Commands::sequence(seed, STEPS);
         if compare(&commands, &mut reached).is_err() {
             let commands = shrink(commands);
