@@ -278,7 +278,7 @@ fn event(step: &Step, outcome: Outcome, before: &World) -> Event {
 fn surprise(step: &Step, outcome: &Outcome) -> Option<String> {
     let facts = outcome.facts();
     step.expected.iter().find_map(|(field, expected)| {
-        let found = field.split('.').fold(&facts, |parent, key| &parent[key]);
+        let found = facts.pointer(&format!("/{}", field.replace('.', "/"))).unwrap_or(&Value::Null);
         let found = found.as_str().map_or_else(|| found.to_string(), String::from);
         (found != *expected)
             .then(|| format!("line {}: expected {field} {expected}, got {found}", step.line))

@@ -61,7 +61,11 @@ fn a_limit_that_acts_is_on_the_stage() {
                 Some("tenant_slots") => &[Panel::Checks, Panel::Tenants],
                 Some("tenant_bytes") => &[Panel::Checks, Panel::Tenants, Panel::Bytes],
                 Some("quarantined") => &[Panel::Quarantine],
-                Some("sent") => &[Panel::Outside],
+                Some("sent" | "answered" | "refused") => &[Panel::Outside],
+                Some("retry" | "expired") => &[Panel::Retries],
+                Some("reserved" | "insufficient" | "calls_exhausted" | "breaker_open") => {
+                    &[Panel::Calls]
+                }
                 _ => &[],
             };
             assert!(
