@@ -5,6 +5,7 @@ const PATHS = {
   logo: "M2 2v12M14 2v12M2 5h12M5 10q1.5-2 3 0t3 0",
   back: "M10 3 5 8l5 5",
   forward: "m6 3 5 5-5 5",
+  arrow: "M2 8h11M9.5 4.5 13 8l-3.5 3.5",
   down: "m4 6 4 4 4-4",
   play: "M5 3v10l8-5z",
   pause: "M5.5 3.5v9M10.5 3.5v9",

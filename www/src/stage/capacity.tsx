@@ -2,6 +2,7 @@
 
 import type { State, StoredTask } from "#engine";
 import { Term } from "../parts/term.tsx";
+import { Bounds } from "./bounds.tsx";
 import "./capacity.css";
 import { Gauges } from "./gauges.tsx";
 import type { StageProps } from "./stage.tsx";
@@ -53,6 +54,7 @@ export function Capacity({ moment, show }: StageProps) {
                 {task && (
                   <TaskCard key={task.id} {...{ task, moment, show }} column={columnOf(task)} />
                 )}
+                {task?.state && <Bounds {...{ task, moment, show }} />}
                 {ghost && <LostCard id={ghost.id} />}
                 {!task && !ghost && <span class="free">free slot</span>}
               </li>

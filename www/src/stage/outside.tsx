@@ -1,4 +1,5 @@
-import { Icon } from "../parts/icon.tsx";
+import type { Receipt } from "#engine";
+import { Icon, type IconName } from "../parts/icon.tsx";
 import { Term } from "../parts/term.tsx";
 import type { Moment } from "../run/moment.ts";
 import { anchor } from "./anchors.ts";
@@ -7,31 +8,54 @@ import "./outside.css";
 
 const MOST_SHOWN = 3;
 
+function look({ status, refusal, payload, times }: Receipt): {
+  tone: string;
+  icon: IconName;
+  text: string;
+} {
+  switch (status) {
+    case "sent":
+      return {
+        tone: times > 1 ? "broken" : "good",
+        icon: "mail",
+        text: times > 1 ? `Again: ${payload}` : payload,
+      };
+    case "deduplicated":
+      return { tone: "", icon: "key", text: "A repeat, ignored" };
+    case "answered":
+      return { tone: "", icon: "check", text: payload };
+    case "refused":
+      return { tone: "refused", icon: "cross", text: refusal ?? "" };
+  }
+}
+
 export function Outside({ moment }: { moment: Moment }) {
   const { receipts } = moment.world;
   const first = Math.max(0, receipts.length - MOST_SHOWN);
+  const billed = receipts.at(-1)?.billed;
   return (
     <section class="band outside">
       <h2 class="label">
         What happened <Term of="outside" />
-        {first > 0 && ` · ${receipts.length} in all`}
+        {first > 0 && ` · ${receipts.length} requests`}
+        {billed ? ` · billed ${billed}` : ""}
       </h2>
       <ul>
         {receipts.length === 0 && <li class="quiet">Nothing yet</li>}
-        {receipts.slice(first).map(({ id, payload, by, key }, index) => {
-          const place = first + index;
-          const repeat = receipts.findIndex((earlier) => earlier.id === id) < place;
+        {receipts.slice(first).map((receipt, index) => {
+          const { tone, icon, text } = look(receipt);
           return (
             <li
-              key={place}
-              class={`receipt ${repeat ? "broken" : ""}`}
-              {...moving(`receipt ${place}`, [anchor.actor(by)])}
+              key={first + index}
+              class={`receipt ${tone}`}
+              {...moving(`receipt ${first + index}`, [anchor.actor(receipt.by)])}
             >
-              <Icon name="mail" />
-              <b class="clip">{payload}</b>
+              <Icon name={icon} />
+              <b class="clip">{text}</b>
               <span class="by">
-                {repeat && "again, "}by {by}
-                {key && (
+                from {receipt.by}
+                {receipt.bill > 0 && `, bill ${receipt.bill}`}
+                {receipt.key && (
                   <>
                     , with its <Term of="operation key">key</Term>
                   </>

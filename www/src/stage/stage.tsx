@@ -8,6 +8,7 @@ import { Actors } from "./actors.tsx";
 import { Capacity } from "./capacity.tsx";
 import { Gate } from "./gate.tsx";
 import { History } from "./history.tsx";
+import { Ledger } from "./ledger.tsx";
 import { useMotion } from "./motion.ts";
 import { Outside } from "./outside.tsx";
 import "./stage.css";
@@ -41,6 +42,7 @@ export function Stage({ moment, show }: StageProps) {
           <Capacity moment={moment} show={show} />
           <History moment={moment} />
         </div>
+        {show.includes("calls") && <Ledger moment={moment} />}
       </section>
       <div class="lower">
         {show.includes("outside") && <Outside moment={moment} />}

@@ -11,11 +11,11 @@ const PLACES: Record<Node, Point> = {
   queued: [58, 38],
   inflight: [160, 38],
   quarantined: [108, 74],
-  cancel_requested: [186, 11],
-  cancelled: [296, 11],
-  done: [296, 38],
-  failed: [296, 65],
-  expired: [32, 74],
+  cancel_requested: [190, 10],
+  cancelled: [300, 10],
+  done: [300, 32],
+  failed: [300, 54],
+  expired: [300, 76],
 };
 
 /** The usual ways on, each with how far it bows. Any other appears when a task takes it. */
@@ -27,6 +27,12 @@ const EDGES: [from: Node, to: Node, bow: number][] = [
   ["inflight", "quarantined", 0],
   ["quarantined", "queued", 0],
   ["queued", "cancelled", -22],
+];
+
+const RETRY_EDGES: typeof EDGES = [
+  ["inflight", "queued", -14],
+  ["inflight", "failed", 0],
+  ["inflight", "expired", 0],
 ];
 
 const halfWidth = (node: Node) => (node === "new" ? 3 : node.length * 2.9 + 8);
@@ -42,19 +48,27 @@ function border(node: Node, [targetX, targetY]: Point): Point {
 function path(from: Node, to: Node, bow: number): string {
   const [[fromX, fromY], [toX, toY]] = [PLACES[from], PLACES[to]];
   if (from === to) return `M${fromX + 24} ${fromY + 11}c8 20 -22 20 -16 1`;
-  const bend: Point = [(fromX + toX) / 2 + bow, (fromY + toY) / 2 + bow];
+  const bend: Point = [(fromX + toX) / 2, (fromY + toY) / 2 + bow];
   return `M${border(from, bend)}Q${bend} ${border(to, bend)}`;
 }
 
-export function StateDiagram({ moment }: StageProps) {
+export function StateDiagram({ moment, show }: StageProps) {
   const transitions = moment.beat === null ? moment.frame.transitions : [];
   const taken = transitions.map(({ from, to }): [Node, Node] => [from ?? "new", to]);
   const isTaken = (from: Node, to: Node) =>
     taken.some((edge) => edge[0] === from && edge[1] === to);
-  const unusual = taken.filter(
-    ([from, to]) => !EDGES.some((edge) => edge[0] === from && edge[1] === to),
+  const asked = taken.flat().includes("cancel_requested");
+  // The long arc to "cancelled" runs where "cancel_requested" stands.
+  const usual = [...EDGES, ...(show.includes("retries") ? RETRY_EDGES : [])].filter(
+    ([, to]) => !(asked && to === "cancelled"),
   );
-  const edges = [...EDGES, ...unusual.map(([from, to]) => [from, to, 14] as const)];
+  const unusual = taken.filter(
+    ([from, to]) => !usual.some((edge) => edge[0] === from && edge[1] === to),
+  );
+  const edges = [
+    ...usual,
+    ...unusual.map(([from, to]) => [from, to, to === "queued" ? -14 : 0] as const),
+  ];
   const nodes = new Set(edges.flatMap(([from, to]): Node[] => [to, from]));
   const description =
     taken.map(([from, to]) => `${from} to ${to}`).join(", ") || "no change of state";
@@ -93,10 +107,10 @@ export function StateDiagram({ moment }: StageProps) {
             <g key={node} class={taken.some(([, to]) => to === node) ? "lit" : ""}>
               <rect
                 x={x - halfWidth(node)}
-                y={y - 10}
+                y={y - 9}
                 width={2 * halfWidth(node)}
-                height="20"
-                rx="10"
+                height="18"
+                rx="9"
               />
               <text x={x} y={y + 3.8}>
                 {node}

@@ -20,7 +20,8 @@ function tethersOf({ world, leases, summary, beat }: Moment): Tether[] {
   const { actor, subject, verdict, verb } = summary ?? {};
   // A refused admit bounces off the gate instead.
   const refused = actor && subject && beat === null && verdict === "refusal" && verb !== "admit";
-  return refused ? [...claims, { actor, id: subject, kind: "turned-back" }] : claims;
+  const holds = claims.some((claim) => claim.actor === actor && claim.id === subject);
+  return refused && !holds ? [...claims, { actor, id: subject, kind: "turned-back" }] : claims;
 }
 
 function Line(props: { from: Box; to: Box; kind: Tether["kind"]; finished: boolean }) {

@@ -17,7 +17,7 @@ function Field({ cell, was }: { cell: Cell; was?: Cell | undefined }) {
       {was && (
         <span class="was">
           {literal(was)}
-          <Icon name="forward" />
+          <Icon name="arrow" />
           <span class="unseen">becomes</span>
         </span>
       )}{" "}

@@ -1,13 +1,18 @@
-import type { StepSummary } from "#engine";
 import { Icon, type IconName } from "../parts/icon.tsx";
 import { TONE_ICONS, toneOf } from "../parts/status.tsx";
 import type { Moment } from "../run/moment.ts";
 import type { Controls } from "../run/use-controls.ts";
+import { Money } from "../stage/ledger.tsx";
 import "./timeline.css";
+import { barsOf, deadlineOf, lanesOf, MONEY_LANE } from "./timeline-layout.ts";
 
-const MOST_LANES = 4;
 /** In a longer run, only this many steps around the current one get a mark. */
 const MOST_MARKS = 120;
+/** With more steps than this, marks stand too close for a label between them. */
+const MOST_STEPS_LABELLED = 12;
+const MOST_TICKS = 40;
+/** What lasts beyond the current step is drawn this far towards the next. */
+const OVERHANG = 0.45;
 const VERB_ICONS: Record<string, IconName> = {
   wait: "clock",
   queue: "again",
@@ -16,61 +21,33 @@ const VERB_ICONS: Record<string, IconName> = {
   send: "mail",
 };
 
-interface Bar {
-  key: string;
-  actor: string;
-  from: number;
-  to: number;
-  live: boolean;
-  generation: number;
-}
-
-/** Joins each claim's steps into one bar while it is live, and another while it is only believed. */
-function barsOf(steps: StepSummary[], first: number): Bar[] {
-  const bars: Bar[] = [];
-  steps.forEach(({ leases }, index) => {
-    const step = first + index + 1;
-    for (const { actor, id, generation, live } of leases) {
-      const key = `${id} ${generation} ${live}`;
-      const running = bars.findLast((bar) => bar.key === key && bar.to === step);
-      if (running) running.to++;
-      else bars.push({ key, actor, from: step, to: step + 1, live, generation });
-    }
-  });
-  return bars;
-}
-
 export function Timeline({ moment, controls }: { moment: Moment; controls: Controls }) {
   const { steps } = moment.overview;
-  const { actors } = moment.world;
-  const crowded = actors.length > MOST_LANES;
-  const laneOf = new Map(actors.map(({ name, role }) => [name, crowded ? `${role}s` : name]));
-  const lanes = [...new Set(laneOf.values())];
+  const { names, down } = lanesOf(moment);
+  const deadline = deadlineOf(moment);
   const across = (step: number) => `${(100 * step) / Math.max(1, steps.length)}%`;
-  const down = (actor: string | null) => {
-    const lane = actor === null ? (lanes.length - 1) / 2 : lanes.indexOf(laneOf.get(actor) ?? "");
-    return `${(100 * (lane + 0.5)) / Math.max(1, lanes.length)}%`;
-  };
+  const span = (lane: string, from: number, to: number) => ({
+    top: down(lane),
+    left: across(from),
+    width: across(Math.min(to, moment.step + OVERHANG, steps.length + 0.2) - from),
+  });
   const first = Math.max(0, moment.step - MOST_MARKS / 2);
-  const near = steps.slice(first, first + MOST_MARKS);
-  const tickEvery = Math.ceil(steps.length / 40);
+  const past = steps.slice(first, moment.finished);
+  const tickEvery = Math.ceil(steps.length / MOST_TICKS);
+  const stillToRun = moment.beat === null ? 0 : 1 - moment.beat / (moment.frame.beats.length + 1);
   return (
-    <section class="timeline" aria-label="Timeline">
+    <section class="timeline" aria-label="Timeline" style={{ "--lanes": names.length }}>
       <div class="lane-names" aria-hidden="true">
-        {lanes.map((lane) => (
+        {names.map((lane) => (
           <span key={lane} class="clip">
-            {lane}
+            {lane.replace(/^\w+ /, "")}
           </span>
         ))}
       </div>
       <div class="lanes">
         <div aria-hidden="true">
-          {lanes.map((lane, index) => (
-            <i
-              key={lane}
-              class="lane"
-              style={{ top: `${(100 * (index + 0.5)) / lanes.length}%` }}
-            />
+          {names.map((lane) => (
+            <i key={lane} class="lane" style={{ top: down(lane) }} />
           ))}
           <span class="tick">tick 0</span>
           {steps.map(
@@ -82,42 +59,47 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Contr
                 </span>
               ),
           )}
-          {barsOf(steps.slice(first, moment.finished), first).map(
-            ({ key, actor, from, to, live, generation }) => (
-              <span
-                key={`${key} ${from}`}
-                class={live ? "bar" : "bar believed"}
-                style={{
-                  top: down(actor),
-                  left: across(from),
-                  width: across(Math.min(to, moment.step + 0.45, steps.length) - from),
-                }}
-              >
-                <span class="clip">{live ? `lease, gen ${generation}` : "believed"}</span>
-              </span>
-            ),
-          )}
-          <i
-            class="playhead"
-            style={{
-              left: across(
-                moment.step -
-                  (moment.beat === null ? 0 : 1 - moment.beat / (moment.frame.beats.length + 1)),
+          {barsOf(past, first).map(({ key, lane, kind, label, from, to }) => (
+            <span key={`${key} ${from}`} class={`bar ${kind}`} style={span(lane, from, to)}>
+              {(kind === "waiting" || steps.length <= MOST_STEPS_LABELLED) && (
+                <span class="clip">{label}</span>
+              )}
+            </span>
+          ))}
+          {past.map(
+            ({ accounts: [account], line }, index) =>
+              account && (
+                <span
+                  key={line}
+                  class="purse"
+                  style={span(MONEY_LANE, first + index + 1, first + index + 2)}
+                >
+                  <Money of={account} />
+                </span>
               ),
-            }}
-          />
-          {near.map((step, index) => {
-            const past = first + index < moment.finished;
-            return (
-              <span
-                key={step.line}
-                class={`mark ${past ? (step.status || step.crash ? toneOf(step) : "plain") : "ahead"}`}
-                style={{ top: down(step.actor), left: across(first + index + 1) }}
-              >
-                {past && <Icon name={VERB_ICONS[step.verb] ?? TONE_ICONS[toneOf(step)]} />}
-              </span>
-            );
-          })}
+          )}
+          {deadline && (
+            <i
+              class="cutoff"
+              style={{
+                left: `min(${across(Math.min(deadline.step, 2 * steps.length))}, 100% + 1rem)`,
+              }}
+            >
+              <span>deadline {deadline.tick}</span>
+            </i>
+          )}
+          <i class="playhead" style={{ left: across(moment.step - stillToRun) }} />
+          {steps.slice(first, first + MOST_MARKS).map((step, index) => (
+            <span
+              key={step.line}
+              class={`mark ${index < past.length ? (step.status || step.crash ? toneOf(step) : "plain") : "ahead"}`}
+              style={{ top: down(step.actor), left: across(first + index + 1) }}
+            >
+              {index < past.length && (
+                <Icon name={VERB_ICONS[step.verb] ?? TONE_ICONS[toneOf(step)]} />
+              )}
+            </span>
+          ))}
         </div>
         <input
           type="range"
