@@ -1,21 +1,12 @@
 //! `spillgate OP DB …` as a person or a shell script meets it.
 
-use std::{fs, io};
+use std::{fs, io, process};
 
 use serde_json::json;
 use spillgate::command::Command;
 use strum::VariantNames;
 
-use crate::support::{Ran, Sandbox};
-
-/// Each row is a command, its exit code and a part of what it prints.
-fn session(sandbox: &Sandbox, rows: &str) {
-    for row in rows.trim().lines() {
-        let (command, expected) = row.split_once("=>").unwrap();
-        let (code, text) = expected.trim().split_once(' ').unwrap();
-        sandbox.run(command.trim()).expect(code.parse().unwrap(), text);
-    }
-}
+use crate::support::{Ran, Sandbox, program};
 
 #[test]
 fn every_command_of_the_language_is_a_subcommand() {
@@ -25,9 +16,17 @@ fn every_command_of_the_language_is_a_subcommand() {
 }
 
 #[test]
+fn help_puts_every_visible_command_under_a_heading() {
+    let help = Ran::from(process::Command::new(program()).arg("--help").output().unwrap());
+    help.expect(0, "<COMMAND>\n\nSend work:\n  init ").expect(0, "Budgets:\n  fund ");
+    for op in Command::VARIANTS.iter().filter(|&&op| op != "redrive_all") {
+        help.expect(0, &format!("\n  {op} "));
+    }
+}
+
+#[test]
 fn replies_give_their_numbers_and_an_exit_code() {
-    session(
-        &Sandbox::with("init --preset LESSON --tenant-bytes 6 --max-payload 5"),
+    Sandbox::with("init --preset LESSON --tenant-bytes 6 --max-payload 5").session(
         "
         claim                                      => 3 empty: no task is waiting
         admit --id a --tenant t --payload abcd     => 0 accepted: the task is queued, with 4 bytes
@@ -54,8 +53,7 @@ fn replies_give_their_numbers_and_an_exit_code() {
 
 #[test]
 fn the_wall_clock_wants_units_and_shows_times_from_now() {
-    session(
-        &Sandbox::with("init"),
+    Sandbox::with("init").session(
         "
         claim --lease 30                               => 2 --lease needs a unit on the wall clock
         claim --lease 1500us                           => 2 whole milliseconds

@@ -3,7 +3,10 @@
 
 mod commands;
 mod crashes;
+mod execution;
 mod files;
+mod flow;
+mod listing;
 mod pipe;
 mod races;
 mod scenarios;

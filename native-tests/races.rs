@@ -59,6 +59,62 @@ fn to_create_the_file() {
     }
 }
 
+/// Twelve tasks, `0` to `11`, each held at generation 1.
+fn twelve_held() -> Sandbox {
+    let sandbox = Sandbox::with("init --clock logical");
+    let hold =
+        |id: usize| format!("{}\n{}\n", admit(&id.to_string(), "t"), json!({ "op": "claim" }));
+    sandbox.feed("pipe", (0..12).map(hold).collect::<String>()).expect(0, "claimed");
+    sandbox
+}
+
+#[test]
+fn for_one_budget_and_then_to_settle_one_call() {
+    let sandbox = twelve_held();
+    sandbox.run("fund --account money --limit 100").expect(0, "funded");
+    sandbox.run("fund --account ample --limit 100").expect(0, "funded");
+    let replies = race(&sandbox, |racer| {
+        let (id, cost) = (racer.to_string(), json!({ "ample": 1, "money": 30 }));
+        json!({ "op": "reserve", "id": id, "generation": 1, "call": "c", "cost": cost })
+    });
+    assert_eq!(counts(&replies), json!({ "reserved": 3, "insufficient": 9 }));
+    sandbox.run("balance --account money").expect(0, "10 of 100 available, 90 reserved");
+    sandbox.run("balance --account ample").expect(0, "97 of 100 available, 3 reserved");
+
+    let id = replies.iter().position(|reply| reply["status"] == "reserved").unwrap().to_string();
+    let replies =
+        race(&sandbox, |_| json!({ "op": "dispatch", "id": id, "generation": 1, "call": "c" }));
+    assert_eq!(counts(&replies), json!({ "dispatched": 1, "already_dispatched": 11 }));
+    let replies = race(&sandbox, |_| {
+        let cost = json!({ "money": 25 });
+        json!({ "op": "settle", "id": id, "generation": 1, "call": "c", "cost": cost, "outcome": "failed" })
+    });
+    assert_eq!(counts(&replies), json!({ "settled": 1, "replay": 11 }));
+    sandbox.run("balance --account money").expect(0, "60 reserved and 25 spent");
+    sandbox.run("audit").expect(0, "invariants hold");
+}
+
+#[test]
+fn a_cancel_against_a_resolve_keeps_the_effect_and_both_hear_the_same_story() {
+    let sandbox = twelve_held();
+    for first in [0, 6] {
+        let replies = race(&sandbox, |racer| {
+            let id = (first + racer / 2).to_string();
+            match racer % 2 {
+                0 => json!({ "op": "cancel", "id": id }),
+                _ => json!({ "op": "resolve", "id": id, "generation": 1 }),
+            }
+        });
+        for (pair, task) in replies.chunks(2).zip(&sandbox.snapshot().tasks[first..]) {
+            let story = json!([pair[0]["status"], pair[1]["status"], task.state]);
+            let cancel_won = json!(["cancel_requested", "cancelled", "cancelled"]);
+            assert!(story == cancel_won || story == json!(["finished", "done", "done"]), "{story}");
+        }
+    }
+    let snapshot = sandbox.snapshot();
+    assert_eq!((snapshot.effects, snapshot.usage), (12, Usage(0, 0)));
+}
+
 #[test]
 fn to_claim_and_to_resolve() {
     let sandbox = Sandbox::lesson();

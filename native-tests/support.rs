@@ -49,11 +49,22 @@ impl Sandbox {
         let mut words = words.split(' ');
         let mut command = Command::new(program());
         command.current_dir(&self.folder).args(words.next()).arg("q.sqlite").args(words);
+        command.env_remove("SPILLGATE_ID").env_remove("SPILLGATE_GENERATION");
         command
     }
 
     pub fn run(&self, words: &str) -> Ran {
         self.feed(words, "")
+    }
+
+    /// Each row is a command, `=>`, its exit code and a part of what it prints.
+    #[track_caller]
+    pub fn session(&self, rows: &str) {
+        for row in rows.trim().lines() {
+            let (command, expected) = row.split_once("=>").unwrap();
+            let (code, text) = expected.trim().split_once(' ').unwrap();
+            self.run(command.trim()).expect(code.parse().unwrap(), text);
+        }
     }
 
     /// The input is a file, so all of it is waiting from the start.

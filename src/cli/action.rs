@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::call::Call;
-use super::{flags, listing, pipe, run, scenarios};
+use super::{flags, flow, listing, pipe, run, scenarios};
 use crate::command::Verdict;
 
 /// The headings of `--help`, each with the subcommand that it stands above.
@@ -134,6 +134,11 @@ pub enum Action {
     Run(run::Run),
     /// Run the eleven frozen scenarios with real crashes and races
     Scenarios(scenarios::Scenarios),
+    /// Crash a four-step task and watch it resume from its checkpoints
+    ///
+    /// The task collects, drafts, verifies and publishes. The publisher is a second, independent
+    /// database that stores one receipt for each operation key.
+    Flow(flow::Flow),
 }
 
 impl Action {
@@ -167,6 +172,7 @@ impl Action {
             Self::Pipe(pipe) => pipe.run(),
             Self::Run(run) => run.run(),
             Self::Scenarios(scenarios) => scenarios.run(),
+            Self::Flow(flow) => flow.run(),
         }
     }
 }

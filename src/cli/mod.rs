@@ -7,6 +7,7 @@ mod crash;
 mod database;
 mod describe;
 mod flags;
+mod flow;
 mod lines;
 mod listing;
 mod output;
@@ -35,7 +36,7 @@ Getting started:
   spillgate resolve jobs.sqlite --id welcome-ada --generation 1
 
 Exit codes:
-  0 success, 1 failure, 2 bad usage or input, 3 refusal, 73 crash asked for with --crash-at";
+  0 success, 1 failure, 2 bad usage or input, 3 refusal, 73 and 75 a crash that you asked for";
 
 /// A durable queue in one SQLite file, with bounded admission, leases and fencing
 #[derive(Parser)]
@@ -59,18 +60,20 @@ pub fn main() -> ExitCode {
 }
 
 fn parse() -> Result<Program, clap::Error> {
-    // `--lease -5` is a bad lease, not an unknown flag.
-    let program = Program::command().mut_subcommands(|action| {
-        action.mut_args(|flag| {
-            let takes_value = flag.get_action().takes_values();
-            flag.allow_negative_numbers(takes_value)
-        })
-    });
+    let program = with_negative_values(Program::command());
     let template = format!(
         "{{about}}\n\n{{usage-heading}} {{usage}}\n{}\n{{options}}{{after-help}}",
         grouped_actions(&program)
     );
     Program::from_arg_matches(&program.help_template(template).try_get_matches()?)
+}
+
+/// `--lease -5` is a bad lease, not an unknown flag.
+fn with_negative_values(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(with_negative_values).mut_args(|flag| {
+        let takes_value = flag.get_action().takes_values();
+        flag.allow_negative_numbers(takes_value)
+    })
 }
 
 /// Clap would put all subcommands under one heading.

@@ -13,8 +13,12 @@ pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()
 }
 
 pub fn print_json(reply: &Reply) -> Verdict {
+    print_value(reply, reply.verdict())
+}
+
+pub fn print_value(value: &impl Serialize, verdict: Verdict) -> Verdict {
     let mut out = BufWriter::new(io::stdout().lock());
-    after_printing(write_json(&mut out, reply).and_then(|()| out.flush()), reply.verdict())
+    after_printing(write_json(&mut out, value).and_then(|()| out.flush()), verdict)
 }
 
 pub fn write_lines(

@@ -1,0 +1,82 @@
+//! `list` and `calls`: every row once, and no short list that looks whole.
+
+use serde_json::json;
+
+use crate::support::{Ran, Sandbox, admit};
+
+/// More than one page of them, with the ids `0` and up. The odd ones are of tenant `odd`.
+fn many_tasks() -> Sandbox {
+    let sandbox = Sandbox::with("init");
+    let line = |id: usize| format!("{}\n", admit(&id.to_string(), ["even", "odd"][id % 2]));
+    sandbox.feed("pipe", (0..600).map(line).collect::<String>()).expect(0, "accepted");
+    sandbox
+}
+
+fn ids(ran: &Ran) -> Vec<usize> {
+    ran.replies().iter().map(|task| task["id"].as_str().unwrap().parse().unwrap()).collect()
+}
+
+#[test]
+fn a_whole_list_has_every_row_once_and_no_note() {
+    let sandbox = many_tasks();
+    let odd = sandbox.run("list --jsonl --tenant odd --state QUEUED");
+    assert_eq!((ids(&odd), &*odd.err), ((1..600).step_by(2).collect(), ""));
+    for flag in ["--all", "--limit 600", "--limit 5000"] {
+        let table = sandbox.run(&format!("list {flag}"));
+        assert_eq!((table.out.lines().count(), &*table.err), (601, ""), "{flag}");
+    }
+    assert_eq!(sandbox.run("list --state done").expect(0, "no task matches").out, "");
+}
+
+#[test]
+fn a_short_list_says_where_to_go_on() {
+    let sandbox = many_tasks();
+    let table = sandbox.run("list");
+    assert_eq!(table.expect(0, "more follow these 100 tasks").out.lines().count(), 101);
+    let first = sandbox.run("list --jsonl --limit 599");
+    assert_eq!(ids(first.expect(0, "--after 599")), Vec::from_iter(0..599));
+    assert_eq!(ids(&sandbox.run("list --jsonl --after 599")), [599]);
+    assert_eq!(sandbox.run("list --json --after 5 --limit 2").replies()[0]["next"], 7);
+    sandbox.run("list --json --all").expect(2, "cannot be used with");
+}
+
+#[test]
+fn a_list_that_breaks_off_is_a_failure() {
+    let sandbox = many_tasks();
+    sandbox.sql().execute_batch("UPDATE tasks SET state = 'odd' WHERE seq = 500").unwrap();
+    sandbox.run("list --jsonl").expect(1, "the list broke off after");
+}
+
+#[test]
+fn a_table_cuts_a_long_result_and_json_lines_keep_it() {
+    let (sandbox, result) = (Sandbox::lesson(), format!("a\n\x1b[2J{}", "z".repeat(80)));
+    let resolve = json!({ "op": "resolve", "id": "a", "generation": 1, "result": result });
+    sandbox.feed("pipe", format!("{}\n{}\n{resolve}", admit("a", "t"), json!({ "op": "claim" })));
+    sandbox.run("list").expect(0, r"a\n\u{1b}[2Jzz").expect(0, "z…\n");
+    assert_eq!(sandbox.run("list --jsonl").replies()[0]["result"], result);
+}
+
+#[cfg(unix)]
+#[test]
+fn the_line_that_settles_a_call_works_in_a_shell_whatever_the_names() {
+    let (sandbox, id, call) = (Sandbox::lesson(), "-it's $HOME `id`", "a \"b\"; c");
+    let cost = json!({ "-a b=c": 4, "x": 0 });
+    let commands = [
+        json!({ "op": "fund", "account": "-a b=c", "limit": 10 }),
+        json!({ "op": "fund", "account": "x", "limit": 10 }),
+        admit(id, "t"),
+        json!({ "op": "claim" }),
+        json!({ "op": "reserve", "id": id, "generation": 1, "call": call, "cost": cost }),
+        json!({ "op": "dispatch", "id": id, "generation": 1, "call": call }),
+    ];
+    sandbox.feed("pipe", commands.map(|line| format!("{line}\n")).concat()).expect(0, "dispatched");
+
+    let listed = sandbox.run("calls --unsettled").out;
+    let line = listed.lines().find(|line| line.contains("spillgate settle")).unwrap();
+    let mut shell = std::process::Command::new("/bin/sh");
+    shell.args(["-c", line]).current_dir(&sandbox.folder);
+    shell.env("PATH", crate::support::program().parent().unwrap());
+    Ran::from(shell.output().unwrap()).expect(0, "settled");
+    sandbox.run("calls --unsettled").expect(0, "no call matches");
+    assert_eq!(sandbox.run("calls --jsonl").replies()[0]["spent"], cost);
+}
