@@ -14,6 +14,7 @@ pub struct Child {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(clippy::large_enum_variant, reason = "nearly every answer is a reply")]
 pub enum Answer {
     Reply(Reply),
     /// The process ended without a reply. It has no exit code if a signal ended it.
