@@ -20,6 +20,13 @@ journey("a stale worker's fence finds no row", {}, async (page) => {
   await page.getByRole("img", { name: "generation 2" }).waitFor();
 });
 
+journey("a repeat that the mail service skips is not drawn as a second email", {}, async (page) => {
+  await open(page, "#lesson=fenced_out");
+  await toEnd(page);
+  await see(page, ".receipt", "A repeat, ignored");
+  assert.equal(await page.locator(".receipt.broken").count(), 0);
+});
+
 journey("the gate lights the check that refused, and none after it", {}, async (page) => {
   for (const [link, status, lights] of [
     ["#lesson=full_replay_conflict&step=3", "tenant_full", ["good", "good", "good", "refused"]],

@@ -83,7 +83,7 @@ function Theatre({ run, catalogue }: { run: Run<LessonSource>; catalogue: Catalo
       </div>
       <div class="evidence">
         <SqlPanel moment={moment} controls={controls} version={catalogue.sqlite_version} />
-        <Invariants all={catalogue.invariants} violations={moment.violations} />
+        <Invariants all={catalogue.invariants} violations={moment.violations} show={lesson.show} />
       </div>
       <Transport
         moment={moment}
