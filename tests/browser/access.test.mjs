@@ -95,11 +95,14 @@ journey("the theme switches, and back", { colorScheme: "dark" }, async (page) =>
   assert.equal(await paper(), dark);
 });
 
+// The page has no skip links, but axe takes a lesson's link for one when it is scrolled out of view.
+const rules = { "skip-link": { enabled: false } };
+
 async function audit(page, state) {
   // Legacy mode spares a second page for each audit; only frames would need it.
   const { violations } = await new AxeBuilder({ page })
     .setLegacyMode()
-    .options({ resultTypes: ["violations"] })
+    .options({ resultTypes: ["violations"], rules })
     .analyze();
   const found = violations.flatMap(({ id, nodes }) =>
     nodes.map(({ target }) => `${id}: ${target}`),
