@@ -67,7 +67,7 @@ journey("the menu leads to the last lesson, and its end to the first", {}, async
 });
 
 /** Runs in the page, where a step costs no round trip, and lists what is wrong at any step. */
-async function stepThrough(mustFit) {
+async function stepThrough({ pageFits, stageFits }) {
   const slider = document.querySelector("[type=range]");
   const root = document.documentElement;
   const faults = [];
@@ -79,8 +79,8 @@ async function stepThrough(mustFit) {
       [account]: document.querySelector(".surprise"),
       "a broken invariant": document.querySelector(".invariants .broken"),
       "sideways scroll": root.scrollWidth > root.clientWidth,
-      "page scroll": mustFit && root.scrollHeight > root.clientHeight,
-      "stage scroll": mustFit && stage.scrollHeight > stage.clientHeight,
+      "page scroll": pageFits && root.scrollHeight > root.clientHeight,
+      "stage scroll": stageFits && stage.scrollHeight > stage.clientHeight,
     };
     for (const fault in wrong) if (wrong[fault]) faults.push(`step ${step}: ${fault}`);
     if (step === Number(slider.max)) return faults;
@@ -112,7 +112,9 @@ for (const [screen, viewport, style] of [
       for (const { title, link } of lessons.toReversed()) {
         await load(page, link);
         await heading(page, title).waitFor();
-        const faults = await page.evaluate(stepThrough, viewport !== PHONE);
+        // In a shorter window a busy stage may scroll by itself, with the controls still in view.
+        const fits = { pageFits: viewport !== PHONE, stageFits: viewport === LAPTOP };
+        const faults = await page.evaluate(stepThrough, fits);
         assert.deepEqual({ title, faults }, { title, faults: [] });
         await heading(page, "Why").waitFor();
       }
