@@ -21,7 +21,7 @@ pub(crate) fn after(start: u64, wait: u64) -> u64 {
     start.saturating_add(wait).min(MAX_INTEGER)
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Reading {
     pub tick: u64,
     pub skew: u64,
@@ -34,6 +34,10 @@ impl Reading {
 
     pub fn store(self, executor: &mut dyn Executor) -> Result<()> {
         executor.execute(STORE, named_params! { ":tick": self.tick, ":skew": self.skew }).map(drop)
+    }
+
+    pub fn later(self, other: Self) -> Self {
+        Self { tick: self.tick.max(other.tick), skew: self.skew.max(other.skew) }
     }
 
     /// The time of an operation that follows this reading.

@@ -68,8 +68,9 @@ pub struct Queue<E = Connection> {
     settings: Option<Settings>,
     system_clock: Box<dyn Fn() -> u64 + Send>,
     next_tick: Option<u64>,
-    /// The latest wall time that this handle has seen. Refusals and idle claims do not store it.
-    latest_wall_tick: u64,
+    /// The latest wall time that this handle has seen. Reads, refusals and idle claims do not
+    /// store it.
+    latest_wall: clock::Reading,
     commit: transaction::Commit,
 }
 
@@ -80,7 +81,7 @@ impl<E: Executor> Queue<E> {
             settings: None,
             system_clock: Box::new(clock::system_millis),
             next_tick: None,
-            latest_wall_tick: 0,
+            latest_wall: clock::Reading::default(),
             commit: transaction::Commit::Own,
         }
     }

@@ -116,10 +116,10 @@ impl<E: Executor> Queue<E> {
         let mut timed = |executor: &mut dyn Executor| {
             // The clock is read under the lock, so time follows the order of the commits.
             let stored = Reading::load(executor)?;
-            let latest = Reading { tick: stored.tick.max(self.latest_wall_tick), ..stored };
+            let latest = stored.later(self.latest_wall);
             let reading = latest.advance(settings.clock, asked, &self.system_clock)?;
             if settings.clock == Clock::Wall {
-                self.latest_wall_tick = reading.tick;
+                self.latest_wall = reading;
             }
             let time_matters = settings.clock == Clock::Logical || reading.skew != stored.skew;
             let mut tx = Transaction { executor, settings, now: reading.tick, time_matters };

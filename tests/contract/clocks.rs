@@ -75,6 +75,21 @@ fn after_a_step_back_time_goes_on_from_where_it_was() {
 }
 
 #[test]
+fn after_a_step_back_time_goes_on_for_a_handle_that_only_reads() {
+    after_init(
+        "preset=default",
+        "
+        system_clock 7200000
+        stats => ok now=7200000
+        system_clock 3600000
+        stats => ok now=7200000
+        system_clock 3601000
+        stats => ok now=7201000
+        ",
+    );
+}
+
+#[test]
 fn a_step_back_revives_no_lease() {
     after_init(
         "preset=default",
