@@ -3,7 +3,7 @@
 use super::{ErrorClass, Policy, Reason, clock};
 
 /// A longer wait is more likely a mistake than a plan, so a person gets to look at it.
-const LONGEST_WAIT: u64 = 24 * 60 * 60 * 1000;
+pub const LONGEST_WAIT: u64 = 24 * 60 * 60 * 1000;
 
 /// How an attempt ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -39,6 +39,7 @@ pub use capacity::{Limit, Shortage, Usage};
 pub use checkpoint::Checkpoint;
 pub use claim::{Claim, ClaimedTask, Terms};
 pub use crash_point::{CrashPoint, Operation};
+pub use decide::LONGEST_WAIT;
 pub use error::{Error, ErrorCode, Result};
 pub use fail::{Aftermath, ErrorClass, Setback};
 pub use heartbeat::Heartbeat;

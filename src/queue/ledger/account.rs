@@ -17,6 +17,13 @@ ON CONFLICT DO UPDATE SET budget = :limit";
     FIND = "find_account", "Where does the account stand?",
 "SELECT * FROM accounts WHERE account = :account";
     ALL = "all_accounts", "Where does each account stand?", "SELECT * FROM accounts ORDER BY account";
+    IN_USE = "money_in_use", "How much is held by attempts that are still running?",
+"SELECT coalesce(sum(reserved), 0) AS in_use
+FROM tasks CROSS JOIN calls USING (seq, generation)
+  CROSS JOIN charges USING (number)
+WHERE due > :now AND account = :account
+  AND tasks.state IN ('inflight', 'cancel_requested')
+  AND calls.state IN ('reserved', 'dispatched')";
 }
 
 /// Whole amounts by account. The unit is yours: micro-dollars, tokens, requests.
@@ -102,5 +109,19 @@ impl<E: Executor> Queue<E> {
     /// On a bad name or a storage failure.
     pub fn balance(&mut self, account: &str) -> Result<Balance> {
         self.read(|tx| Ok(Account::find(tx, account)?.map_or(Balance::NotFound, Balance::Found)))
+    }
+
+    /// The most that `account` can have available once the attempts that are running now have
+    /// ended. Money that an ended attempt left unsettled does not come back by waiting.
+    ///
+    /// # Errors
+    /// On a bad name or a storage failure.
+    pub fn available_at_best(&mut self, account: &str) -> Result<i64> {
+        self.read(|tx| {
+            let available = Account::find(tx, account)?.map_or(0, |found| found.available);
+            let now = tx.now;
+            let args = named_params! { ":account": account, ":now": now };
+            Ok(available + tx.one(IN_USE, args, |row| row.get::<_, i64>(0))?)
+        })
     }
 }
