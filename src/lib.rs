@@ -23,10 +23,11 @@
 //!
 //! - [`Queue`] has one method and one outcome enum for each operation. A refusal is an outcome;
 //!   an [`Error`] is bad input or a storage failure, and changes nothing.
+//! - `worker` (not in the browser) is the loop that runs a closure for each task.
 //! - [`command`] is the same API as JSON, for the command line, JavaScript and lessons.
 //! - `lab` (feature `lab`) runs the queue under scripts, crashes and a simulated disk.
 //!
-//! With `default-features = false` you get the queue and its commands alone.
+//! With `default-features = false` you get the queue, the worker and the commands alone.
 
 #[cfg(all(feature = "cli", not(target_family = "wasm")))]
 #[doc(hidden)]
@@ -37,5 +38,7 @@ pub mod lab;
 mod queue;
 #[cfg(all(feature = "web", target_family = "wasm"))]
 mod web;
+#[cfg(not(target_family = "wasm"))]
+pub mod worker;
 
 pub use queue::*;

@@ -1,0 +1,169 @@
+//! The loop that runs a closure for each task: claims, heartbeats, retries and money.
+//!
+//! ```
+//! use spillgate::worker::{Options, Report, Worker};
+//! use spillgate::{NewTask, Queue, Settings};
+//!
+//! # fn main() -> spillgate::Result<()> {
+//! let mut queue = Queue::in_memory();
+//! queue.init(&Settings::default())?;
+//! let _ = queue.admit(&NewTask::new("greeting", "shop", "hello"))?;
+//!
+//! let worker = Worker::new(queue, Options { concurrency: 4, drain: true, ..Options::default() })?;
+//! let summary = worker.run(|job| Report::done(job.task.payload.to_uppercase()))?;
+//! assert_eq!(summary.tally.done, 1);
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! The calling thread does the bookkeeping, and the closure runs on a pool of threads.
+
+mod job;
+mod pace;
+mod record;
+mod report;
+mod shift;
+mod signal;
+mod summary;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::thread;
+use std::time::Duration;
+
+pub use job::Job;
+pub use report::{Outcome, Report, Shortfall};
+pub use signal::{Cause, Signal, StopHandle};
+pub use summary::{Booking, Ended, Event, Fate, Stopped, Summary, Tally};
+
+use crate::{Clock, Cost, Error, ErrorClass, MAX_INTEGER, Queue, Result, Settings, Terms};
+use shift::Shift;
+use signal::Watch;
+
+pub const MAX_CONCURRENCY: usize = 1024;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// How many tasks run at once.
+    pub concurrency: usize,
+    pub terms: Terms,
+    /// The most that one attempt should cost. It is reserved before the attempt starts.
+    pub cost: Cost,
+    /// Stop when no task is queued or in flight.
+    pub drain: bool,
+    /// Stop when this many tasks in a row have an unknown outcome. 0 never stops.
+    pub max_unknown: usize,
+    /// The longest that work gets between being told to stop and having to be gone.
+    pub grace: Duration,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            concurrency: 1,
+            terms: Terms::default(),
+            cost: Cost::new(),
+            drain: false,
+            max_unknown: 5,
+            grace: Duration::from_secs(5),
+        }
+    }
+}
+
+pub struct Worker {
+    queue: Mutex<Queue>,
+    settings: Settings,
+    options: Options,
+    watch: Arc<Watch>,
+}
+
+impl Worker {
+    /// # Errors
+    /// On a concurrency out of range, a queue on the logical clock, or a storage failure.
+    pub fn new(mut queue: Queue, options: Options) -> Result<Self> {
+        let settings = queue.settings()?.clone();
+        if settings.clock != Clock::Wall {
+            return Err(Error::invalid(
+                "a worker needs the wall clock, and this queue runs on the logical clock",
+            ));
+        }
+        if !(1..=MAX_CONCURRENCY).contains(&options.concurrency) {
+            let asked = options.concurrency;
+            return Err(Error::invalid(format!(
+                "concurrency must be from 1 to {MAX_CONCURRENCY}, not {asked}"
+            )));
+        }
+        let watch = Arc::new(Watch::new(queue.now()?));
+        Ok(Self { queue: Mutex::new(queue), settings, options, watch })
+    }
+
+    pub fn stop_handle(&self) -> StopHandle {
+        StopHandle(Arc::clone(&self.watch))
+    }
+
+    /// Runs `work` for each task, and returns once every call of it has. A panic in `work` is an
+    /// unknown outcome.
+    ///
+    /// # Errors
+    /// On bad terms or a bad cost, or when the storage keeps failing for the length of a lease.
+    /// A busy database is waited for.
+    pub fn run(self, work: impl Fn(&Job<'_>) -> Report + Sync) -> Result<Summary> {
+        self.run_observed(work, |_| {})
+    }
+
+    /// As [`Worker::run`]. Heartbeats wait for `observe`, so it should be quick.
+    ///
+    /// # Errors
+    /// As for [`Worker::run`].
+    pub fn run_observed(
+        self,
+        work: impl Fn(&Job<'_>) -> Report + Sync,
+        mut observe: impl FnMut(Event<'_>),
+    ) -> Result<Summary> {
+        let (to_pool, jobs) = mpsc::channel::<Job<'_>>();
+        let (to_shift, reports) = mpsc::channel();
+        let jobs = Mutex::new(jobs);
+        let serve = || {
+            let next_job = || lock(&jobs).recv();
+            while let Ok(job) = next_job() {
+                let report = attempt(&work, &job);
+                // A shift that has failed listens no more, and the lease lapses.
+                let _ = to_shift.send((job.task.token, report));
+            }
+        };
+        thread::scope(|pool| {
+            let shift = Shift::new(&self, to_pool, &mut observe);
+            for _ in 0..self.options.concurrency {
+                thread::Builder::new().spawn_scoped(pool, serve).map_err(|error| {
+                    Error::invalid(format!("concurrency is too high for this system: {error}"))
+                })?;
+            }
+            shift.run(&reports)
+        })
+    }
+
+    fn lease_length(&self) -> Duration {
+        Duration::from_millis(self.options.terms.lease.unwrap_or(self.settings.lease))
+    }
+}
+
+fn attempt(work: impl Fn(&Job<'_>) -> Report, job: &Job<'_>) -> Report {
+    // The machine may have slept since the claim.
+    if job.signal.cause().is_some() {
+        return Report::deferred(Duration::ZERO);
+    }
+    catch_unwind(AssertUnwindSafe(|| work(job))).unwrap_or_else(|panic| {
+        let literal = panic.downcast_ref::<&str>().copied();
+        let message = literal.or(panic.downcast_ref::<String>().map(String::as_str));
+        Report::failed(ErrorClass::Unknown, format!("panicked: {}", message.unwrap_or_default()))
+    })
+}
+
+/// Nothing under these locks is left half done by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn ticks(duration: Duration) -> u64 {
+    u64::try_from(duration.as_millis()).unwrap_or(u64::MAX).min(MAX_INTEGER)
+}

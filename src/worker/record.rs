@@ -1,0 +1,103 @@
+//! Storing how an attempt ended: first its money, then its task.
+
+use super::{Booking, Ended, Fate, Outcome, Report, ticks};
+use crate::{
+    Aftermath, CallOutcome, Cost, ErrorClass, LAUNCH_CALL, Queue, Resolution, Resolved, Result,
+    Setback, Settle, Token,
+};
+
+/// For a deferral that names no wait. With none, a worker would spin on the task.
+pub(super) const DEFERRAL_TICKS: u64 = 1000;
+const CUT: &str = "[cut]";
+
+pub(super) fn record(
+    queue: &mut Queue,
+    token: &Token,
+    mut report: Report,
+    estimate: &Cost,
+) -> Result<Ended> {
+    let booking = match settle_launch(queue, token, &report, estimate) {
+        Err(error) if error.code.is_bad_input() => {
+            report.cost.clear();
+            report.fault = Some(format!("the reported cost cannot be booked: {error}"));
+            settle_launch(queue, token, &report, estimate)?
+        }
+        booked => booked?,
+    };
+    let fate = end_attempt(queue, token, &report)?;
+    Ok(Ended { token: token.clone(), report, fate, booking })
+}
+
+/// Silence is never taken for "free", or real spending could pass the cap unseen. The exceptions
+/// are an attempt that was not tried, and one that a server turned away with a time to come back.
+fn settle_launch(
+    queue: &mut Queue,
+    token: &Token,
+    report: &Report,
+    estimate: &Cost,
+) -> Result<Booking> {
+    let (outcome, free) = match report.outcome {
+        Outcome::Done(_) => (CallOutcome::Succeeded, false),
+        Outcome::Failed(ErrorClass::Unknown, _) => (CallOutcome::Unknown, false),
+        Outcome::Failed(ErrorClass::Permanent, _) => (CallOutcome::Failed, false),
+        Outcome::Failed(ErrorClass::Transient, _) => {
+            (CallOutcome::Failed, report.retry_after.is_some() && report.fault.is_none())
+        }
+        _ => (CallOutcome::Failed, true),
+    };
+    // A failure is settled even so, because an open call would keep the task from its retry.
+    let in_doubt = outcome == CallOutcome::Unknown
+        || outcome == CallOutcome::Succeeded && report.fault.is_some();
+    if in_doubt && report.cost.is_empty() && !estimate.is_empty() {
+        return Ok(Booking { unsettled: estimate.clone(), ..Booking::default() });
+    }
+    let mut assumed = estimate.clone();
+    assumed.retain(|account, _| !free && !report.cost.contains_key(account));
+    let spent: Cost = assumed.clone().into_iter().chain(report.cost.clone()).collect();
+    Ok(match queue.settle(token, LAUNCH_CALL, &spent, outcome)? {
+        Settle::Settled { overrun } => Booking { spent, assumed, overrun, unsettled: Cost::new() },
+        // The work or an operator has settled it already, and that stands.
+        _ => Booking::default(),
+    })
+}
+
+fn end_attempt(queue: &mut Queue, token: &Token, report: &Report) -> Result<Fate> {
+    let limit = usize::try_from(queue.settings()?.limits.max_payload).unwrap_or(usize::MAX);
+    let retry_after = report.retry_after.map(ticks);
+    let aftermath = match &report.outcome {
+        Outcome::Done(result) => {
+            match queue.resolve(token, Resolution::Done(Some(&keep_start(result, limit))))? {
+                Resolved::Done => return Ok(Fate::Done),
+                Resolved::Cancelled => Aftermath::Cancelled,
+                Resolved::Stale(stale) => Aftermath::Stale(stale),
+                Resolved::Quarantined => unreachable!("only a quarantine is answered so"),
+            }
+        }
+        Outcome::Failed(class, error) => {
+            let fault = report.fault.iter().map(|fault| format!("\n[{fault}]"));
+            let error = keep_end(&(error.clone() + &fault.collect::<String>()), limit);
+            queue.fail(token, &Setback { class: *class, retry_after, error: Some(error) })?
+        }
+        Outcome::Deferred => queue.defer(token, retry_after.unwrap_or(DEFERRAL_TICKS))?,
+        Outcome::Unfunded(_) | Outcome::Unrunnable(_) => queue.defer(token, 0)?,
+    };
+    Ok(Fate::NotDone(aftermath))
+}
+
+fn keep_start(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let mark = &CUT[..CUT.len().min(limit)];
+    let end = (0..=limit - mark.len()).rfind(|&end| text.is_char_boundary(end));
+    [&text[..end.unwrap_or(0)], mark].concat()
+}
+
+fn keep_end(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let mark = &CUT[..CUT.len().min(limit)];
+    let kept = (text.len() + mark.len() - limit..).find_map(|start| text.get(start..));
+    [mark, kept.unwrap_or_default()].concat()
+}

@@ -1,0 +1,121 @@
+//! What a worker tells of its work, as it goes and at the end.
+
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::{Outcome, Report, Shortfall};
+use crate::{Aftermath, Cost, Error, Outlook, Token};
+
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub enum Event<'a> {
+    /// After its commit.
+    Ended(&'a Ended),
+    /// Nothing is claimed for this long, after a `retry_after` or a run of transient failures.
+    Paused(Duration),
+    /// The database is busy or failing. The worker tries again.
+    Trouble(&'a Error),
+    /// Many times a second, whether or not anything has changed.
+    Progress { tally: &'a Tally, running: usize, outlook: &'a Outlook },
+}
+
+/// One attempt, as it was recorded.
+#[derive(Clone, Debug)]
+pub struct Ended {
+    pub token: Token,
+    pub report: Report,
+    pub fate: Fate,
+    pub booking: Booking,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fate {
+    Done,
+    NotDone(Aftermath),
+}
+
+/// What became of the money of launches.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Booking {
+    pub spent: Cost,
+    /// The part of `spent` that was not reported, and so was booked at its estimate.
+    pub assumed: Cost,
+    /// The part of `spent` that was above the estimate.
+    pub overrun: Cost,
+    /// Still reserved, until someone finds out the cost and settles it.
+    pub unsettled: Cost,
+}
+
+/// This worker's attempts, by what became of their tasks.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Tally {
+    pub done: u64,
+    pub retried: u64,
+    /// Handed back without using an attempt.
+    pub deferred: u64,
+    pub failed: u64,
+    pub quarantined: u64,
+    pub expired: u64,
+    pub cancelled: u64,
+    /// The lease was gone before the outcome could be stored.
+    pub stale: u64,
+    /// Reports with a fault, whatever became of the task.
+    pub faulty_reports: u64,
+    #[serde(flatten)]
+    pub money: Booking,
+}
+
+impl Tally {
+    pub(super) fn add(&mut self, ended: &Ended) {
+        let tried = matches!(ended.report.outcome, Outcome::Failed(..));
+        *match ended.fate {
+            Fate::Done => &mut self.done,
+            Fate::NotDone(Aftermath::Retry { .. }) if tried => &mut self.retried,
+            Fate::NotDone(Aftermath::Retry { .. }) => &mut self.deferred,
+            Fate::NotDone(Aftermath::Failed) => &mut self.failed,
+            Fate::NotDone(Aftermath::Quarantined { .. }) => &mut self.quarantined,
+            Fate::NotDone(Aftermath::Expired) => &mut self.expired,
+            Fate::NotDone(Aftermath::Cancelled) => &mut self.cancelled,
+            Fate::NotDone(Aftermath::Stale(_)) => &mut self.stale,
+        } += 1;
+        self.faulty_reports += u64::from(ended.report.fault.is_some());
+        let (totals, more) = (&mut self.money, &ended.booking);
+        for (total, cost) in [
+            (&mut totals.spent, &more.spent),
+            (&mut totals.assumed, &more.assumed),
+            (&mut totals.overrun, &more.overrun),
+            (&mut totals.unsettled, &more.unsettled),
+        ] {
+            for (account, amount) in cost {
+                *total.entry(account.clone()).or_default() += amount;
+            }
+        }
+    }
+}
+
+/// Why a worker stopped. In every case the tasks that it had not started stay queued.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Stopped {
+    Drained,
+    /// Through its stop handle.
+    Interrupted,
+    /// The budget is empty, and no running call holds enough to wait for.
+    Insufficient(Shortfall),
+    /// `max_unknown` tasks in a row.
+    UnknownOutcomes {
+        last_error: String,
+    },
+    Unrunnable {
+        error: String,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[must_use = "the worker may have stopped with work left"]
+pub struct Summary {
+    #[serde(flatten)]
+    pub stopped: Stopped,
+    pub tally: Tally,
+}
