@@ -12,3 +12,5 @@ mod races;
 mod scenarios;
 mod support;
 mod tampering;
+#[cfg(unix)]
+mod work;

@@ -9,7 +9,7 @@ use crate::command::Verdict;
 /// The headings of `--help`, each with the subcommand that it stands above.
 pub const GROUPS: [(&str, &str); 7] = [
     ("Send work", "init"),
-    ("Do work", "claim"),
+    ("Do work", if cfg!(unix) { "work" } else { "claim" }),
     ("Budgets", "fund"),
     ("Look", "stats"),
     ("Quarantine", "redrive"),
@@ -37,6 +37,16 @@ pub enum Action {
     /// Cancel a task that has never been claimed
     #[command(name = "cancel_unstarted", alias = "cancel-unstarted")]
     CancelUnstarted(Call<flags::CancelUnstarted>),
+    /// Run a program for each task
+    ///
+    /// The worker claims, heartbeats, retries and keeps the accounts. A cancel, a timeout or a lost
+    /// lease stops the program and everything that it started.
+    #[cfg(unix)]
+    Work(super::work::Work),
+    /// What `work` starts to clean up after it
+    #[cfg(unix)]
+    #[command(hide = true)]
+    Janitor,
     /// Borrow the oldest task that is due
     ///
     /// The id and generation that it prints are your token for the rest. When the lease lapses,
@@ -148,6 +158,10 @@ impl Action {
             Self::Admit(call) => call.run(),
             Self::Cancel(call) => call.run(),
             Self::CancelUnstarted(call) => call.run(),
+            #[cfg(unix)]
+            Self::Work(work) => work.run(),
+            #[cfg(unix)]
+            Self::Janitor => super::work::janitor::run(),
             Self::Claim(call) => call.run(),
             Self::Heartbeat(call) => call.run(),
             Self::Checkpoint(call) => call.run(),

@@ -17,6 +17,8 @@ mod run;
 mod scenarios;
 mod table;
 mod units;
+#[cfg(unix)]
+mod work;
 
 use std::process::ExitCode;
 

@@ -5,7 +5,7 @@ mod money;
 mod queue;
 mod task;
 
-pub use money::{CALL_HEADING, call_row};
+pub use money::{CALL_HEADING, amounts, call_row, standing};
 pub use task::{TASK_HEADING, task_row};
 
 use crate::command::{Failure, Reply, Report};

@@ -26,7 +26,7 @@ pub fn balance(outcome: &Balance) -> String {
     }
 }
 
-fn standing(Account { account, limit, reserved, spent, available }: &Account) -> String {
+pub fn standing(Account { account, limit, reserved, spent, available }: &Account) -> String {
     format!("{account} has {available} of {limit} available, {reserved} reserved and {spent} spent")
 }
 

@@ -1,0 +1,141 @@
+//! The worker, around closures and around programs.
+
+mod closure;
+mod command;
+mod examples;
+mod money;
+mod stopping;
+
+use std::fs::File;
+use std::process::{Child, Command};
+use std::time::{Duration, Instant};
+
+use rustix::process::{Pid, Signal, kill_process, test_kill_process};
+use spillgate::{Account, Audit, Balance, Inspect, NewTask, Queue, State, TaskRecord};
+
+use crate::support::{Ran, Sandbox, program};
+
+#[track_caller]
+fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
+    }
+}
+
+/// A queue with next to no backoff. Its tasks are `t0`, `t1` and so on, with the id as payload.
+fn backlog(tasks: usize, settings: &str) -> Sandbox {
+    let sandbox = Sandbox::with(format!("init --backoff-base 1ms {settings}").trim_end());
+    let mut queue = sandbox.queue();
+    for id in (0..tasks).map(|number| format!("t{number}")) {
+        let _ = queue.admit(&NewTask::new(&id, "tenant", &id)).unwrap();
+    }
+    sandbox
+}
+
+impl Sandbox {
+    fn queue(&self) -> Queue {
+        let mut queue = Queue::open(&self.db).unwrap();
+        assert_eq!(queue.audit(), Ok(Audit::Ok));
+        queue
+    }
+
+    fn task(&self, id: &str) -> TaskRecord {
+        match self.queue().inspect(id).unwrap() {
+            Inspect::Found(details) => details.record,
+            Inspect::NotFound => panic!("no task {id}"),
+        }
+    }
+
+    fn count(&self, state: State) -> u64 {
+        self.queue().stats().unwrap().states.get(&state).copied().unwrap_or(0)
+    }
+
+    fn account(&self, name: &str) -> Account {
+        match self.queue().balance(name).unwrap() {
+            Balance::Found(account) => account,
+            Balance::NotFound => panic!("no account {name}"),
+        }
+    }
+
+    fn funded(self, limit: u64) -> Self {
+        self.queue().fund("usd", limit).unwrap();
+        self
+    }
+
+    /// To a process that looks on, this is what a night's sleep does.
+    fn skip_eight_hours(&self) {
+        self.sql().execute("UPDATE clock SET skew = skew + 28800000", []).unwrap();
+    }
+
+    /// In this folder, and with `spillgate` on the path.
+    fn start(&self, command: &mut Command) -> Running {
+        let path = std::env::var("PATH").unwrap();
+        command.env("PATH", format!("{}:{path}", program().parent().unwrap().display()));
+        let logs = tempfile::tempdir().unwrap();
+        let log = |name| File::create(logs.path().join(name)).unwrap();
+        let child = command.current_dir(&self.folder).stdout(log("out")).stderr(log("err")).spawn();
+        Running { child: child.unwrap(), logs }
+    }
+
+    fn start_work(&self, flags: &str, script: &str) -> Running {
+        let mut command = self.command(format!("work {flags}").trim_end());
+        self.start(command.args(["--", "sh", "-c", script]))
+    }
+
+    fn drain(&self, flags: &str, script: &str) -> Ran {
+        self.start_work(&format!("--drain {flags}"), script).finish()
+    }
+
+    fn touch(&self, name: &str) {
+        File::create(self.folder.path().join(name)).unwrap();
+    }
+
+    /// Waits for a script to write a whole line to this file.
+    fn line(&self, name: &str) -> String {
+        let read = || std::fs::read_to_string(self.folder.path().join(name)).unwrap_or_default();
+        wait_until(&format!("{name} is written"), || read().ends_with('\n'));
+        read().trim_end().into()
+    }
+
+    fn pid(&self, name: &str) -> Pid {
+        Pid::from_raw(self.line(name).parse().unwrap()).unwrap()
+    }
+}
+
+/// A zombie is dead, however slow the system's first process is to reap it.
+fn is_alive(pid: Pid) -> bool {
+    let stat = std::fs::read_to_string(format!("/proc/{}/stat", pid.as_raw_nonzero()));
+    test_kill_process(pid).is_ok() && !stat.is_ok_and(|stat| stat.contains(") Z "))
+}
+
+struct Running {
+    child: Child,
+    logs: tempfile::TempDir,
+}
+
+impl Running {
+    fn log(&self, name: &str) -> String {
+        std::fs::read_to_string(self.logs.path().join(name)).unwrap()
+    }
+
+    fn signal(&self, signal: Signal) {
+        kill_process(Pid::from_child(&self.child), signal).unwrap();
+    }
+
+    fn wait_for_log(&self, text: &str) {
+        wait_until(text, || self.log("err").contains(text));
+    }
+
+    fn finish(mut self) -> Ran {
+        wait_until("it exits", || self.child.try_wait().unwrap().is_some());
+        Ran { code: self.child.wait().unwrap().code(), out: self.log("out"), err: self.log("err") }
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}

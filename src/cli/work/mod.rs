@@ -1,0 +1,129 @@
+//! `spillgate work DB -- CMD…`: the worker, with a program in place of a closure.
+
+mod attempt;
+mod display;
+mod family;
+pub mod janitor;
+mod report_file;
+mod signals;
+mod streams;
+
+use std::ffi::OsString;
+use std::io;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+
+use super::output;
+use super::units::{Charge, Span, cost, ticks};
+use crate::command::Verdict;
+use crate::worker::{Options, Stopped, Worker};
+use crate::{Clock, Error, ErrorCode, Queue, Result, Terms};
+use attempt::Launcher;
+use display::Display;
+
+const PROTOCOL: &str = "\
+CMD gets the payload on standard input, and SPILLGATE_DB, _ID, _GENERATION, _OPERATION_KEY,
+_ATTEMPT, _TENANT, _CHECKPOINTS and _REPORT in its environment. Its output is the result.
+
+  exit 0    done
+  exit 75   transient: try again later
+  exit 65   permanent: never try again
+  other     unknown, as is a signal or a timeout: quarantined, unless it is idempotent
+
+CMD may write {\"cost\": {\"ACCOUNT\": N}, \"retry_after\": \"30s\"} to the file $SPILLGATE_REPORT.
+
+Ctrl-C or SIGTERM lets running commands finish; a second one stops them. The worker exits with 0
+when drained or interrupted, 1 after a run of unknown outcomes, 2 if CMD cannot be started, and 3
+when the budget is empty.";
+
+#[derive(Args)]
+#[command(after_help = PROTOCOL)]
+pub struct Work {
+    /// The queue's file
+    db: PathBuf,
+    /// How many commands run at once
+    #[arg(long, value_name = "N", default_value_t = Options::default().concurrency)]
+    concurrency: usize,
+    /// The most that one attempt should cost; repeat it for more accounts
+    #[arg(long, value_name = "ACCOUNT=N")]
+    cost: Vec<Charge>,
+    /// The longest that one attempt may run, stopping it included
+    #[arg(long, value_name = "DURATION")]
+    timeout: Option<Span>,
+    /// How long a task stays with a worker that has died
+    #[arg(long, value_name = "DURATION")]
+    lease: Option<Span>,
+    /// Running a task twice is as good as running it once
+    #[arg(long)]
+    idempotent: bool,
+    /// Stop when no task is queued or in flight
+    #[arg(long)]
+    drain: bool,
+    /// Stop when this many tasks in a row have an unknown outcome; 0 never stops
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_unknown)]
+    max_unknown: usize,
+    /// The longest time from SIGTERM to SIGKILL [default: 5s]
+    #[arg(long, value_name = "DURATION")]
+    grace: Option<Span>,
+    /// Print the closing summary as one line of JSON
+    #[arg(long)]
+    json: bool,
+    /// The program and its arguments. No shell is involved.
+    #[arg(last = true, required = true, value_name = "CMD")]
+    command: Vec<OsString>,
+}
+
+impl Work {
+    pub fn run(self) -> Verdict {
+        self.work().unwrap_or_else(|error| output::print_failure(error, self.json))
+    }
+
+    fn work(&self) -> Result<Verdict> {
+        let options = self.options()?;
+        let mut queue = Queue::open(&self.db)?;
+        let max_payload = queue.settings()?.limits.max_payload;
+        let worker = Worker::new(Queue::open(&self.db)?, options.clone())?;
+        let launcher = Launcher::new(&self.command, &self.db, options, max_payload)
+            .map_err(|error| cannot("prepare to run commands", &error))?;
+        let display = Display::new();
+        signals::forward(worker.stop_handle(), display.clone())
+            .map_err(|error| cannot("listen for signals", &error))?;
+
+        let summary = worker.run_observed(|job| launcher.run(job, &display), display.observer());
+        display.clear();
+        let summary = summary?;
+        let verdict = match summary.stopped {
+            Stopped::Drained | Stopped::Interrupted => Verdict::Success,
+            Stopped::UnknownOutcomes { .. } => Verdict::Failure,
+            Stopped::Unrunnable { .. } => Verdict::BadInput,
+            Stopped::Insufficient(_) => Verdict::Refusal,
+        };
+        Ok(display::print_summary(&summary, &queue.stats()?, self.json, verdict))
+    }
+
+    fn options(&self) -> Result<Options> {
+        let positive = |flag, span| match ticks(flag, span, Clock::Wall)? {
+            Some(0) => Err(Error::invalid(format!("{flag} must be more than 0"))),
+            length => Ok(length),
+        };
+        let grace = ticks("--grace", self.grace, Clock::Wall)?;
+        Ok(Options {
+            concurrency: self.concurrency,
+            terms: Terms {
+                lease: positive("--lease", self.lease)?,
+                timeout: positive("--timeout", self.timeout)?,
+                idempotent: self.idempotent.then_some(true),
+            },
+            cost: cost(&self.cost)?,
+            drain: self.drain,
+            max_unknown: self.max_unknown,
+            grace: grace.map_or(Options::default().grace, Duration::from_millis),
+        })
+    }
+}
+
+fn cannot(what: &str, error: &io::Error) -> Error {
+    Error::new(ErrorCode::Storage, format!("cannot {what}: {error}"))
+}
