@@ -5,8 +5,8 @@ use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use spillgate::worker::{Cause, Event, Job, Options, Report, Stopped, Worker};
-use spillgate::{ErrorClass, ErrorCode, Queue, Reason, State, Terms};
+use spillgate::worker::{Cause, Event, Job, Options, Report, Shortfall, Stopped, Worker};
+use spillgate::{Cost, ErrorClass, ErrorCode, NewCall, NewTask, Queue, Reason, State, Terms};
 
 use super::{backlog, wait_until};
 use crate::support::Sandbox;
@@ -221,7 +221,7 @@ fn an_outage_of_ten_minutes_uses_few_attempts() {
     let sandbox = Sandbox::with("init");
     for number in 0..40 {
         let id = number.to_string();
-        let _ = sandbox.queue().admit(&spillgate::NewTask::new(&id, "t", "x")).unwrap();
+        let _ = sandbox.queue().admit(&NewTask::new(&id, "t", "x")).unwrap();
     }
     let (worker, clock) = on_a_test_clock(&sandbox, draining(4));
     let end = clock.load(SeqCst) + 600_000;
@@ -246,6 +246,20 @@ fn one_poison_task_does_not_stop_the_worker() {
     let summary = worker.run(|_| Report::failed(ErrorClass::Unknown, "crashed")).unwrap();
     assert_eq!(summary.stopped, Stopped::Drained);
     assert_eq!(sandbox.task("t0").reason, Some(Reason::AttemptsExhausted));
+}
+
+#[test]
+fn a_closure_that_is_short_of_money_that_it_holds_itself_stops_the_worker() {
+    let sandbox = backlog(1, "").funded(20);
+    let cost = Cost::from([("usd".into(), 8)]);
+    let summary = worker(&sandbox, Options { cost: cost.clone(), ..draining(1) }).run(|job| {
+        assert_eq!(job.task.token.generation, 1, "tried again with no more money");
+        let reserve = |name| job.reserve(NewCall { name, cost: &cost, service: None }).unwrap();
+        ["a", "b"].into_iter().find_map(|name| Report::if_refused(reserve(name))).unwrap()
+    });
+    let shortfall = Shortfall { account: "usd".into(), asked: 24 };
+    assert_eq!(summary.unwrap().stopped, Stopped::Insufficient(shortfall));
+    assert_eq!((sandbox.task("t0").attempts, sandbox.account("usd").available), (0, 20));
 }
 
 #[test]

@@ -79,6 +79,7 @@ fn a_deferral_uses_no_attempt_and_no_money() {
 fn an_empty_budget_stops_the_worker_until_more_is_granted() {
     let sandbox = backlog(5, "");
     sandbox.drain("--cost usd=10", "true").expect(3, "`usd` was never funded");
+    sandbox.drain("--cost usd=0", "true").expect(3, "`usd` was never funded");
     let sandbox = sandbox.funded(35);
     sandbox.drain("--cost usd=10 --concurrency 2", "true").expect(3, "has 5 available");
     assert_eq!((sandbox.count(State::Queued), sandbox.task("t3").attempts), (2, 0));

@@ -16,6 +16,7 @@ pub(super) fn record(
     mut report: Report,
     estimate: &Cost,
 ) -> Result<Ended> {
+    let before = available_if_short(queue, &report)?;
     let booking = match settle_launch(queue, token, &report, estimate) {
         Err(error) if error.code.is_bad_input() => {
             report.cost.clear();
@@ -25,7 +26,20 @@ pub(super) fn record(
         booked => booked?,
     };
     let fate = end_attempt(queue, token, &report)?;
+    // The next attempt will again hold what this one just gave back. Without counting that, the
+    // money would seem to be there, and the task would be tried in a loop.
+    let freed = available_if_short(queue, &report)? - before;
+    if let Outcome::Unfunded(shortfall) = &mut report.outcome {
+        shortfall.asked = shortfall.asked.saturating_add_signed(freed.max(0));
+    }
     Ok(Ended { token: token.clone(), report, fate, booking })
+}
+
+fn available_if_short(queue: &mut Queue, report: &Report) -> Result<i64> {
+    match &report.outcome {
+        Outcome::Unfunded(shortfall) => Ok(shortfall.available(queue)?.unwrap_or(0)),
+        _ => Ok(0),
+    }
 }
 
 /// Silence is never taken for "free", or real spending could pass the cap unseen. The exceptions

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::{Cost, ErrorClass, Reserve};
+use crate::{Balance, Cost, ErrorClass, Queue, Reserve, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use = "the worker has to hear of it"]
@@ -37,6 +37,20 @@ pub enum Outcome {
 pub struct Shortfall {
     pub account: String,
     pub asked: u64,
+}
+
+impl Shortfall {
+    /// `None` if the account was never funded.
+    pub(super) fn available(&self, queue: &mut Queue) -> Result<Option<i64>> {
+        Ok(match queue.balance(&self.account)? {
+            Balance::Found(account) => Some(account.available),
+            Balance::NotFound => None,
+        })
+    }
+
+    pub(super) fn is_covered_by(&self, available: Option<i64>) -> bool {
+        available.is_some_and(|available| i128::from(available) >= i128::from(self.asked))
+    }
 }
 
 impl From<Outcome> for Report {

@@ -12,7 +12,7 @@ use super::signal::POLL;
 use super::{
     Cause, Ended, Event, Job, Outcome, Report, Signal, Stopped, Summary, Tally, Worker, lock, ticks,
 };
-use crate::{Balance, Claim, ClaimedTask, ErrorCode, Heartbeat, Outlook, Queue, Result, Token};
+use crate::{Claim, ClaimedTask, ErrorCode, Heartbeat, Outlook, Queue, Result, Token};
 
 /// A heartbeat is also how a cancel is heard, so it comes far more often than a lease needs.
 const LONGEST_BEAT: Duration = Duration::from_millis(500);
@@ -127,8 +127,7 @@ impl<'a, 'o> Shift<'a, 'o> {
 
     fn look_for_money(&mut self) -> Result<()> {
         if let Some(shortfall) = &self.pace.shortfall
-            && let Balance::Found(found) = lock(&self.worker.queue).balance(&shortfall.account)?
-            && covers(found.available, shortfall.asked)
+            && shortfall.is_covered_by(shortfall.available(&mut lock(&self.worker.queue))?)
         {
             self.pace.shortfall = None;
         }
@@ -147,7 +146,7 @@ impl<'a, 'o> Shift<'a, 'o> {
         }
         let Some(shortfall) = &self.pace.shortfall else { return Ok(None) };
         let at_best = lock(&self.worker.queue).available_at_best(&shortfall.account)?;
-        Ok((!covers(at_best, shortfall.asked)).then(|| Stopped::Insufficient(shortfall.clone())))
+        Ok((!shortfall.is_covered_by(at_best)).then(|| Stopped::Insufficient(shortfall.clone())))
     }
 
     fn has_room(&self, pace: &Pace, launched: usize, now: u64) -> bool {
@@ -225,8 +224,4 @@ impl Drop for Shift<'_, '_> {
     fn drop(&mut self) {
         self.running.values().for_each(|signal| signal.raise(Cause::Shutdown));
     }
-}
-
-fn covers(available: i64, asked: u64) -> bool {
-    i128::from(available) >= i128::from(asked)
 }

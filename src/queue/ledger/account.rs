@@ -112,16 +112,17 @@ impl<E: Executor> Queue<E> {
     }
 
     /// The most that `account` can have available once the attempts that are running now have
-    /// ended. Money that an ended attempt left unsettled does not come back by waiting.
+    /// ended. Money that an ended attempt left unsettled does not come back by waiting. `None` if
+    /// the account was never funded.
     ///
     /// # Errors
     /// On a bad name or a storage failure.
-    pub fn available_at_best(&mut self, account: &str) -> Result<i64> {
+    pub fn available_at_best(&mut self, account: &str) -> Result<Option<i64>> {
         self.read(|tx| {
-            let available = Account::find(tx, account)?.map_or(0, |found| found.available);
+            let Some(found) = Account::find(tx, account)? else { return Ok(None) };
             let now = tx.now;
             let args = named_params! { ":account": account, ":now": now };
-            Ok(available + tx.one(IN_USE, args, |row| row.get::<_, i64>(0))?)
+            Ok(Some(found.available + tx.one(IN_USE, args, |row| row.get::<_, i64>(0))?))
         })
     }
 }
