@@ -1,24 +1,27 @@
-//! Lists the lesson files, so that adding a lesson takes nothing but its file.
+//! Lists the lessons and flawed designs, so that adding one takes nothing but its file.
 
 use std::{env, fs, io, path::Path};
 
-const LESSONS: &str = "src/lab/lessons";
-
 fn main() -> io::Result<()> {
-    println!("cargo::rerun-if-changed={LESSONS}");
+    ["lessons", "designs"].into_iter().try_for_each(list)
+}
+
+/// `120-utf8_budget.md` is called `utf8_budget`; the number only gives its place.
+fn list(kind: &str) -> io::Result<()> {
+    let folder = format!("src/lab/{kind}");
+    println!("cargo::rerun-if-changed={folder}");
     let mut files = Vec::new();
-    for entry in fs::read_dir(LESSONS)? {
+    for entry in fs::read_dir(&folder)? {
         files.push(entry?.file_name().to_string_lossy().into_owned());
     }
     files.sort();
-    // `120-utf8_budget.md` is the lesson `utf8_budget`; the number only gives its place.
     let entries: String = files
         .iter()
         .filter_map(|file| Some((file.strip_suffix(".md")?.split_once('-')?.1, file)))
         .map(|(name, file)| {
-            format!(r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/{LESSONS}/{file}"))),"#)
+            format!(r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/{folder}/{file}"))),"#)
         })
         .collect();
     let out = env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-    fs::write(Path::new(&out).join("lessons.rs"), format!("&[{entries}]"))
+    fs::write(Path::new(&out).join(format!("{kind}.rs")), format!("&[{entries}]"))
 }

@@ -5,7 +5,8 @@ use wasm_bindgen::prelude::*;
 
 use crate::Queue;
 use crate::command::Reply;
-use crate::lab::{Catalogue, Playback, Script, Simulator, frozen};
+use crate::lab::search::{ARENAS, Search};
+use crate::lab::{Catalogue, Design, Mishap, Playback, Script, Simulator, frozen};
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
@@ -29,10 +30,25 @@ impl MemoryQueue {
     }
 }
 
-/// The page's side of the engine: one loaded run at a time.
+/// The page's side of the engine: one loaded run, perhaps its twin, and one search at a time.
 #[wasm_bindgen]
 #[derive(Default)]
-pub struct Playground(Option<Playback>);
+pub struct Playground {
+    run: Option<Playback>,
+    /// The same script on the real design.
+    twin: Option<Playback>,
+    search: Option<Search>,
+}
+
+fn loaded<T>(slot: Option<T>) -> Result<T, JsError> {
+    slot.ok_or_else(|| JsError::new("nothing is loaded"))
+}
+
+fn playback(script: &str, seed: u32, design: &str) -> Result<Playback, JsError> {
+    let mut script: Script = script.parse()?;
+    script.shuffle_races(seed.into());
+    Ok(Playback::new(script, Design::named(design)?)?)
+}
 
 #[wasm_bindgen]
 impl Playground {
@@ -46,16 +62,63 @@ impl Playground {
         to_js(&Catalogue::new()?)
     }
 
+    /// A script that is refused leaves the loaded run as it was.
     #[wasm_bindgen(unchecked_return_type = "Overview")]
-    pub fn load(&mut self, script: &str, seed: u32) -> Result<JsValue, JsError> {
-        let mut script: Script = script.parse()?;
-        script.shuffle_races(seed.into());
-        to_js(self.0.insert(Playback::new(script)?).overview())
+    pub fn load(&mut self, script: &str, seed: u32, design: &str) -> Result<JsValue, JsError> {
+        to_js(self.run.insert(playback(script, seed, design)?).overview())
     }
 
     #[wasm_bindgen(unchecked_return_type = "Frame")]
     pub fn frame(&self, step: usize) -> Result<JsValue, JsError> {
-        to_js(&self.0.as_ref().ok_or_else(|| JsError::new("no run is loaded"))?.frame(step)?)
+        to_js(&loaded(self.run.as_ref())?.frame(step)?)
+    }
+
+    #[wasm_bindgen(js_name = loadTwin, unchecked_return_type = "Overview")]
+    pub fn load_twin(&mut self, script: &str, seed: u32) -> Result<JsValue, JsError> {
+        to_js(self.twin.insert(playback(script, seed, "real")?).overview())
+    }
+
+    #[wasm_bindgen(js_name = twinFrame, unchecked_return_type = "Frame")]
+    pub fn twin_frame(&self, step: usize) -> Result<JsValue, JsError> {
+        to_js(&loaded(self.twin.as_ref())?.frame(step)?)
+    }
+
+    /// The script up to `step`, to go on from.
+    pub fn fork(&self, step: usize) -> Result<String, JsError> {
+        Ok(loaded(self.run.as_ref())?.fork(step, None)?)
+    }
+
+    /// The same, with that step's process killed after so many statements, or else its reply lost.
+    #[wasm_bindgen(js_name = forkWithMishap)]
+    pub fn fork_with_mishap(
+        &self,
+        step: usize,
+        statements: Option<usize>,
+    ) -> Result<String, JsError> {
+        let mishap =
+            statements.map_or(Mishap::LoseReply, |statements| Mishap::CrashAfter { statements });
+        Ok(loaded(self.run.as_ref())?.fork(step, Some(mishap))?)
+    }
+
+    #[wasm_bindgen(unchecked_return_type = "QueryResult")]
+    pub fn query(&self, step: usize, sql: &str) -> Result<JsValue, JsError> {
+        to_js(&loaded(self.run.as_ref())?.query(step, sql)?)
+    }
+
+    pub fn database(&self, step: usize) -> Result<Vec<u8>, JsError> {
+        Ok(loaded(self.run.as_ref())?.database(step)?)
+    }
+
+    #[wasm_bindgen(js_name = startSearch)]
+    pub fn start_search(&mut self, design: &str) -> Result<(), JsError> {
+        self.search = Some(Search::new(Design::named(design)?, ARENAS)?);
+        Ok(())
+    }
+
+    /// A slice of the search, short enough for other questions to be answered in between.
+    #[wasm_bindgen(js_name = continueSearch, unchecked_return_type = "Progress")]
+    pub fn continue_search(&mut self, states: usize) -> Result<JsValue, JsError> {
+        to_js(&loaded(self.search.as_mut())?.advance(states)?)
     }
 
     /// Runs the eleven and compares them with the frozen values.

@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::call::Call;
-use super::{flags, flow, listing, pipe, run, scenarios};
+use super::{explore, flags, flow, listing, pipe, run, scenarios};
 use crate::command::Verdict;
 
 /// The headings of `--help`, each with the subcommand that it stands above.
@@ -144,6 +144,11 @@ pub enum Action {
     Run(run::Run),
     /// Run the eleven frozen scenarios with real crashes and races
     Scenarios(scenarios::Scenarios),
+    /// Search a design for its shortest failure
+    ///
+    /// Tries every order of moves, clock moves and faults within small bounds, on the real SQL. A
+    /// failure is printed as a script for `run`. Exits with 1 only if the real design fails.
+    Explore(explore::Explore),
     /// Crash a four-step task and watch it resume from its checkpoints
     ///
     /// The task collects, drafts, verifies and publishes. The publisher is a second, independent
@@ -186,6 +191,7 @@ impl Action {
             Self::Pipe(pipe) => pipe.run(),
             Self::Run(run) => run.run(),
             Self::Scenarios(scenarios) => scenarios.run(),
+            Self::Explore(explore) => explore.run(),
             Self::Flow(flow) => flow.run(),
         }
     }

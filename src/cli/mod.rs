@@ -6,6 +6,7 @@ pub mod child;
 mod crash;
 mod database;
 mod describe;
+mod explore;
 mod flags;
 mod flow;
 mod lines;

@@ -7,7 +7,7 @@ use tempfile::TempDir;
 
 use super::child::{self, Child};
 use crate::command::Request;
-use crate::lab::{Answer, Crash, Host};
+use crate::lab::{Answer, Crash, Fault, Host};
 use crate::{Error, ErrorCode, Result};
 
 /// Starts one process for each command, on a queue in a temporary folder.
@@ -45,11 +45,11 @@ impl Host for Processes {
         Ok(())
     }
 
-    fn send(&mut self, request: &Request, crash: Option<Crash>) -> Result<Answer> {
-        let crash_at = match crash {
-            None => None,
-            Some(Crash::At(point)) => Some(point),
-            Some(Crash::After(_)) => {
+    fn send(&mut self, request: &Request, fault: Option<Fault>) -> Result<Answer> {
+        let crash_at = match fault {
+            None | Some(Fault::Hold) => None,
+            Some(Fault::Crash(Crash::At(point))) => Some(point),
+            Some(Fault::Crash(Crash::After(_))) => {
                 return Err(needs_simulator("a crash after a numbered statement"));
             }
         };

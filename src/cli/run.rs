@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::explore::design_named;
 use super::output;
 use super::processes::Processes;
 use crate::command::Verdict;
@@ -23,8 +24,11 @@ pub struct Run {
     /// Use the simulated disk, as the page does, instead of real processes
     #[arg(long)]
     simulated: bool,
+    /// Play it on a flawed design, which needs the simulated disk
+    #[arg(long, value_name = "NAME")]
+    design: Option<String>,
     /// Decides the order of races on the simulated disk
-    #[arg(long, default_value_t = 0, requires = "simulated")]
+    #[arg(long, default_value_t = 0)]
     seed: u64,
     /// Print every outcome as JSON
     #[arg(long)]
@@ -44,13 +48,15 @@ impl Run {
         let in_file = |error: Error| Error::new(error.code, format!("{}: {error}", file.display()));
         let (lesson, mut script) = load(file).map_err(in_file)?;
         script.shuffle_races(self.seed);
-        let run = if self.simulated {
-            Player::run(&script, Simulator::default())
+        let design = design_named(self.design.as_deref())?;
+        let run = if self.simulated || !design.is_real() {
+            Player::run_audited(&script, Simulator::new(design))
         } else {
-            Player::run(&script, Processes::of_this_program()?)
+            Player::run_audited(&script, Processes::of_this_program()?)
         };
         let run = run.map_err(in_file)?;
-        let as_expected = run.events.iter().all(|event| event.surprise.is_none());
+        let as_expected =
+            run.events.iter().all(|event| event.surprise.is_none()) && run.violation.is_none();
         let verdict = if as_expected { Verdict::Success } else { Verdict::Failure };
         let lines = if self.json {
             vec![as_json(&script, &run).to_string()]
@@ -106,7 +112,8 @@ fn as_json(script: &Script, run: &lab::Run) -> Value {
             "outcome": event.outcome.facts(), "account": event.account, "surprise": event.surprise,
         })
     });
-    json!({ "steps": Value::from_iter(steps), "kept": run.kept })
+    let violation = run.violation.as_ref().map(|(_, violation)| violation);
+    json!({ "steps": Value::from_iter(steps), "kept": run.kept, "violation": violation })
 }
 
 fn story(lesson: Option<Lesson>, script: &Script, run: &lab::Run) -> Vec<String> {
@@ -119,12 +126,16 @@ fn story(lesson: Option<Lesson>, script: &Script, run: &lab::Run) -> Vec<String>
             String::new(),
         ]);
     }
-    for (step, event) in script.steps.iter().zip(&run.events) {
+    for (number, (step, event)) in (1..).zip(script.steps.iter().zip(&run.events)) {
         let status = event.outcome.status().unwrap_or_default();
         lines.push(format!("@{:<3} {status:<14} {}", step.tick, event.account));
         lines.extend(
             event.surprise.iter().map(|surprise| format!("     UNEXPECTED     {surprise}")),
         );
+        let broken = run.violation.iter().filter(|(after, _)| *after == number);
+        lines.extend(broken.map(|(_, broken)| {
+            format!("     BROKEN         {}: {}", broken.invariant, broken.detail)
+        }));
     }
     if let Some(lesson) = &lesson {
         let closing = format!("{}\nNot promised: {}", lesson.explanation, lesson.not_promised);

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::Lesson;
+use super::watch::PROMISES;
+use super::{Challenge, Lesson};
 use crate::{INVARIANTS, Result};
 
 #[derive(Clone, Debug, Serialize)]
@@ -10,7 +11,8 @@ use crate::{INVARIANTS, Result};
 pub struct Catalogue {
     pub sqlite_version: &'static str,
     pub lessons: Vec<Lesson>,
-    /// Names and promises.
+    pub challenges: Vec<Challenge>,
+    /// Names and promises: those about the rows, then those about a whole run.
     pub invariants: Vec<(&'static str, &'static str)>,
 }
 
@@ -19,9 +21,11 @@ impl Catalogue {
         Ok(Self {
             sqlite_version: rusqlite::version(),
             lessons: Lesson::all()?,
+            challenges: Challenge::all()?,
             invariants: INVARIANTS
                 .iter()
                 .map(|invariant| (invariant.name, invariant.promise))
+                .chain(PROMISES)
                 .collect(),
         })
     }

@@ -73,6 +73,13 @@ impl Disk {
         })
     }
 
+    /// As after a long quiet spell, when everything written has reached the disk.
+    pub fn settle(&self) {
+        for suffix in SUFFIXES {
+            lock(&FILES).get(&format!("{}{suffix}", self.name)).inspect(|file| file.settle());
+        }
+    }
+
     fn copy(&self, survivor: impl Fn(&File) -> File) -> Self {
         let copy = Self::default();
         let mut files = lock(&FILES);
@@ -125,6 +132,11 @@ impl Change {
 struct Handle(Arc<Mutex<File>>);
 
 impl Handle {
+    fn settle(&self) {
+        let File { synced, unsynced, .. } = &mut *lock(&self.0);
+        unsynced.drain(..).for_each(|change| change.apply(synced));
+    }
+
     fn change(&self, change: Change) -> VfsResult<()> {
         let mut file = lock(&self.0);
         change.apply(&mut file.written);
@@ -151,8 +163,7 @@ impl VfsFile for Handle {
     }
 
     fn sync(&mut self, _: SyncOptions) -> VfsResult<()> {
-        let File { synced, unsynced, .. } = &mut *lock(&self.0);
-        unsynced.drain(..).for_each(|change| change.apply(synced));
+        self.settle();
         Ok(())
     }
 

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::command::{Reply, Request};
-use crate::{CrashPoint, Result};
+use super::Halfway;
+use crate::command::{Command, Failure, Reply, Request};
+use crate::{CrashPoint, Error, ErrorCode, Result};
 
 /// How a process ends when it is told to crash.
 pub const CRASH_EXIT_CODE: i32 = 73;
@@ -25,10 +26,35 @@ impl fmt::Display for Crash {
     }
 }
 
+/// What stops a command partway.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Crash(Crash),
+    /// Between two commits. The real design has no such place, so there it changes nothing.
+    Hold,
+}
+
 #[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "the large one is the usual one")]
 pub enum Answer {
     Replied(Reply),
     Died { exit_code: i32 },
+    Held(Halfway),
+}
+
+impl Answer {
+    /// For the lab's own commands, which must not fail.
+    pub(super) fn into_reply(self) -> Result<Reply> {
+        match self {
+            Self::Replied(Reply::Error(Failure::Error(error))) => Err(error),
+            Self::Replied(reply) => Ok(reply),
+            _ => Err(failure("a process stopped without being asked to".into())),
+        }
+    }
+}
+
+pub(super) fn failure(message: String) -> Error {
+    Error::new(ErrorCode::Storage, message)
 }
 
 /// The simulated disk, or real processes on a file. An `Err` means that the host itself failed.
@@ -36,8 +62,18 @@ pub trait Host {
     /// Starts over, with no database.
     fn reset(&mut self) -> Result<()>;
 
-    /// A command that never gets as far as `crash` replies as usual.
-    fn send(&mut self, request: &Request, crash: Option<Crash>) -> Result<Answer>;
+    /// A command that never gets as far as its fault replies as usual.
+    fn send(&mut self, request: &Request, fault: Option<Fault>) -> Result<Answer>;
+
+    /// Finishes a command that this host has held.
+    fn resume(&mut self, _request: &Request, _from: &Halfway) -> Result<Answer> {
+        Err(failure("this host holds no commands".into()))
+    }
+
+    /// A command of the lab's own, which is no step of any actor.
+    fn look(&mut self, command: Command) -> Result<Reply> {
+        self.send(&command.into(), None)?.into_reply()
+    }
 
     /// Sends all at once. SQLite's write lock makes any race some order of whole transactions,
     /// so a host without processes takes them in the order given.

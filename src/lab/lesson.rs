@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::Script;
+use super::markdown::{Sections, fenced, prose};
 use crate::{Error, Result};
 
 /// Names and texts, in course order. `build.rs` lists them from the `lessons` folder.
@@ -80,19 +81,11 @@ impl Lesson {
                 "the prediction needs two or more `- [ ]` choices, exactly one of them `- [x]`",
             ));
         }
-        let show = sections
-            .head("show:")
-            .unwrap_or_default()
-            .split([' ', ','])
-            .filter(|word| !word.is_empty());
         Ok(Self {
             name: name.into(),
-            title: sections
-                .head("# ")
-                .ok_or_else(|| Error::invalid("the lesson has no `# Title` line"))?
-                .into(),
-            chapter: sections.head("chapter:").unwrap_or_default().into(),
-            show: show.map(panel).collect::<Result<_>>()?,
+            title: sections.title()?,
+            chapter: sections.head("chapter:").into(),
+            show: panels(sections.head("show:"))?,
             question: prose(sections.find("question")?),
             script,
             script_line,
@@ -118,60 +111,18 @@ pub fn without_term_marks(prose: &str) -> String {
     prose.split('[').map(unmarked).collect()
 }
 
-type Line<'a> = (usize, &'a str);
-
-/// The numbered lines under each `##` heading. Those before the first have the heading "".
-struct Sections<'a>(Vec<(&'a str, Vec<Line<'a>>)>);
-
-impl<'a> Sections<'a> {
-    fn of(text: &'a str) -> Self {
-        let mut sections = vec![("", Vec::new())];
-        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
-            match (line.trim_start().strip_prefix("## "), sections.last_mut()) {
-                (None, Some((_, lines))) => lines.push((number, line.trim())),
-                (heading, _) => sections.push((heading.unwrap_or_default().trim(), Vec::new())),
-            }
-        }
-        Self(sections)
-    }
-
-    fn find(&self, heading: &str) -> Result<&[Line<'a>]> {
-        let section = self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(heading));
-        section
-            .map(|(_, lines)| &lines[..])
-            .ok_or_else(|| Error::invalid(format!("the lesson has no `## {heading}` section")))
-    }
-
-    fn head(&self, prefix: &str) -> Option<&'a str> {
-        self.0[0].1.iter().find_map(|(_, line)| {
-            let (start, rest) = line.split_at_checked(prefix.len())?;
-            start.eq_ignore_ascii_case(prefix).then_some(rest.trim())
-        })
-    }
-}
-
-/// The text between two code fences, and the number of its first line.
-fn fenced(lines: &[Line<'_>]) -> Result<(usize, String)> {
-    match lines.split(|(_, line)| line.starts_with("```")).collect::<Vec<_>>()[..] {
-        [_, inside @ [(first, _), ..], _] => {
-            Ok((*first, inside.iter().map(|(_, line)| *line).collect::<Vec<_>>().join("\n")))
-        }
-        _ => Err(Error::invalid("the script must stand between two lines of ```")),
-    }
-}
-
-/// Joins wrapped lines. One line break is left between paragraphs.
-fn prose(lines: &[Line<'_>]) -> String {
-    let paragraphs = lines.split(|(_, line)| line.is_empty()).filter(|lines| !lines.is_empty());
-    let join =
-        |lines: &[Line<'_>]| lines.iter().map(|(_, line)| *line).collect::<Vec<_>>().join(" ");
-    paragraphs.map(join).collect::<Vec<_>>().join("\n")
-}
-
 fn choice(line: &str) -> Option<Choice> {
-    let (mark, text) =
-        line.strip_prefix(['-', '*'])?.trim_start().strip_prefix('[')?.split_once(']')?;
+    let (mark, text) = line
+        .trim_start()
+        .strip_prefix(['-', '*'])?
+        .trim_start()
+        .strip_prefix('[')?
+        .split_once(']')?;
     Some(Choice { text: text.trim().into(), right: mark.eq_ignore_ascii_case("x") })
+}
+
+pub(super) fn panels(words: &str) -> Result<Vec<Panel>> {
+    words.split([' ', ',']).filter(|word| !word.is_empty()).map(panel).collect()
 }
 
 fn panel(word: &str) -> Result<Panel> {

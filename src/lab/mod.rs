@@ -3,6 +3,7 @@
 //! A [`Script`] says what each actor does. A [`Player`] carries it out on a [`Host`]: the
 //! [`Simulator`] with its simulated disk, or real processes on a file. A [`Playback`] turns any
 //! step into a [`Frame`] for the page, and a [`Lesson`] is a script with a question around it.
+//! A [`Design`] makes the simulator subtly wrong, and [`search`] finds out how.
 //!
 //! ```
 //! use spillgate::lab::{Player, Script, Simulator};
@@ -18,27 +19,41 @@
 
 mod account;
 mod catalogue;
+mod console;
+mod design;
 mod disk;
+mod event;
 pub mod frozen;
+mod halfway;
 mod host;
 mod keep;
 mod lesson;
+mod markdown;
+mod offers;
 mod outside;
 mod overview;
 mod playback;
 mod player;
 mod probe;
 mod rows;
+mod run;
 mod script;
+pub mod search;
 mod simulator;
 mod stored;
+mod trace;
+mod watch;
 mod world;
 
 pub use catalogue::Catalogue;
-pub use host::{Answer, CRASH_EXIT_CODE, Crash, Host};
+pub use design::{Challenge, Design};
+pub use event::{Event, Outcome};
+pub use halfway::Halfway;
+pub use host::{Answer, CRASH_EXIT_CODE, Crash, Fault, Host};
 pub use lesson::{Choice, Lesson, Panel, without_term_marks};
 pub use overview::Overview;
-pub use playback::{Frame, Playback};
-pub use player::{Event, Outcome, Player, Run};
+pub use playback::{Frame, Mishap, Playback};
+pub use player::Player;
+pub use run::Run;
 pub use script::{Action, MAX_SCRIPT_BYTES, Script, Step};
 pub use simulator::Simulator;

@@ -3,12 +3,10 @@
 use rusqlite::named_params;
 use serde::Serialize;
 
-use super::player::{Event, Outcome, Player};
-use super::script::{Action, Deed, Step};
-use super::{Simulator, account};
+use super::{Event, Outcome, Player, Simulator, Step, account};
 use crate::command::Verdict;
 use crate::queue::executor::{Query, sql};
-use crate::{Account, Result};
+use crate::{Account, Result, Violation};
 
 sql! {
     LEASE_OF = "lease_of", "Does the database agree with a worker?",
@@ -26,6 +24,8 @@ pub struct Overview {
     /// The number of steps after which the prediction is answered.
     pub reveal: usize,
     pub has_race: bool,
+    /// The first step after which an invariant is broken, and how.
+    pub broken: Option<(usize, Violation)>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -103,18 +103,7 @@ impl StepSummary {
     ) -> Result<Self> {
         let leases = leases(player, earlier.map_or(&[], |summary| &summary.leases))?;
         let connection = player.host.connection()?;
-        let verb = match &step.action {
-            Action::Wait => "wait",
-            Action::FreshQueue(_) => "queue",
-            Action::PowerCut => "power_cut",
-            Action::Act { deed, .. } => match deed {
-                Deed::Call { call, .. } => call.op,
-                Deed::Send(_) => "send",
-                Deed::Pause => "pause",
-                Deed::Wake => "wake",
-                Deed::Die => "die",
-            },
-        };
+        let verb = step.verb();
         Ok(Self {
             line: step.line,
             tick: step.tick,
@@ -125,7 +114,7 @@ impl StepSummary {
             verdict: match &event.outcome {
                 Outcome::Replied { reply, .. } => Some(reply.verdict()),
                 Outcome::Sent(receipt) if receipt.refusal.is_some() => Some(Verdict::Refusal),
-                Outcome::NoClaim => Some(Verdict::Refusal),
+                Outcome::NoClaim | Outcome::Occupied => Some(Verdict::Refusal),
                 _ => None,
             },
             crash: matches!(event.outcome, Outcome::Crashed { .. })

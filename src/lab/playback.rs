@@ -2,21 +2,22 @@
 
 use serde::Serialize;
 
+use super::console::{self, QueryResult};
+use super::offers::{Offer, offers};
 use super::overview::{Overview, StepSummary};
-use super::player::{Event, Outcome, Player};
-use super::probe::Beat;
-use super::script::Script;
 use super::stored::{Stored, Transition};
+use super::trace::Beat;
 use super::world::World;
-use super::{Simulator, account};
+use super::{Crash, Design, Event, Fault, Outcome, Player, Script, Simulator, account};
 use crate::command::{Command, Reply};
-use crate::{Error, Result, Settings, Violation};
+use crate::{Error, Result, Settings, State, Violation};
 
 /// A frame is replayed from the last saved player, so it costs the same anywhere in a long run.
 const STEPS_BETWEEN_SAVES: usize = 16;
 
 pub struct Playback {
     script: Script,
+    design: Design,
     saved: Vec<Player<Simulator>>,
     overview: Overview,
 }
@@ -42,22 +43,77 @@ pub struct Frame {
     pub transitions: Vec<Transition>,
     pub command: Option<Command>,
     pub reply: Option<Reply>,
+    /// What can be done after this step.
+    pub offers: Vec<Offer>,
+}
+
+/// What a learner can do to a command after the fact.
+#[derive(Clone, Copy, Debug)]
+pub enum Mishap {
+    LoseReply,
+    CrashAfter { statements: usize },
 }
 
 impl Playback {
-    pub fn new(script: Script) -> Result<Self> {
-        let mut player = Player::new(&script, Simulator::default())?;
-        let (mut saved, mut steps) = (vec![player.clone()], Vec::<StepSummary>::new());
+    pub fn new(script: Script, design: Design) -> Result<Self> {
+        let mut player = Player::new(&script, Simulator::new(design.clone()))?;
+        let (mut saved, mut steps, mut broken) =
+            (vec![player.clone()], Vec::<StepSummary>::new(), None);
         for step in &script.steps {
             let event = player.play(step)?;
             steps.push(StepSummary::new(step, event, &mut player, steps.last())?);
+            if broken.is_none() {
+                // Auditing all rows at every step is slow. For the real design, frames alone do it.
+                let violations = if design.is_real() {
+                    player.world.broken.clone()
+                } else {
+                    player.violations()?
+                };
+                broken = violations.into_iter().next().map(|first| (steps.len(), first));
+            }
             if steps.len() % STEPS_BETWEEN_SAVES == 0 {
                 saved.push(player.clone());
+                // Go on from the copy, so that a replay from it writes the very same bytes.
+                player = player.clone();
             }
         }
         let reveal = script.reveal.unwrap_or(steps.len());
         let has_race = script.steps.iter().any(|step| step.race.is_some());
-        Ok(Self { script, saved, overview: Overview { steps, reveal, has_race } })
+        Ok(Self { script, design, saved, overview: Overview { steps, reveal, has_race, broken } })
+    }
+
+    /// The script of the first `steps` steps, to go on from. A mishap befalls the last of them.
+    pub fn fork(&self, steps: usize, mishap: Option<Mishap>) -> Result<String> {
+        let mut script = self.script.clone();
+        script.declare_cast();
+        script.steps.truncate(steps);
+        if let Some((last, mishap)) = script.steps.last_mut().zip(mishap) {
+            last.caption = None;
+            match mishap {
+                Mishap::LoseReply => last.set_fault(None, true),
+                Mishap::CrashAfter { statements } => {
+                    // A named point also works with real processes.
+                    let beats = self.frame(steps)?.beats;
+                    let point = beats
+                        .get(statements.wrapping_sub(1))
+                        .and_then(|beat| beat.crash_point.as_ref()?.parse().ok());
+                    last.set_fault(
+                        Some(Fault::Crash(point.map_or(Crash::After(statements), Crash::At))),
+                        false,
+                    );
+                }
+            }
+        }
+        Ok(script.to_string())
+    }
+
+    pub fn query(&self, steps: usize, sql: &str) -> Result<QueryResult> {
+        console::query(self.player_after(steps)?.host.connection()?, sql)
+    }
+
+    /// The database after `steps` steps, as one file.
+    pub fn database(&self, steps: usize) -> Result<Vec<u8>> {
+        Ok(self.player_after(steps)?.host.connection()?.serialize(rusqlite::MAIN_DB)?.to_vec())
     }
 
     pub fn overview(&self) -> &Overview {
@@ -89,6 +145,7 @@ impl Playback {
             transitions: Vec::new(),
             command: None,
             reply: None,
+            offers: Vec::new(),
         };
         if number > 0 {
             let step = self.script.steps.get(number - 1).ok_or_else(|| self.no_such_step())?;
@@ -99,6 +156,12 @@ impl Playback {
             frame.transitions = frame.after.stored.transitions_since(&frame.before.stored);
             frame.tell(event);
         }
+        frame.offers = offers(
+            &frame.after.world,
+            &frame.after.stored,
+            &self.script.steps[..number],
+            &self.design,
+        );
         Ok(frame)
     }
 }
@@ -126,8 +189,20 @@ impl Frame {
                     .iter()
                     .filter(|moved| Some(&moved.id) != event.subject.as_ref());
                 sentences.extend(bystanders.take(2).map(account::of_bystander));
+                let row = self
+                    .after
+                    .stored
+                    .tasks
+                    .iter()
+                    .find(|task| Some(&task.id) == event.subject.as_ref());
+                if reply.status().parse().is_ok_and(|said: State| {
+                    said.is_final() && row.is_none_or(|row| row.state != Some(said))
+                }) {
+                    sentences.push(account::of_untrue_reply(row.and_then(|row| row.state)));
+                }
                 (self.command, self.reply) = (Some(request.command), Some(reply));
             }
+            Outcome::Held { request } => self.command = Some(request.command),
             _ => {}
         }
         self.account = Some(sentences.join(" "));
@@ -135,6 +210,6 @@ impl Frame {
 }
 
 fn scene(player: &mut Player<Simulator>) -> Result<Scene> {
-    let (stored, violations) = (player.host.stored()?, player.host.violations()?);
+    let (stored, violations) = (Stored::read(player.host.connection()?)?, player.violations()?);
     Ok(Scene { settings: player.settings.clone(), world: player.world.clone(), stored, violations })
 }

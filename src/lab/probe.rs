@@ -1,99 +1,228 @@
-//! The lab's executor: it can record what runs, and die partway.
+//! The lab's executor. It can follow a flawed design, record what runs, stop a command partway,
+//! and work inside savepoints.
 
-use std::sync::mpsc;
+use std::collections::VecDeque;
 
-use rusqlite::Connection;
-use rusqlite::trace::{TraceEvent, TraceEventCodes};
-use serde::Serialize;
+use rusqlite::{Connection, ToSql};
 
-use super::Crash;
-use super::rows::{Cell, RowChange, Tables, cells};
-use super::stored::Stored;
+use super::design::{Design, Patch, Place};
+use super::halfway::{Halfway, Noted};
+use super::rows::values;
+use super::trace::Recording;
+use super::{Answer, CRASH_EXIT_CODE, Crash, Fault};
+use crate::command::Request;
 use crate::queue::executor::{Args, Executor, OnRow, Statement};
-use crate::{CrashPoint, Error, ErrorCode, Result};
-
-/// One statement, as SQLite ran it.
-#[derive(Clone, Debug, Serialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-pub struct Beat {
-    pub name: String,
-    pub purpose: String,
-    /// From SQLite's trace, with the values filled in.
-    pub sql: String,
-    pub returned: Vec<Vec<Cell>>,
-    pub changes: Vec<RowChange>,
-    /// The database as this transaction now sees it, if the statement changed it.
-    pub stored: Option<Stored>,
-    /// The crash point that follows the statement.
-    pub crash_point: Option<String>,
-}
+use crate::{CrashPoint, Error, ErrorCode, Queue, Result};
 
 pub struct Probe {
     pub connection: Connection,
-    crash: Option<Crash>,
-    statements: usize,
-    dead: bool,
-    recording: Option<Recording>,
+    design: Design,
+    /// For the search, which keeps savepoints open around a command, where `BEGIN` would fail.
+    in_savepoints: bool,
+    pub recording: Option<Recording>,
+    pub course: Course,
 }
 
-struct Recording {
-    traced: mpsc::Receiver<String>,
-    tables: Tables,
-    beats: Vec<Beat>,
+/// How the current command is going.
+#[derive(Default)]
+pub struct Course {
+    fault: Option<Fault>,
+    /// Values that a flawed statement may use besides those of the one it replaces.
+    extra_args: Vec<(&'static str, Option<u64>)>,
+    statements: usize,
+    stopped: bool,
+    in_transaction: bool,
+    noted: Vec<Noted>,
+    to_retell: VecDeque<Noted>,
+    resumed: bool,
+    /// The crash points that it has passed.
+    pub points: Vec<CrashPoint>,
+    /// Whether it has passed a place where it could be held.
+    pub split: bool,
+    /// Whether it has changed any row but the clock's.
+    pub wrote: bool,
 }
 
 impl Probe {
-    pub fn new(connection: Connection) -> Self {
-        Self { connection, crash: None, statements: 0, dead: false, recording: None }
+    pub fn new(connection: Connection, design: Design) -> Self {
+        Self {
+            connection,
+            design,
+            in_savepoints: false,
+            recording: None,
+            course: Course::default(),
+        }
     }
 
-    /// Call before each command.
-    pub fn arm(&mut self, crash: Option<Crash>) {
-        (self.crash, self.statements) = (crash, 0);
+    pub fn use_savepoints(&mut self) {
+        self.in_savepoints = true;
     }
 
-    pub fn is_dead(&self) -> bool {
-        self.dead
+    /// Runs one command, or with `from` the rest of one.
+    pub fn serve(
+        queue: &mut Queue<Self>,
+        request: &Request,
+        fault: Option<Fault>,
+        from: Option<&Halfway>,
+    ) -> Result<Answer> {
+        let mut course = Course { fault, ..Course::default() };
+        if !queue.executor().design.is_real()
+            && let Ok(settings) = queue.settings()
+        {
+            course.extra_args = vec![
+                (":now", request.tick),
+                (":global_slots", Some(settings.limits.global_slots)),
+                (":max_attempts", settings.policy.max_attempts),
+                (":time_allowed", settings.policy.deadline),
+            ];
+        }
+        if let Some(halfway) = from {
+            (course.to_retell, course.resumed) = (halfway.answers.iter().cloned().collect(), true);
+            halfway.restore(&queue.executor().connection);
+        }
+        queue.executor().course = course;
+        let reply = queue.apply(request);
+        let probe = queue.executor();
+        // The next thing to use this connection is no part of the command.
+        probe.course.fault = None;
+        if !std::mem::take(&mut probe.course.stopped) {
+            return Ok(Answer::Replied(reply));
+        }
+        if fault == Some(Fault::Hold) {
+            let answers = std::mem::take(&mut probe.course.noted);
+            return Ok(Answer::Held(Halfway {
+                answers,
+                last_insert_rowid: probe.connection.last_insert_rowid(),
+            }));
+        }
+        if probe.in_savepoints && probe.course.in_transaction {
+            // There is no disk to reopen, so do what recovery would.
+            probe.execute(Statement { name: "rollback", sql: "" }, &[], &mut |_| Ok(()), false)?;
+        }
+        Ok(Answer::Died { exit_code: CRASH_EXIT_CODE })
     }
 
-    pub fn start_recording(&mut self) -> Result<()> {
-        let (sender, traced) = mpsc::channel();
-        let on_trace = move |event: TraceEvent<'_>| {
-            if let TraceEvent::Stmt(statement, _) = event {
-                let _ = sender.send(statement.expanded_sql().unwrap_or_default());
-            }
-        };
-        let tables = Tables::read(&self.connection)?;
-        self.connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(on_trace))?;
-        self.recording = Some(Recording { traced, tables, beats: Vec::new() });
-        Ok(())
-    }
-
-    pub fn stop_recording(&mut self) -> Result<Vec<Beat>> {
-        self.connection.trace_v2(TraceEventCodes::empty(), None::<fn(TraceEvent<'_>)>)?;
-        Ok(self.recording.take().map(|recording| recording.beats).unwrap_or_default())
-    }
-
-    /// A dead process runs nothing more, not even a rollback.
-    fn die_if(&mut self, here: Crash) -> Result<()> {
-        self.dead |= self.crash == Some(here);
-        if self.dead {
-            Err(Error::new(ErrorCode::Storage, "the process has crashed"))
+    /// A stopped process runs nothing more, not even a rollback.
+    fn stop_if(&mut self, here: Fault) -> Result<()> {
+        self.course.stopped |= self.course.fault == Some(here);
+        if self.course.stopped {
+            Err(Error::new(ErrorCode::Storage, "the process has stopped"))
         } else {
             Ok(())
         }
+    }
+
+    fn execute(
+        &mut self,
+        mut statement: Statement<'_>,
+        args: Args<'_>,
+        on_row: OnRow<'_>,
+        flawed: bool,
+    ) -> Result<u64> {
+        self.stop_if(Fault::Crash(Crash::After(self.course.statements)))?;
+        let savepoint = match statement.name {
+            "begin" | "begin_read" => Some((true, "SAVEPOINT command")),
+            "commit" => Some((false, "RELEASE command")),
+            "rollback" if self.in_savepoints => {
+                self.connection.prepare_cached("ROLLBACK TO command")?.execute([])?;
+                Some((false, "RELEASE command"))
+            }
+            _ => None,
+        };
+        if let Some((open, sql)) = savepoint.filter(|_| self.in_savepoints) {
+            (self.course.in_transaction, statement.sql) = (open, sql);
+        }
+        let changed = match &mut self.recording {
+            Some(recording) => {
+                recording.run(&mut self.connection, statement, args, on_row, flawed)?
+            }
+            None => self.connection.run(statement, args, on_row)?,
+        };
+        self.course.wrote |= changed > 0 && statement.name != "store_clock";
+        self.course.statements += 1;
+        self.stop_if(Fault::Crash(Crash::After(self.course.statements)))?;
+        Ok(changed)
+    }
+
+    fn execute_instead(&mut self, patch: &Patch, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
+        let extra = self.course.extra_args.clone();
+        let unshadowed =
+            extra.iter().filter(|(name, _)| args.iter().all(|(given, _)| given != name));
+        let args: Vec<_> = unshadowed
+            .map(|(name, value)| (*name, value as &dyn ToSql))
+            .chain(args.iter().copied())
+            .collect();
+        patch
+            .sql
+            .iter()
+            .map(|sql| {
+                self.execute(Statement { name: patch.statement.name, sql }, &args, on_row, true)
+            })
+            .sum()
+    }
+
+    fn split(&mut self, patch: &Patch) -> Result<()> {
+        if std::mem::replace(&mut self.course.split, true) {
+            return Ok(());
+        }
+        if !self.course.resumed {
+            self.execute(
+                Statement { name: "commit", sql: &patch.sql[0] },
+                &[],
+                &mut |_| Ok(()),
+                true,
+            )?;
+            self.stop_if(Fault::Hold)?;
+        }
+        self.execute(Statement { name: "begin", sql: &patch.sql[1] }, &[], &mut |_| Ok(()), true)
+            .map(drop)
+    }
+
+    /// Runs the statement or its replacement, or retells what it answered before a hold.
+    fn answer(
+        &mut self,
+        statement: Statement<'_>,
+        instead: Option<&Patch>,
+        args: Args<'_>,
+        on_row: OnRow<'_>,
+    ) -> Result<u64> {
+        if let Some(noted) = self.course.to_retell.pop_front() {
+            return noted.retell(&self.connection, on_row);
+        }
+        let (noting, mut rows) = (self.course.fault == Some(Fault::Hold), Vec::new());
+        let on_row: OnRow<'_> = &mut |row| {
+            if noting {
+                rows.push(values(row)?);
+            }
+            on_row(row)
+        };
+        let changed = match instead {
+            Some(patch) => self.execute_instead(patch, args, on_row)?,
+            None => self.execute(statement, args, on_row, false)?,
+        };
+        if noting {
+            self.course.noted.push(Noted { rows, changed });
+        }
+        Ok(changed)
     }
 }
 
 impl Executor for Probe {
     fn run(&mut self, statement: Statement<'_>, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
-        self.die_if(Crash::After(self.statements))?;
-        let changed = match &mut self.recording {
-            Some(recording) => recording.run(&mut self.connection, statement, args, on_row)?,
-            None => self.connection.run(statement, args, on_row)?,
-        };
-        self.statements += 1;
-        self.die_if(Crash::After(self.statements))?;
+        let design = self.design.clone();
+        let patch = design.patches().iter().find(|patch| patch.statement.name == statement.name);
+        if let Some(patch @ Patch { place: Place::SplitBefore { .. }, .. }) = patch {
+            self.split(patch)?;
+        }
+        let changed = self.answer(
+            statement,
+            patch.filter(|patch| patch.place == Place::Instead),
+            args,
+            on_row,
+        )?;
+        if let Some(patch @ Patch { place: Place::SplitAfter { .. }, .. }) = patch {
+            self.split(patch)?;
+        }
         Ok(changed)
     }
 
@@ -102,38 +231,7 @@ impl Executor for Probe {
         {
             beat.crash_point = Some(point.to_string());
         }
-        self.die_if(Crash::At(point))
-    }
-}
-
-impl Recording {
-    fn run(
-        &mut self,
-        connection: &mut Connection,
-        statement: Statement<'_>,
-        args: Args<'_>,
-        on_row: OnRow<'_>,
-    ) -> Result<u64> {
-        // Whatever is in the trace by now is the lab's own reading of the tables.
-        self.traced.try_iter().for_each(drop);
-        let mut returned = Vec::new();
-        let changed = connection.run(statement, args, &mut |row| {
-            returned.push(cells(row)?);
-            on_row(row)
-        })?;
-        let traced = self.traced.try_recv().unwrap_or_default();
-        let (purpose, sql) = traced
-            .strip_prefix("-- ")
-            .and_then(|text| text.split_once('\n'))
-            .unwrap_or(("", &traced));
-        let (mut changes, mut stored) = (Vec::new(), None);
-        if changed > 0 {
-            let before = std::mem::replace(&mut self.tables, Tables::read(connection)?);
-            changes = self.tables.changes_since(&before);
-            stored = Some(Stored::read(connection)?);
-        }
-        let (name, purpose, sql) = (statement.name.into(), purpose.into(), sql.into());
-        self.beats.push(Beat { name, purpose, sql, returned, changes, stored, crash_point: None });
-        Ok(changed)
+        self.course.points.push(point);
+        self.stop_if(Fault::Crash(Crash::At(point)))
     }
 }

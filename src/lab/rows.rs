@@ -13,7 +13,7 @@ const TABLES: &str = "
     SELECT name, (SELECT count(*) FROM pragma_table_info(tables.name) WHERE pk)
     FROM sqlite_schema AS tables WHERE type = 'table'";
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(untagged)]
 pub enum Datum {
@@ -38,9 +38,10 @@ pub struct RowChange {
     pub after: Option<Vec<Cell>>,
 }
 
-type Values = Vec<Option<Datum>>;
+#[cfg_attr(feature = "web", tsify::declare)]
+pub type Values = Vec<Option<Datum>>;
 
-fn values(row: &Row<'_>) -> rusqlite::Result<Values> {
+pub fn values(row: &Row<'_>) -> rusqlite::Result<Values> {
     let datum = |value| match value {
         ValueRef::Null => None,
         ValueRef::Integer(integer) => Some(Datum::Integer(integer)),

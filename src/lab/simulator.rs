@@ -3,11 +3,11 @@
 use rusqlite::Connection;
 
 use super::disk::Disk;
-use super::probe::{Beat, Probe};
-use super::stored::Stored;
-use super::{Answer, CRASH_EXIT_CODE, Crash, Host};
-use crate::command::Request;
-use crate::{Queue, Result, Violation};
+use super::probe::Probe;
+use super::trace::{Beat, Recording};
+use super::{Answer, Design, Fault, Halfway, Host};
+use crate::command::{Command, Reply, Request};
+use crate::{Queue, Result};
 
 /// All actors share one connection, since only one transaction can write at a time anyway.
 #[derive(Default)]
@@ -15,22 +15,28 @@ pub struct Simulator {
     /// Connected on first use, as a restarted process would.
     queue: Option<Queue<Probe>>,
     disk: Disk,
-    /// While recording, the statements so far.
+    design: Design,
+    /// While recording, the statements of the last command.
     beats: Option<Vec<Beat>>,
 }
 
 impl Clone for Simulator {
     fn clone(&self) -> Self {
-        Self { disk: self.disk.clone(), ..Self::default() }
+        Self { disk: self.disk.clone(), ..Self::new(self.design.clone()) }
     }
 }
 
 impl Simulator {
+    pub fn new(design: Design) -> Self {
+        Self { design, ..Self::default() }
+    }
+
     fn queue(&mut self) -> Result<&mut Queue<Probe>> {
         match &mut self.queue {
             Some(queue) => Ok(queue),
             closed => {
-                let queue = closed.insert(Queue::over(Probe::new(self.disk.connect()?)));
+                let queue = closed
+                    .insert(Queue::over(Probe::new(self.disk.connect()?, self.design.clone())));
                 // Connecting is no part of the first command. On a new disk it finds no queue yet.
                 let _ = queue.settings();
                 Ok(queue)
@@ -44,6 +50,27 @@ impl Simulator {
         self.disk = disk;
     }
 
+    fn serve(
+        &mut self,
+        request: &Request,
+        fault: Option<Fault>,
+        from: Option<&Halfway>,
+    ) -> Result<Answer> {
+        let recording = self.beats.is_some();
+        let queue = self.queue()?;
+        if recording {
+            queue.executor().recording = Some(Recording::start(&mut queue.executor().connection)?);
+        }
+        let answer = Probe::serve(queue, request, fault, from)?;
+        if let Some(recording) = queue.executor().recording.take() {
+            self.beats = Some(recording.stop(&mut queue.executor().connection)?);
+        }
+        if let Answer::Died { .. } = answer {
+            self.restart_on(self.disk.clone());
+        }
+        Ok(answer)
+    }
+
     pub(super) fn start_recording(&mut self) {
         self.beats = Some(Vec::new());
     }
@@ -52,45 +79,34 @@ impl Simulator {
         self.beats.take().unwrap_or_default()
     }
 
-    pub(super) fn stored(&mut self) -> Result<Stored> {
-        Stored::read(self.connection()?)
-    }
-
     /// For looking at the rows from the side, unseen by the queue and its trace.
     pub(super) fn connection(&mut self) -> Result<&mut Connection> {
         Ok(&mut self.queue()?.executor().connection)
-    }
-
-    pub(super) fn violations(&mut self) -> Result<Vec<Violation>> {
-        let queue = self.queue()?;
-        let limits = queue.settings()?.limits;
-        crate::queue::audit::violations(&mut queue.executor().connection, limits)
     }
 }
 
 impl Host for Simulator {
     fn reset(&mut self) -> Result<()> {
-        *self = Self::default();
+        *self = Self::new(self.design.clone());
         Ok(())
     }
 
-    fn send(&mut self, request: &Request, crash: Option<Crash>) -> Result<Answer> {
-        let recording = self.beats.is_some();
-        let queue = self.queue()?;
-        queue.executor().arm(crash);
-        if recording {
-            queue.executor().start_recording()?;
+    fn send(&mut self, request: &Request, fault: Option<Fault>) -> Result<Answer> {
+        self.serve(request, fault, None)
+    }
+
+    fn resume(&mut self, request: &Request, from: &Halfway) -> Result<Answer> {
+        self.serve(request, None, Some(from))
+    }
+
+    fn look(&mut self, command: Command) -> Result<Reply> {
+        let creates = matches!(command, Command::Init(_));
+        let reply = Probe::serve(self.queue()?, &command.into(), None, None)?.into_reply();
+        if creates {
+            // A script begins on a queue that has long been there, whatever its design.
+            self.disk.settle();
         }
-        let reply = queue.apply(request);
-        let died = queue.executor().is_dead();
-        if recording {
-            self.beats = Some(queue.executor().stop_recording()?);
-        }
-        if died {
-            self.restart_on(self.disk.clone());
-            return Ok(Answer::Died { exit_code: CRASH_EXIT_CODE });
-        }
-        Ok(Answer::Replied(reply))
+        reply
     }
 
     fn cut_power(&mut self) -> Result<()> {

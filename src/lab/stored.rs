@@ -7,7 +7,7 @@ use crate::queue::executor::{Query, sql};
 use crate::{Account, CallRecord, Policy, Reason, Result, State, Usage};
 
 sql! {
-    USAGE = "stage_usage", "The whole queue first, then each tenant.", "SELECT tenant, slots, bytes FROM usage ORDER BY tenant";
+    USAGE = "stage_usage", "The whole queue first, then each tenant.", "SELECT tenant, max(slots, 0), max(bytes, 0) FROM usage ORDER BY tenant";
     TASKS = "stage_tasks", "Every intent, even one that has no task yet.",
 "SELECT seq, id, payload, tenant, state, ifnull(generation, 0), ifnull(lease, 0), due,
   ifnull(attempts, 0), deadline, reason, seq IN (SELECT seq FROM effects),

@@ -3,10 +3,12 @@
 
 use serde::Serialize;
 
+use super::Halfway;
 use super::outside::Receipt;
 use super::script::{Role, Script};
-use crate::command::Reply;
-use crate::{Claim, ClaimedTask, Heartbeat};
+use super::watch::Watch;
+use crate::command::{Reply, Request};
+use crate::{Claim, ClaimedTask, Heartbeat, Violation};
 
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
@@ -15,6 +17,11 @@ pub struct World {
     pub actors: Vec<Actor>,
     /// The requests that reached the outside service, in order.
     pub receipts: Vec<Receipt>,
+    #[serde(skip)]
+    pub watch: Watch,
+    /// The promises that the run has broken so far, each once.
+    #[serde(skip)]
+    pub broken: Vec<Violation>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -28,6 +35,10 @@ pub struct Actor {
     /// Whether it believes that it still holds that claim.
     pub working: bool,
     pub heard: Option<Heard>,
+    /// The command that it is in the middle of. The page gets its op.
+    #[serde(serialize_with = "held_op")]
+    #[cfg_attr(feature = "web", tsify(type = "string | null"))]
+    pub held: Option<(Request, Halfway)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -49,17 +60,29 @@ pub struct Heard {
     pub status: Option<String>,
 }
 
+fn held_op<S: serde::Serializer>(
+    held: &Option<(Request, Halfway)>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    held.as_ref().map(|(request, _)| request.command.op()).serialize(out)
+}
+
 impl World {
     pub fn new(script: &Script) -> Self {
         let actors = script.cast().into_iter().map(|(name, role)| Actor::new(name, role)).collect();
-        Self { tick: 0, actors, receipts: Vec::new() }
+        Self { tick: 0, actors, receipts: Vec::new(), watch: Watch::default(), broken: Vec::new() }
     }
 
     pub fn start_over(&mut self) {
-        self.receipts.clear();
+        (self.receipts, self.watch, self.broken) = Default::default();
         for actor in &mut self.actors {
             *actor = Actor::new(&actor.name, actor.role);
         }
+    }
+
+    pub fn record(&mut self, violation: Option<Violation>) {
+        let known = |new: &Violation| self.broken.iter().any(|old| old.invariant == new.invariant);
+        self.broken.extend(violation.filter(|new| !known(new)));
     }
 
     pub fn actor(&mut self, name: &str) -> &mut Actor {
@@ -79,11 +102,12 @@ impl Actor {
             claim: None,
             working: false,
             heard: None,
+            held: None,
         }
     }
 
     pub fn die(&mut self) {
-        (self.life, self.claim, self.working) = (Life::Dead, None, false);
+        (self.life, self.claim, self.working, self.held) = (Life::Dead, None, false, None);
     }
 
     pub fn hear(&mut self, id: Option<&str>, reply: Option<&Reply>) {

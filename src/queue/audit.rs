@@ -145,7 +145,7 @@ impl<E: Executor> Queue<E> {
     }
 }
 
-pub(crate) fn violations(executor: &mut dyn Executor, limits: Limits) -> Result<Vec<Violation>> {
+fn violations(executor: &mut dyn Executor, limits: Limits) -> Result<Vec<Violation>> {
     let args = named_params! {
         ":global_slots": limits.global_slots, ":global_bytes": limits.global_bytes,
         ":tenant_slots": limits.tenant_slots, ":tenant_bytes": limits.tenant_bytes,

@@ -106,6 +106,10 @@ impl Transaction<'_> {
     }
 
     pub fn free_capacity(&mut self, task: &Task) -> Result<()> {
-        self.execute(FREE, named_params! { ":tenant": task.tenant, ":bytes": task.bytes }).map(drop)
+        self.execute(
+            FREE,
+            named_params! { ":seq": task.seq, ":tenant": task.tenant, ":bytes": task.bytes },
+        )
+        .map(drop)
     }
 }

@@ -102,9 +102,11 @@ impl<E: Executor + ?Sized> Query for E {}
 
 /// Declares statements: `sql! { NAME = "name", "purpose", "SQL"; }`.
 macro_rules! sql {
-    ($($vis:vis $constant:ident = $name:literal, $purpose:literal, $sql:literal;)+) => {$(
-        $vis const $constant: $crate::queue::executor::Statement<'static> =
-            $crate::queue::executor::Statement { name: $name, sql: concat!("-- ", $purpose, "\n", $sql) };
-    )+};
+    ($($vis:vis $constant:ident = $name:literal, $purpose:literal, $sql:literal;)+) => {
+        $($vis const $constant: $crate::queue::executor::Statement<'static> =
+            $crate::queue::executor::Statement { name: $name, sql: concat!("-- ", $purpose, "\n", $sql) };)+
+        #[allow(dead_code, reason = "only the statements that the lab can swap are looked up by name")]
+        pub(crate) const STATEMENTS: &[$crate::queue::executor::Statement<'static>] = &[$($constant),+];
+    };
 }
 pub(crate) use sql;

@@ -2,7 +2,7 @@
 
 mod admit;
 mod attempt;
-pub(crate) mod audit;
+mod audit;
 mod cancel;
 mod capacity;
 mod checkpoint;
@@ -115,4 +115,26 @@ impl<E: Executor> Queue<E> {
     pub(crate) fn executor(&mut self) -> &mut E {
         &mut self.executor
     }
+}
+
+/// A statement of a transition, by its name.
+#[cfg(feature = "lab")]
+pub(crate) fn statement(name: &str) -> Option<executor::Statement<'static>> {
+    let modules = [
+        admit::STATEMENTS,
+        attempt::STATEMENTS,
+        cancel::STATEMENTS,
+        capacity::STATEMENTS,
+        claim::STATEMENTS,
+        init::STATEMENTS,
+        resolve::STATEMENTS,
+        task::STATEMENTS,
+    ];
+    modules
+        .iter()
+        .chain(ledger::STATEMENTS)
+        .copied()
+        .flatten()
+        .find(|statement| statement.name == name)
+        .copied()
 }

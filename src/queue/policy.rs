@@ -7,7 +7,7 @@ use super::{Result, input};
 
 /// Durations are in ticks. A field that is left out takes the queue's value; where the queue has
 /// none either, there is no such bound.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object of policy fields")]
 pub struct Policy {

@@ -43,7 +43,7 @@ fn every_lesson_goes_as_it_says_and_keeps_every_invariant() {
             script.steps.iter().any(|step| !step.expected.is_empty() || !step.keep.is_empty());
         assert!(checked, "{} expects nothing", lesson.name);
         let steps = play_parsed(&script).events.len();
-        let playback = Playback::new(script).unwrap();
+        let playback = Playback::new(script, Default::default()).unwrap();
         for step in 0..=steps {
             assert_eq!(playback.frame(step).unwrap().after.violations, [], "{}", lesson.name);
         }

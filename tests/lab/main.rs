@@ -4,8 +4,10 @@
 #[cfg(target_family = "wasm")]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
+mod designs;
 mod lessons;
 mod playback;
+mod sandbox;
 mod scripts;
 
 use spillgate::lab::{Player, Run, Script, Simulator};

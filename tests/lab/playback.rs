@@ -7,7 +7,7 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 use crate::play;
 
 fn playback(script: &str) -> Playback {
-    Playback::new(script.parse().unwrap()).unwrap()
+    Playback::new(script.parse().unwrap(), Default::default()).unwrap()
 }
 
 #[test]

@@ -4,12 +4,11 @@ mod attempts;
 mod calls;
 mod replies;
 
-use super::Crash;
 use super::outside::{Receipt, Treatment};
-use super::player::Outcome;
 use super::script::{Action, Deed, Step};
 use super::stored::Transition;
 use super::world::{Actor, World};
+use super::{Crash, Fault, Outcome};
 use crate::{Stale, State};
 
 /// "1 slot", "2 slots".
@@ -28,17 +27,23 @@ pub fn label(step: &Step) -> String {
         Action::FreshQueue(_) => "Start over with a fresh queue".into(),
         Action::PowerCut => "The power fails".into(),
         Action::Act { actor, deed } => match deed {
-            Deed::Call { call, crash, .. } => {
+            Deed::Call { call, fault, lose_reply } => {
                 let subject = call
                     .id()
                     .or(call.text("call"))
                     .or(call.text("step"))
                     .map(|id| format!(" `{id}`"))
                     .unwrap_or_default();
-                let fault = if crash.is_some() { ", and crashes" } else { "" };
+                let fault = match fault {
+                    Some(Fault::Crash(_)) => ", and crashes",
+                    Some(Fault::Hold) => ", first half",
+                    None if *lose_reply => ", reply lost",
+                    None => "",
+                };
                 format!("{actor}: {}{subject}{fault}", call.op.replace('_', " "))
             }
             Deed::Send(_) => format!("{actor} calls the outside service"),
+            Deed::Resume => format!("{actor}: second half"),
             Deed::Pause => format!("{actor} freezes"),
             Deed::Wake => format!("{actor} wakes up"),
             Deed::Die => format!("{actor} dies"),
@@ -99,6 +104,16 @@ fn of_deed(actor: &Actor, deed: &Deed, outcome: &Outcome) -> String {
             format!("{}; the reply is lost, so {who} cannot know.", of_receipt(receipt))
         }
         (Outcome::Sent(receipt), _, _) => format!("{}.", of_receipt(receipt)),
+        (Outcome::Held { request }, _, _) => {
+            format!(
+                "{who} commits the first half of its `{}` and lets go of the lock. Anyone can act before the second.",
+                request.command.op()
+            )
+        }
+        (Outcome::Occupied, _, _) => format!("{who} is still in the middle of its last command."),
+        (_, Deed::Resume, _) => {
+            format!("{who} has no second half to run: its command was one transaction.")
+        }
         (Outcome::NoClaim, _, _) => {
             format!("{who} has claimed nothing, so it has nothing to act on.")
         }
@@ -175,7 +190,7 @@ fn why_stale(id: &str, stale: &Stale) -> String {
 pub fn of_recovery(rows: usize, survived: bool) -> String {
     match (rows, survived) {
         (0, _) => "It had written nothing yet.".into(),
-        (_, true) => "Recovery finds its commit, so all of it happened.".into(),
+        (_, true) => "Recovery keeps what it had committed.".into(),
         (1, false) => "Recovery finds no commit, so the 1 row that it wrote is gone.".into(),
         (_, false) => {
             format!("Recovery finds no commit, so the {rows} rows that it wrote are gone.")
@@ -194,4 +209,12 @@ pub fn of_bystander(transition: &Transition) -> String {
         (state, _) => format!("becomes {state}"),
     };
     format!("On the way, `{}` {what}.", transition.id)
+}
+
+/// For a flawed design whose SQL did not do what the reply says.
+pub fn of_untrue_reply(row: Option<State>) -> String {
+    match row {
+        Some(state) => format!("So the reply says; in this design, the row says {state}."),
+        None => "This design then deletes every trace of it.".into(),
+    }
 }

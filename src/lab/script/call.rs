@@ -81,7 +81,7 @@ impl Call {
         let shorthand = SHORTHANDS.iter().find(|known| known.op == op).ok_or_else(|| {
             let ops: Vec<_> = SHORTHANDS.iter().map(|known| known.op).collect();
             Error::invalid(format!(
-                "unknown step `{op:.40}`, expected one of {}, send, pause, wake, die",
+                "unknown step `{op:.40}`, expected one of {}, send, resume, pause, wake, die",
                 ops.join(", ")
             ))
         })?;

@@ -2,13 +2,14 @@
 
 mod call;
 mod parse;
+mod print;
 mod words;
 
 pub use call::Call;
 pub use parse::MAX_SCRIPT_BYTES;
 use serde::Serialize;
 
-use super::Crash;
+use super::Fault;
 use super::keep::Keep;
 use super::outside::Errand;
 use crate::command::Setup;
@@ -17,6 +18,9 @@ use crate::command::Setup;
 pub struct Script {
     /// The queue that it starts on.
     pub setup: Setup,
+    setup_text: String,
+    /// Actors that are there from the start, whether or not they ever act.
+    declared: Vec<(String, Role)>,
     pub steps: Vec<Step>,
     /// How many steps it takes to answer a lesson's prediction.
     pub reveal: Option<usize>,
@@ -29,6 +33,8 @@ pub struct Step {
     /// The time of the step.
     pub tick: u64,
     pub action: Action,
+    /// The action as written, without its tick or faults.
+    pub text: String,
     /// The fields that the outcome should have, starting with its `status`.
     pub expected: Vec<(String, String)>,
     /// Steps that race each other have the same number: the line of their `race`.
@@ -54,11 +60,13 @@ pub enum Action {
 pub enum Deed {
     Call {
         call: Call,
-        crash: Option<Crash>,
+        fault: Option<Fault>,
         lose_reply: bool,
     },
     /// The work itself: a request to a service outside.
     Send(Errand),
+    /// The rest of a command that was held.
+    Resume,
     Pause,
     Wake,
     Die,
@@ -73,7 +81,36 @@ pub enum Role {
     Operator,
 }
 
+impl Role {
+    const KEYWORDS: [(&str, Self); 3] =
+        [("clients", Self::Client), ("workers", Self::Worker), ("operators", Self::Operator)];
+}
+
 impl Step {
+    /// The op, or the name of any other kind of step.
+    pub fn verb(&self) -> &'static str {
+        match &self.action {
+            Action::Wait => "wait",
+            Action::FreshQueue(_) => "queue",
+            Action::PowerCut => "power_cut",
+            Action::Act { deed, .. } => match deed {
+                Deed::Call { call, .. } => call.op,
+                Deed::Send(_) => "send",
+                Deed::Resume => "resume",
+                Deed::Pause => "pause",
+                Deed::Wake => "wake",
+                Deed::Die => "die",
+            },
+        }
+    }
+
+    /// Does nothing to a step that is no command.
+    pub fn set_fault(&mut self, new_fault: Option<Fault>, lose: bool) {
+        if let Action::Act { deed: Deed::Call { fault, lose_reply, .. }, .. } = &mut self.action {
+            (*fault, *lose_reply) = (new_fault, lose);
+        }
+    }
+
     pub fn actor(&self) -> Option<&str> {
         match &self.action {
             Action::Act { actor, .. } => Some(actor),
@@ -94,11 +131,13 @@ impl Step {
 }
 
 impl Script {
-    /// Every actor in order of appearance, in the role that its first command gives it.
+    /// The declared actors, then the others in order of appearance, each in the role that its
+    /// first command gives it.
     pub fn cast(&self) -> Vec<(&str, Role)> {
         let mut steps: Vec<_> = self.steps.iter().collect();
         steps.sort_by_key(|step| step.line);
-        let mut cast = Vec::new();
+        let mut cast: Vec<_> =
+            self.declared.iter().map(|(name, role)| (name.as_str(), *role)).collect();
         for name in steps.iter().filter_map(|step| step.actor()) {
             if cast.iter().all(|(known, _)| *known != name) {
                 let first_call = steps
@@ -109,6 +148,15 @@ impl Script {
             }
         }
         cast
+    }
+
+    /// Keeps every actor on the stage, even if its steps are then removed.
+    pub fn declare_cast(&mut self) {
+        self.declared = self.cast().into_iter().map(|(name, role)| (name.into(), role)).collect();
+    }
+
+    pub fn dismiss_idle_actors(&mut self) {
+        self.declared.retain(|(name, _)| self.steps.iter().any(|step| step.actor() == Some(name)));
     }
 
     /// Puts each race in the order that `seed` draws. With seed 0 they stay as written.

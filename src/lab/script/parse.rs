@@ -2,11 +2,11 @@
 
 use std::str::FromStr;
 
-use super::words::{Word, split};
-use super::{Action, Call, Deed, Script, Step};
-use crate::lab::Crash;
+use super::words::{Word, join, split};
+use super::{Action, Call, Deed, Role, Script, Step};
 use crate::lab::keep::Keep;
 use crate::lab::outside::Errand;
+use crate::lab::{Crash, Fault};
 use crate::{Error, MAX_INTEGER, Result};
 
 pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
@@ -29,7 +29,13 @@ impl Script {
                 "a script can be {MAX_SCRIPT_BYTES} bytes long, and this one is longer"
             )));
         }
-        let script = Self { setup: Call::parse_setup(&[])?, steps: Vec::new(), reveal: None };
+        let script = Self {
+            setup: Call::parse_setup(&[])?,
+            setup_text: "queue".into(),
+            declared: Vec::new(),
+            steps: Vec::new(),
+            reveal: None,
+        };
         let mut parser = Parser { script, tick: 0, race: None, actors: Vec::new() };
         for (line, text) in (first_line..).zip(text.trim_start_matches('\u{feff}').lines()) {
             parser
@@ -54,10 +60,20 @@ impl Parser {
     fn line(&mut self, line: usize, text: &str) -> Result<()> {
         let (words, caption) = split(text)?;
         let Some((first, rest)) = words.split_first() else { return Ok(()) };
+        let role =
+            Role::KEYWORDS.iter().find(|(keyword, _)| first.is(keyword)).map(|&(_, role)| role);
         let steps = &mut self.script.steps;
         match rest {
             _ if first.is("queue") && steps.is_empty() => {
-                self.script.setup = Call::parse_setup(rest)?
+                (self.script.setup, self.script.setup_text) =
+                    (Call::parse_setup(rest)?, join(&words));
+            }
+            [_, ..] if role.is_some() => {
+                for (word, role) in rest.iter().zip(role.into_iter().cycle()) {
+                    let name = self.actor(&word.value)?;
+                    self.script.declared.retain(|(known, _)| *known != name);
+                    self.script.declared.push((name, role));
+                }
             }
             _ if first.is("keep") && self.race.is_none() => {
                 let step =
@@ -110,13 +126,16 @@ impl Parser {
             }
         };
         let plain_command =
-            matches!(action, Action::Act { deed: Deed::Call { crash: None, .. }, .. });
+            matches!(action, Action::Act { deed: Deed::Call { fault: None, .. }, .. });
         if self.race.is_some() && (!plain_command || self.tick != tick_before) {
             return Err(Error::invalid(
-                "a race holds only commands, with no crash and no move of the clock",
+                "a race holds only commands, with no crash or hold and no move of the clock",
             ));
         }
+        let is_command = matches!(action, Action::Act { deed: Deed::Call { .. }, .. });
+        let text = join(words.iter().filter(|word| !(is_command && is_fault(word))));
         Ok(Step {
+            text,
             line,
             tick: self.tick,
             action,
@@ -147,6 +166,11 @@ impl Parser {
             return Ok(known.clone());
         }
         crate::queue::input::name("an actor's name", name)?;
+        if !name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter)) {
+            return Err(Error::invalid(format!(
+                "an actor's name has letters, digits, `-`, `_` and `.`, unlike `{name:.40}`"
+            )));
+        }
         if self.actors.len() == MAX_ACTORS {
             return Err(Error::invalid(format!(
                 "a script can have {MAX_ACTORS} actors, and {name} is one more"
@@ -162,27 +186,35 @@ fn deed(actor: &str, verb: &str, words: &[Word]) -> Result<Deed> {
         ("pause", []) => Ok(Deed::Pause),
         ("wake", []) => Ok(Deed::Wake),
         ("die", []) => Ok(Deed::Die),
-        ("pause" | "wake" | "die", _) => {
+        ("resume", []) => Ok(Deed::Resume),
+        ("pause" | "wake" | "die" | "resume", _) => {
             Err(Error::invalid(format!("nothing can follow `{verb}`")))
         }
         ("send", _) => errand(words).map(Deed::Send),
         _ => {
-            let (mut crash, mut lose_reply, mut fields) = (None, false, Vec::new());
-            for word in words {
-                match word.key.as_deref() {
-                    Some("crash") => {
-                        crash = Some(match word.value.parse() {
-                            Ok(statements) => Crash::After(statements),
-                            Err(_) => Crash::At(word.value.parse()?),
-                        })
-                    }
-                    _ if word.is("lose_reply") => lose_reply = true,
-                    _ => fields.push(word.clone()),
-                }
-            }
-            Ok(Deed::Call { call: Call::parse(actor, verb, &fields)?, crash, lose_reply })
+            let (faults, fields): (Vec<_>, Vec<_>) = words.iter().cloned().partition(is_fault);
+            let (lost, stops): (Vec<_>, Vec<_>) =
+                faults.iter().partition(|word| word.is("lose_reply"));
+            let fault = match stops[..] {
+                [] => None,
+                [hold] if hold.is("hold") => Some(Fault::Hold),
+                [crash] => Some(Fault::Crash(match crash.value.parse() {
+                    Ok(statements) => Crash::After(statements),
+                    Err(_) => Crash::At(crash.value.parse()?),
+                })),
+                _ => return Err(Error::invalid("a command can have one crash or one hold")),
+            };
+            Ok(Deed::Call {
+                call: Call::parse(actor, verb, &fields)?,
+                fault,
+                lose_reply: !lost.is_empty(),
+            })
         }
     }
+}
+
+fn is_fault(word: &Word) -> bool {
+    word.key.as_deref() == Some("crash") || word.is("hold") || word.is("lose_reply")
 }
 
 fn errand(words: &[Word]) -> Result<Errand> {

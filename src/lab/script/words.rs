@@ -35,6 +35,16 @@ pub fn split(line: &str) -> Result<(Vec<Word>, Option<String>)> {
     Ok((words, None))
 }
 
+/// The reverse of [`split`].
+pub fn join<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
+    let written = |Word { key, value, quoted }: &Word| {
+        let value =
+            if *quoted { serde_json::Value::from(&**value).to_string() } else { value.clone() };
+        key.as_ref().map(|key| format!("{key}=")).unwrap_or_default() + &value
+    };
+    words.into_iter().map(written).collect::<Vec<_>>().join(" ")
+}
+
 /// In `cost.USD`, only the part before the dot is a keyword.
 fn lowercase_field(key: &str) -> String {
     let (field, rest) = key.split_at(key.find('.').unwrap_or(key.len()));

@@ -16,3 +16,7 @@ pub use call::{CallFilter, CallList, CallRecord, CallState};
 pub use dispatch::{Dispatch, Release};
 pub use reserve::{LAUNCH_CALL, NewCall, Reserve};
 pub use settle::{CallOutcome, Settle};
+
+#[cfg(feature = "lab")]
+pub(super) const STATEMENTS: &[&[super::executor::Statement<'static>]] =
+    &[call::STATEMENTS, reserve::STATEMENTS];

@@ -26,7 +26,7 @@ export function useRun<S extends Source>(
     let wanted = true;
     let close = () => {};
     const load = async () => {
-      const overview = await engine.ask("load", source.script, source.seed);
+      const overview = await engine.ask("load", source.script, source.seed, "real");
       if (!wanted) return;
       const step = Math.min(source.step, overview.steps.length);
       const shown = { overview, step, beat: null, frame: await engine.ask("frame", step) };

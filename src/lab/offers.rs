@@ -1,0 +1,223 @@
+//! What a learner can do next. Each offer is one line of script, so buttons and text stay one language.
+
+use serde::Serialize;
+
+use super::Design;
+use super::script::{Role, Step};
+use super::stored::Stored;
+use super::world::{Actor, Life, World};
+use crate::{CallState, State};
+
+/// 40 characters and 120 bytes: under the lesson queue's `max_payload` by one count, over by the other.
+const JAPANESE: &str =
+    "ご注文ありがとうございます。商品は明日の午前中に発送します。またお越しください。";
+/// Only the latest tasks get offers, as only they are on the stage.
+const MOST_TASKS: usize = 16;
+const ESTIMATE: u64 = 8;
+const BILL: u64 = 3;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Offer {
+    pub on: Owner,
+    pub label: String,
+    pub line: String,
+}
+
+/// The thing on the stage that carries the button.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "kind", content = "name", rename_all = "snake_case")]
+pub enum Owner {
+    Actor(String),
+    Task(String),
+    Clock,
+    Machine,
+}
+
+/// Text as a script word.
+fn quoted(text: &str) -> String {
+    let plain = text.chars().all(|letter| letter.is_alphanumeric() || letter == '-')
+        && text.chars().any(|letter| letter == '-' || letter.is_numeric());
+    if plain { text.into() } else { serde_json::Value::from(text).to_string() }
+}
+
+/// The likeliest come first for each owner.
+pub fn offers(world: &World, stored: &Stored, played: &[Step], design: &Design) -> Vec<Offer> {
+    let mut offers = Vec::new();
+    for actor in &world.actors {
+        let mut deeds = match actor.role {
+            _ if actor.held.is_some() => vec![("Finish it".into(), "resume".into())],
+            Role::Client => of_client(actor, world, stored, played),
+            Role::Worker => of_worker(actor, stored),
+            Role::Operator => of_operator(stored),
+        };
+        let splittable = deeds
+            .iter()
+            .position(|(_, deed)| design.splits(deed.split(' ').next().unwrap_or_default()));
+        if let Some(at) = splittable {
+            let (label, deed) = &deeds[at];
+            deeds.insert(at + 1, (format!("{label}, first half"), format!("{deed} hold")));
+        }
+        deeds.extend(match actor.life {
+            Life::Running => vec![("Freeze".into(), "pause".into()), ("Kill".into(), "die".into())],
+            Life::Paused => vec![("Wake".into(), "wake".into()), ("Kill".into(), "die".into())],
+            Life::Dead => vec![],
+        });
+        let offer = |(label, deed): Deed| Offer {
+            on: Owner::Actor(actor.name.clone()),
+            label,
+            line: format!("{}: {deed}", actor.name),
+        };
+        offers.extend(deeds.into_iter().map(offer));
+    }
+    offers.extend(on_tasks(world, stored));
+    let next_due =
+        stored.tasks.iter().filter_map(|task| task.due).filter(|&due| due > world.tick + 1).min();
+    let ticks = [("+1".into(), world.tick + 1)]
+        .into_iter()
+        .chain([next_due.map_or(("+5".into(), world.tick + 5), |due| (format!("to {due}"), due))]);
+    offers.extend(ticks.map(|(label, tick)| Offer {
+        on: Owner::Clock,
+        label,
+        line: format!("@{tick}"),
+    }));
+    offers.push(Offer {
+        on: Owner::Machine,
+        label: "Cut the power".into(),
+        line: "power_cut".into(),
+    });
+    offers
+}
+
+/// A label, and what follows the actor's name.
+type Deed = (String, String);
+
+fn of_client(actor: &Actor, world: &World, stored: &Stored, played: &[Step]) -> Vec<Deed> {
+    let sent = || {
+        played.iter().filter(|step| {
+            step.actor() == Some(&actor.name) && step.call().is_some_and(|call| call.op == "admit")
+        })
+    };
+    let is_new =
+        |id: &String| !world.watch.knows(id) && stored.tasks.iter().all(|task| task.id != *id);
+    let id = quoted(
+        &(sent().count() + 1..)
+            .map(|number| format!("{}-{number}", actor.name))
+            .find(is_new)
+            .unwrap_or_default(),
+    );
+    let mut deeds = vec![("Admit".into(), format!("admit {id} \"Hello\""))];
+    deeds.extend(
+        sent()
+            .next_back()
+            .and_then(|last| Some(("Send again".into(), last.text.split_once(' ')?.1.into()))),
+    );
+    deeds.push(("Admit 40 Japanese characters".into(), format!("admit {id} \"{JAPANESE}\"")));
+    deeds.push(("Admit as idempotent".into(), format!("admit {id} \"Hello\" idempotent")));
+    deeds
+}
+
+fn of_worker(actor: &Actor, stored: &Stored) -> Vec<Deed> {
+    let claim = ("Claim".into(), "claim".into());
+    let Some(task) = &actor.claim else { return vec![claim] };
+    let own = || {
+        stored
+            .calls
+            .iter()
+            .filter(|call| (&call.id, call.generation) == (&task.token.id, task.token.generation))
+    };
+    let cost = |amount| {
+        stored
+            .accounts
+            .first()
+            .map(|account| format!(" cost.{}={amount}", account.account))
+            .unwrap_or_default()
+    };
+    let mut deeds: Vec<Deed> = Vec::new();
+    match own().next_back().map(|call| (call.state, quoted(&call.call))) {
+        Some((CallState::Reserved, call)) => {
+            deeds.extend([
+                ("Dispatch".into(), format!("dispatch {call}")),
+                ("Release".into(), format!("release {call}")),
+            ]);
+        }
+        Some((CallState::Dispatched, call)) => {
+            deeds.push(("Settle".into(), format!("settle {call} succeeded{}", cost(BILL))))
+        }
+        _ if stored.accounts.is_empty() => {}
+        _ => deeds.push((
+            format!("Reserve {ESTIMATE}"),
+            format!("reserve call-{}{}", own().count() + 1, cost(ESTIMATE)),
+        )),
+    }
+    let usual = [
+        ("Resolve", "resolve"),
+        ("Send", "send keyed"),
+        ("Send without the key", "send"),
+        ("Send, and lose the reply", "send keyed lose_reply"),
+        ("Heartbeat", "heartbeat"),
+        ("Fail: transient", "fail transient \"503\""),
+        ("Fail: permanent", "fail permanent \"403\""),
+        ("Fail: unknown outcome", "fail unknown \"timeout\""),
+        ("Defer for 5 ticks", "defer 5"),
+        ("Save a checkpoint", "checkpoint draft \"saved\""),
+        ("Quarantine", "resolve quarantine"),
+    ];
+    deeds.extend(usual.map(|(label, deed)| (label.into(), deed.into())));
+    deeds.insert(if actor.working { deeds.len() } else { 0 }, claim);
+    deeds
+}
+
+fn of_operator(stored: &Stored) -> Vec<Deed> {
+    let fund = match stored.accounts.first() {
+        Some(account) => (
+            "Grant 10 more".into(),
+            format!("fund {} {}", quoted(&account.account), account.limit + 10),
+        ),
+        None => ("Fund 10 cents".into(), "fund cents 10".into()),
+    };
+    let unsettled = stored
+        .calls
+        .iter()
+        .filter(|call| call.state == CallState::Dispatched)
+        .take(MOST_TASKS)
+        .map(|call| {
+            let cost: String =
+                call.reserved.keys().map(|account| format!(" cost.{account}={BILL}")).collect();
+            let deed = format!(
+                "settle {} succeeded id={} generation={}{cost}",
+                quoted(&call.call),
+                quoted(&call.id),
+                call.generation
+            );
+            (format!("Settle {}/{}", call.id, call.call), deed)
+        });
+    [fund, ("Audit".into(), "audit".into())].into_iter().chain(unsettled).collect()
+}
+
+fn on_tasks(world: &World, stored: &Stored) -> Vec<Offer> {
+    let first = |role, otherwise| {
+        world.actors.iter().find(|actor| actor.role == role).map_or(otherwise, |actor| &*actor.name)
+    };
+    let (client, operator) = (first(Role::Client, "shop"), first(Role::Operator, "ops"));
+    let mut offers = Vec::new();
+    for task in stored
+        .tasks
+        .iter()
+        .filter(|task| task.state.is_some_and(|state| !state.is_final()))
+        .take(MOST_TASKS)
+    {
+        let (id, generation) = (quoted(&task.id), task.generation);
+        let mut offer = |label: &str, line| {
+            offers.push(Offer { on: Owner::Task(task.id.clone()), label: label.into(), line })
+        };
+        offer("Cancel", format!("{client}: cancel {id}"));
+        if task.state == Some(State::Quarantined) {
+            offer("Redrive", format!("{operator}: redrive {id} {generation}"));
+            offer("Reconcile as done", format!("{operator}: reconcile {id} {generation} done"));
+            offer("Reconcile as failed", format!("{operator}: reconcile {id} {generation} failed"));
+        }
+    }
+    offers
+}

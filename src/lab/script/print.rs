@@ -1,0 +1,53 @@
+//! From a [`Script`] back to text, for forks and counterexamples.
+
+use std::fmt::{self, Write};
+
+use super::{Action, Deed, Role, Script, Step};
+use crate::lab::Fault;
+
+/// Prints what happens, in the order that it happens. Expectations, results and race blocks are
+/// left out, since they need not hold for a run that goes on differently.
+impl fmt::Display for Script {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(out, "{}", self.setup_text)?;
+        // The order of the cast is the order on the stage, so only neighbours share a line.
+        for group in self.cast().chunk_by(|(_, left), (_, right)| left == right) {
+            let keyword = Role::KEYWORDS
+                .iter()
+                .find(|(_, role)| *role == group[0].1)
+                .map_or("", |(word, _)| word);
+            let names: Vec<_> = group.iter().map(|(name, _)| *name).collect();
+            writeln!(out, "{keyword} {}", names.join(" "))?;
+        }
+        let mut clock = 0;
+        for step in &self.steps {
+            step.print(out, clock)?;
+            clock = step.tick;
+        }
+        Ok(())
+    }
+}
+
+impl Step {
+    fn print(&self, out: &mut impl Write, clock: u64) -> fmt::Result {
+        match self.action {
+            Action::Wait => write!(out, "@{}", self.tick)?,
+            _ if self.tick > clock => write!(out, "@{} {}", self.tick, self.text)?,
+            _ => out.write_str(&self.text)?,
+        }
+        if let Action::Act { deed: Deed::Call { fault, lose_reply, .. }, .. } = &self.action {
+            match fault {
+                Some(Fault::Crash(crash)) => write!(out, " crash={crash}")?,
+                Some(Fault::Hold) => out.write_str(" hold")?,
+                None => {}
+            }
+            if *lose_reply {
+                out.write_str(" lose_reply")?;
+            }
+        }
+        match &self.caption {
+            Some(caption) => writeln!(out, "  # {caption}"),
+            None => writeln!(out),
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! Breadth-first search of one arena.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::Arena;
+use super::rehearsal::Rehearsal;
+use crate::lab::outside::Treatment;
+use crate::lab::probe::Course;
+use crate::lab::script::Deed;
+use crate::lab::world::World;
+use crate::lab::{Action, Crash, Design, Fault, Outcome, Player, Script, Simulator, Step};
+use crate::{Result, Violation};
+
+/// One of the arena's moves, perhaps with a fault inside it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Move {
+    step: usize,
+    fault: Option<Fault>,
+}
+
+/// A state is stored as the move that first led to it, and rebuilt when its turn comes.
+struct Node {
+    parent: usize,
+    by: Move,
+    depth: usize,
+}
+
+/// A state on the path that the database stands at the end of.
+struct Stop {
+    node: usize,
+    world: World,
+    rows: u64,
+    faults: u8,
+}
+
+pub struct Explorer {
+    pub arena: Arena,
+    design: Design,
+    /// The arena's start, and apart from it, its moves.
+    start: Script,
+    moves: Vec<Step>,
+    player: Player<Rehearsal>,
+    path: Vec<Stop>,
+    /// In the order found, so also by depth. Those from `next` on wait for their turn.
+    nodes: Vec<Node>,
+    next: usize,
+    seen: HashMap<u64, u8>,
+    audited: HashSet<u64>,
+    pub transitions: usize,
+    pub not_yet_reached: BTreeSet<&'static str>,
+}
+
+impl Explorer {
+    pub fn new(arena: Arena, design: &Design) -> Result<Self> {
+        let given = arena.start.parse::<Script>()?.steps.len();
+        let listed: Script = format!("{}\n{}", arena.start, arena.moves).parse()?;
+        // Any actor that can move can also be resumed. Only a worker has anything to lose by dying.
+        let movers: BTreeSet<_> = listed.steps[given..].iter().filter_map(Step::actor).collect();
+        let implied: String =
+            movers.iter().map(|actor| format!("{actor}: resume\n{actor}: die\n")).collect();
+        let mut start: Script = format!("{}\n{}\n{implied}", arena.start, arena.moves).parse()?;
+        start.declare_cast();
+        let moves = start.steps.split_off(given);
+        let mut player = Player::new(&start, Rehearsal::new(design.clone())?)?;
+        player.host.begin()?;
+        start.steps.iter().try_for_each(|step| player.play(step).map(drop))?;
+        player.host.save(0)?;
+        let root = Stop {
+            node: 0,
+            world: player.world.clone(),
+            rows: player.host.fingerprint()?,
+            faults: 0,
+        };
+        Ok(Self {
+            arena,
+            design: design.clone(),
+            start,
+            moves,
+            player,
+            seen: HashMap::from([(key(&root.world, root.rows), 0)]),
+            path: vec![root],
+            nodes: vec![Node { parent: 0, by: Move { step: 0, fault: None }, depth: 0 }],
+            next: 0,
+            audited: HashSet::new(),
+            transitions: 0,
+            not_yet_reached: arena.sometimes.iter().copied().collect(),
+        })
+    }
+
+    pub fn states(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Of the next state to expand; nothing once the arena is exhausted.
+    pub fn depth(&self) -> Option<usize> {
+        self.nodes.get(self.next).map(|node| node.depth)
+    }
+
+    /// Tries every move from the next state. Returns the run that breaks an invariant, if one does.
+    pub fn expand(&mut self) -> Result<Option<(Script, Violation)>> {
+        let node = self.next;
+        self.next += 1;
+        self.go_to(node)?;
+        let may_fail = self.here().faults < self.arena.faults;
+        for step in 0..self.moves.len() {
+            let plain = Move { step, fault: None };
+            if !self.is_enabled(&self.moves[step].action, may_fail) {
+                continue;
+            }
+            if let Some(violation) = self.try_move(plain)? {
+                return Ok(Some((self.script(node, plain), violation)));
+            }
+            // The run itself shows where it could have been stopped.
+            let Course { points, split, .. } = std::mem::take(&mut self.player.host.course);
+            let crashes =
+                points.into_iter().filter(|_| may_fail).map(|point| Fault::Crash(Crash::At(point)));
+            let faults = crashes
+                .chain(split.then_some(Fault::Hold))
+                .filter(|_| self.moves[step].call().is_some());
+            for faulty in faults.map(|fault| Move { step, fault: Some(fault) }).collect::<Vec<_>>()
+            {
+                if let Some(violation) = self.try_move(faulty)? {
+                    return Ok(Some((self.script(node, faulty), violation)));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    fn here(&self) -> &Stop {
+        &self.path[self.path.len() - 1]
+    }
+
+    /// Leaves out only moves that could not change anything.
+    fn is_enabled(&self, action: &Action, may_fail: bool) -> bool {
+        let Action::Act { actor, deed } = action else {
+            return may_fail || !matches!(action, Action::PowerCut);
+        };
+        self.here().world.actors.iter().filter(|known| known.name == *actor).all(|actor| match deed
+        {
+            Deed::Resume => actor.held.is_some(),
+            Deed::Die => may_fail && (actor.held.is_some() || actor.claim.is_some()),
+            Deed::Call { call, .. } if !call.uses_token() => actor.held.is_none(),
+            _ => actor.held.is_none() && actor.claim.is_some(),
+        })
+    }
+
+    fn step_of(&self, Move { step, fault }: Move, clock: u64) -> Step {
+        let mut step = self.moves[step].clone();
+        step.tick = if let Action::Wait = step.action { step.tick.max(clock) } else { clock };
+        step.set_fault(fault, false);
+        step
+    }
+
+    /// Makes the move from the end of the path, and returns how many faults the run has then had.
+    fn make(&mut self, chosen: Move) -> Result<(Outcome, u8)> {
+        self.player.world = self.here().world.clone();
+        self.player.host.course = Course::default();
+        let clock = self.player.world.tick;
+        let faulty = chosen.fault.map(|_| self.step_of(chosen, clock));
+        let step = faulty.as_ref().unwrap_or(&self.moves[chosen.step]);
+        let outcome = match step.action {
+            // `try_move` has shown on the simulated disk that the rows survive.
+            Action::PowerCut => {
+                self.player.world.actors.iter_mut().for_each(|actor| actor.die());
+                Outcome::Happened
+            }
+            Action::Wait => self.player.perform(&step.action, step.tick.max(clock))?,
+            _ => self.player.perform(&step.action, clock)?,
+        };
+        let fault = matches!(outcome, Outcome::Crashed { .. })
+            || matches!(step.action, Action::PowerCut | Action::Act { deed: Deed::Die, .. });
+        Ok((outcome, self.here().faults + u8::from(fault)))
+    }
+
+    fn rows(&mut self) -> Result<u64> {
+        if self.player.host.course.wrote {
+            self.player.host.fingerprint()
+        } else {
+            Ok(self.here().rows)
+        }
+    }
+
+    fn try_move(&mut self, chosen: Move) -> Result<Option<Violation>> {
+        let (parent, depth) = (self.here().node, self.path.len() - 1);
+        if let Action::PowerCut = self.moves[chosen.step].action {
+            let run = Player::run_audited(
+                &self.script(parent, chosen),
+                Simulator::new(self.design.clone()),
+            )?;
+            if let Some((_, violation)) = run.violation {
+                return Ok(Some(violation));
+            }
+        }
+        let (outcome, faults) = self.make(chosen)?;
+        self.transitions += 1;
+        self.note(chosen, &outcome);
+        let rows = self.rows()?;
+        let mut violation = self.player.world.broken.first().cloned();
+        if violation.is_none() && self.audited.insert(rows) {
+            violation = self.player.violations()?.into_iter().next();
+        }
+        // A state that was reached before with no more faults used has all the same futures.
+        let fewest_faults = self.seen.entry(key(&self.player.world, rows)).or_insert(u8::MAX);
+        if faults < *fewest_faults {
+            *fewest_faults = faults;
+            self.nodes.push(Node { parent, by: chosen, depth: depth + 1 });
+        }
+        if self.player.host.course.wrote {
+            self.player.host.return_to(depth)?;
+        }
+        Ok(violation)
+    }
+
+    fn note(&mut self, chosen: Move, outcome: &Outcome) {
+        let verb = self.moves[chosen.step].verb();
+        if self.not_yet_reached.iter().any(|wanted| wanted.starts_with(verb)) {
+            let status = outcome.status().unwrap_or("happened".into());
+            self.not_yet_reached.remove(&*format!("{verb} {status}"));
+        }
+    }
+
+    /// From the root, without it.
+    fn lineage(&self, mut node: usize) -> Vec<usize> {
+        let mut lineage = Vec::new();
+        while node != 0 {
+            lineage.push(node);
+            node = self.nodes[node].parent;
+        }
+        lineage.reverse();
+        lineage
+    }
+
+    /// Neighbours in the queue of states share most of their path, so little is replayed.
+    fn go_to(&mut self, node: usize) -> Result<()> {
+        let lineage = self.lineage(node);
+        let shared = lineage
+            .iter()
+            .zip(&self.path[1..])
+            .take_while(|(node, stop)| **node == stop.node)
+            .count();
+        self.path.truncate(shared + 1);
+        self.player.host.return_to(shared)?;
+        for &node in &lineage[shared..] {
+            let (_, faults) = self.make(self.nodes[node].by)?;
+            let rows = self.rows()?;
+            self.player.host.save(self.path.len())?;
+            self.path.push(Stop { node, world: self.player.world.clone(), rows, faults });
+        }
+        Ok(())
+    }
+
+    fn script(&self, node: usize, last: Move) -> Script {
+        let mut script = self.start.clone();
+        for chosen in self.lineage(node).into_iter().map(|node| self.nodes[node].by).chain([last]) {
+            script
+                .steps
+                .push(self.step_of(chosen, script.steps.last().map_or(0, |step| step.tick)));
+        }
+        script
+    }
+}
+
+/// Equal for two states from which the same things can happen.
+fn key(world: &World, rows: u64) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (rows, world.tick, &world.watch).hash(&mut hasher);
+    for actor in &world.actors {
+        actor.claim.as_ref().map(|task| (&task.token, &task.operation_key)).hash(&mut hasher);
+        actor
+            .held
+            .as_ref()
+            .map(|(request, halfway)| (serde_json::to_string(request).ok(), halfway))
+            .hash(&mut hasher);
+    }
+    for receipt in world.receipts.iter().filter(|receipt| receipt.status == Treatment::Sent) {
+        (&receipt.id, &receipt.key).hash(&mut hasher);
+    }
+    hasher.finish()
+}

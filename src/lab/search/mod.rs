@@ -1,0 +1,123 @@
+//! Finding the shortest failure of a design, by trying everything within stated bounds.
+//!
+//! The search runs the real SQL. It is told nothing about the design: it only makes moves, and
+//! asks the invariants.
+
+mod arenas;
+mod explorer;
+mod rehearsal;
+
+pub use arenas::{ARENAS, Arena};
+use explorer::Explorer;
+use serde::Serialize;
+
+use super::{Design, Player, Script, Simulator};
+use crate::{Result, Violation};
+
+pub struct Search {
+    design: Design,
+    explorers: Vec<Explorer>,
+    found: Option<Counterexample>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Counterexample {
+    pub invariant: String,
+    pub detail: String,
+    pub script: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Progress {
+    pub states: usize,
+    pub transitions: usize,
+    pub violation: Option<Counterexample>,
+    /// A failure is found, or every arena is exhausted.
+    pub finished: bool,
+    /// All runs of this many moves have been tried.
+    pub depth: Option<usize>,
+    pub arenas: Vec<ArenaProgress>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct ArenaProgress {
+    pub arena: Arena,
+    pub states: usize,
+    pub exhausted: bool,
+    /// Of the arena's `sometimes`.
+    pub not_reached: Vec<&'static str>,
+}
+
+impl Search {
+    pub fn new(design: Design, arenas: &[Arena]) -> Result<Self> {
+        let explorers =
+            arenas.iter().map(|&arena| Explorer::new(arena, &design)).collect::<Result<_>>()?;
+        Ok(Self { design, explorers, found: None })
+    }
+
+    /// Expands up to `states` more states, so that a caller can show progress or stop.
+    pub fn advance(&mut self, states: usize) -> Result<Progress> {
+        for _ in 0..states {
+            // The arenas deepen in step, so no longer failure is found before a shorter one.
+            let open = self.explorers.iter_mut().filter(|explorer| explorer.depth().is_some());
+            let Some(shallowest) =
+                open.min_by_key(|explorer| explorer.depth()).filter(|_| self.found.is_none())
+            else {
+                break;
+            };
+            if let Some((script, violation)) = shallowest.expand()? {
+                self.found = Some(trimmed(script, violation, &self.design)?);
+            }
+        }
+        Ok(self.progress())
+    }
+
+    pub fn finish(mut self) -> Result<Progress> {
+        self.advance(usize::MAX)
+    }
+
+    fn progress(&self) -> Progress {
+        let depth = self.explorers.iter().filter_map(Explorer::depth).min();
+        let arena = |explorer: &Explorer| ArenaProgress {
+            arena: explorer.arena,
+            states: explorer.states(),
+            exhausted: explorer.depth().is_none(),
+            not_reached: explorer.not_yet_reached.iter().copied().collect(),
+        };
+        Progress {
+            states: self.explorers.iter().map(Explorer::states).sum(),
+            transitions: self.explorers.iter().map(|explorer| explorer.transitions).sum(),
+            violation: self.found.clone(),
+            finished: self.found.is_some() || depth.is_none(),
+            depth,
+            arenas: self.explorers.iter().map(arena).collect(),
+        }
+    }
+}
+
+/// Drops the steps of the arena's start, and the actors, that the failure does not need.
+fn trimmed(
+    mut script: Script,
+    mut violation: Violation,
+    design: &Design,
+) -> Result<Counterexample> {
+    for index in (0..script.steps.len()).rev() {
+        let mut shorter = script.clone();
+        shorter.steps.remove(index);
+        let run = Player::run_audited(&shorter, Simulator::new(design.clone()))?;
+        if let Some((_, same)) =
+            run.violation.filter(|(_, found)| found.invariant == violation.invariant)
+        {
+            (script, violation) = (shorter, same);
+        }
+    }
+    script.dismiss_idle_actors();
+    Ok(Counterexample {
+        invariant: violation.invariant,
+        detail: violation.detail,
+        script: script.to_string(),
+    })
+}

@@ -1,0 +1,193 @@
+//! Invariants about a whole run, which no single state of the rows can show.
+//!
+//! The watch sees every reply, even a lost one, and keeps its own count. It shares no code with
+//! the queue, and does not know which design it is watching.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Host;
+use crate::command::{Command, Reply, Report, Request, Verdict};
+use crate::{
+    Admission, Balance, CallState, Claim, ClaimedTask, ErrorClass, Policy, Reserve, Result,
+    Settings, Violation,
+};
+
+/// Names and promises.
+pub const PROMISES: [(&str, &str); 8] = [
+    ("replay_recognised", "Accepted work that is sent again is always a replay"),
+    ("attempts_bounded", "A task is handed out at most max_attempts times between redrives"),
+    ("deadline_holds", "No attempt starts at or after the deadline set at admission"),
+    ("no_means_no", "No attempt starts after a permanent error or a cancel"),
+    ("budget_holds", "No reservation takes an account past its limit"),
+    ("sent_money_held", "A dispatched call holds its money until it is settled"),
+    ("keyed_work_once", "Work sent with the operation key happens once"),
+    ("commits_survive", "A power cut undoes nothing that was committed"),
+];
+
+pub fn violation(invariant: &str, detail: String) -> Violation {
+    debug_assert!(PROMISES.iter().any(|(name, _)| *name == invariant));
+    Violation { invariant: invariant.into(), detail }
+}
+
+#[derive(Clone, Debug, Default, Hash)]
+pub struct Watch {
+    accepted: BTreeMap<String, Accepted>,
+    /// Tasks with a dispatched call, and the generation and name of each.
+    dispatched: BTreeSet<(String, u64, String)>,
+}
+
+#[derive(Clone, Debug, Hash)]
+struct Accepted {
+    work: (String, String, Policy),
+    deadline: Option<u64>,
+    max_attempts: Option<u64>,
+    attempts: u64,
+    stopped: bool,
+}
+
+impl Watch {
+    pub fn knows(&self, id: &str) -> bool {
+        self.accepted.contains_key(id)
+    }
+
+    /// `reply` is absent if the command crashed, and so may or may not have happened.
+    pub fn see(
+        &mut self,
+        request: &Request,
+        reply: Option<&Reply>,
+        settings: &Settings,
+        host: &mut impl Host,
+    ) -> Result<Option<Violation>> {
+        let command = &request.command;
+        self.note(command, reply);
+        let broken = match (command, reply) {
+            (_, Some(Reply::Admit(admission))) => self.admitted(request, admission, settings),
+            (_, Some(Reply::Claim(Claim::Claimed(task)))) => self.claimed(task),
+            (Command::Reserve { cost, .. }, Some(Reply::Reserve(Reserve::Reserved { .. }))) => {
+                overcommitted(cost.keys(), host)?
+            }
+            _ => None,
+        };
+        if broken.is_some() { Ok(broken) } else { self.refunded(command.id(), host) }
+    }
+
+    /// A command that crashed gets the benefit of the doubt.
+    fn note(&mut self, command: &Command, reply: Option<&Reply>) {
+        let granted = reply.map(|reply| reply.verdict() == Verdict::Success);
+        if let (Command::RedriveAll { .. }, Some(true) | None) = (command, granted) {
+            self.accepted.values_mut().for_each(|task| task.attempts = 0);
+        }
+        let Some(task) = command.id().and_then(|id| self.accepted.get_mut(id)) else { return };
+        match (command, granted) {
+            (Command::Redrive { .. }, Some(true) | None) => task.attempts = 0,
+            (Command::Defer { .. }, Some(true) | None) => {
+                task.attempts = task.attempts.saturating_sub(1)
+            }
+            (Command::Cancel { .. } | Command::CancelUnstarted { .. }, Some(true)) => {
+                task.stopped = true
+            }
+            (Command::Fail { class: ErrorClass::Permanent, .. }, Some(true)) => task.stopped = true,
+            (Command::Dispatch { id, generation, call }, Some(true)) => {
+                self.dispatched.insert((id.clone(), *generation, call.clone()));
+            }
+            _ => {}
+        }
+    }
+
+    fn admitted(
+        &mut self,
+        request: &Request,
+        admission: &Admission,
+        settings: &Settings,
+    ) -> Option<Violation> {
+        let Command::Admit { id, tenant, payload, policy } = &request.command else { return None };
+        let work = (tenant.clone(), payload.clone(), policy.unwrap_or_default());
+        match (self.accepted.get(id), admission) {
+            (Some(known), Admission::Accepted { .. }) if known.work == work => {
+                Some(violation("replay_recognised", format!("{id} has been accepted twice")))
+            }
+            (Some(_), Admission::Replay { .. }) => None,
+            (Some(known), _) if known.work == work => Some(violation(
+                "replay_recognised",
+                format!("{id} was accepted, and is now refused"),
+            )),
+            (_, Admission::Accepted { .. }) => {
+                let Policy { deadline, max_attempts, .. } = work.2.or(settings.policy);
+                let deadline = deadline.zip(request.tick).map(|(allowed, now)| now + allowed);
+                self.accepted.insert(
+                    id.clone(),
+                    Accepted { work, deadline, max_attempts, attempts: 0, stopped: false },
+                );
+                None
+            }
+            _ => None,
+        }
+    }
+
+    fn claimed(&mut self, claim: &ClaimedTask) -> Option<Violation> {
+        let (id, now) = (&claim.token.id, claim.now);
+        let task = self.accepted.get_mut(id)?;
+        // Without a bound the count does not matter, and would only tell equal states apart.
+        task.attempts += u64::from(task.max_attempts.is_some());
+        if task.stopped {
+            return Some(violation(
+                "no_means_no",
+                format!("{id} is handed out again after it was told no"),
+            ));
+        }
+        if let Some(deadline) = task.deadline.filter(|&deadline| now >= deadline) {
+            return Some(violation(
+                "deadline_holds",
+                format!("{id} starts at tick {now}, and its deadline was {deadline}"),
+            ));
+        }
+        let max = task.max_attempts.filter(|&max| task.attempts > max)?;
+        Some(violation(
+            "attempts_bounded",
+            format!("{id} is handed out {} times, and may have {max}", task.attempts),
+        ))
+    }
+
+    fn refunded(&self, id: Option<&str>, host: &mut impl Host) -> Result<Option<Violation>> {
+        let Some(id) = id.filter(|id| self.dispatched.iter().any(|(known, ..)| known == id)) else {
+            return Ok(None);
+        };
+        let calls = Command::Calls {
+            id: Some(id.into()),
+            unsettled: None,
+            after: None,
+            limit: Some(crate::MAX_PAGE),
+        };
+        let Reply::Calls(Report::Ok(list)) = host.look(calls)? else { return Ok(None) };
+        let mut released = list.calls.into_iter().filter(|call| call.state == CallState::Released);
+        let refunded = released.find(|call| {
+            self.dispatched.contains(&(call.id.clone(), call.generation, call.call.clone()))
+        });
+        Ok(refunded.map(|call| {
+            violation(
+                "sent_money_held",
+                format!("call {} of {id} has left, and its money is free again", call.call),
+            )
+        }))
+    }
+}
+
+fn overcommitted<'a>(
+    accounts: impl Iterator<Item = &'a String>,
+    host: &mut impl Host,
+) -> Result<Option<Violation>> {
+    for account in accounts {
+        if let Reply::Balance(Balance::Found(found)) =
+            host.look(Command::Balance { account: account.clone() })?
+            && found.reserved + found.spent > found.limit
+        {
+            let detail = format!(
+                "{} {account} are promised, out of {}",
+                found.reserved + found.spent,
+                found.limit
+            );
+            return Ok(Some(violation("budget_holds", detail)));
+        }
+    }
+    Ok(None)
+}

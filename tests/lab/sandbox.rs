@@ -1,0 +1,113 @@
+use oorandom::Rand32;
+use serde_json::json;
+use spillgate::lab::{Challenge, Design, Lesson, Mishap, Playback};
+#[cfg(target_family = "wasm")]
+use wasm_bindgen_test::wasm_bindgen_test as test;
+
+fn playback(script: &str) -> Playback {
+    Playback::new(script.parse().unwrap(), Design::default()).unwrap()
+}
+
+#[test]
+fn a_fork_of_any_lesson_replays_to_the_same_scene() {
+    for lesson in Lesson::all().unwrap() {
+        let mut script = lesson.script().unwrap();
+        script.shuffle_races(7);
+        let original = Playback::new(script, Design::default()).unwrap();
+        for step in [1, original.overview().steps.len()] {
+            let fork = playback(&original.fork(step, None).unwrap());
+            assert_eq!(fork.overview().steps.len(), step);
+            assert_eq!(
+                json!(fork.frame(step).unwrap().after),
+                json!(original.frame(step).unwrap().after),
+                "{}",
+                lesson.name
+            );
+        }
+    }
+}
+
+#[test]
+fn a_mishap_is_written_into_the_script() {
+    let run = playback("shop: admit \"a b\" \"say \\\"hold\\\" # now\" -> accepted\nA: claim");
+    let last_line = |mishap| run.fork(1, Some(mishap)).unwrap().lines().last().unwrap().to_owned();
+    let admit = r#"shop: admit "a b" "say \"hold\" # now""#;
+    assert_eq!(last_line(Mishap::LoseReply), format!("{admit} lose_reply"));
+    assert_eq!(last_line(Mishap::CrashAfter { statements: 2 }), format!("{admit} crash=2"));
+    assert_eq!(
+        last_line(Mishap::CrashAfter { statements: 7 }),
+        format!("{admit} crash=between_intent_task")
+    );
+}
+
+#[test]
+fn any_buttons_in_any_order_make_a_script_that_runs_and_the_real_design_survives() {
+    let flawed = Challenge::all().unwrap().into_iter().map(|challenge| challenge.design);
+    for (seed, design) in (0..).zip(flawed.chain(vec![Design::default(); 6])) {
+        let mut random = Rand32::new(seed);
+        let mut script = "queue max_attempts=2\nclients shop\nworkers A B\noperators ops\nops: fund cents 10\nshop: admit \"idempotent\" x\nA: claim\n".to_owned();
+        for step in 3..24 {
+            let frame = Playback::new(script.parse().expect(&script), design.clone())
+                .unwrap()
+                .frame(step)
+                .unwrap();
+            assert!(
+                !design.is_real()
+                    || frame.after.violations.is_empty() && json!(frame.reply)["status"] != "error",
+                "{script}"
+            );
+            script += &format!(
+                "{}\n",
+                frame.offers[random.rand_range(0..frame.offers.len() as u32) as usize].line
+            );
+        }
+    }
+}
+
+#[test]
+fn the_console_reads_the_database_at_a_step() {
+    let run = playback("shop: admit a x\nA: claim");
+    let state = |step| json!(run.query(step, "select id, state from task_rows;").unwrap());
+    assert_eq!(
+        state(1),
+        json!({ "columns": ["id", "state"], "rows": [["a", "queued"]], "cut": false })
+    );
+    assert_eq!(state(2)["rows"], json!([["a", "inflight"]]));
+    let endless = run
+        .query(2, "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n")
+        .unwrap();
+    assert_eq!((endless.rows.len(), endless.cut), (200, true));
+}
+
+#[test]
+fn the_console_refuses_writes_and_runaway_queries() {
+    let run = playback("shop: admit a x");
+    for (sql, cause) in [
+        ("DELETE FROM tasks", "only reads"),
+        ("PRAGMA user_version = 9", "only reads"),
+        ("ATTACH 'other' AS other", "only reads"),
+        ("SELECT nothing_here", "no such column"),
+        ("SELECT zeroblob(1000000000) || 'x'", "4096 bytes"),
+        (
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT count(*) FROM n",
+            "500000 steps",
+        ),
+    ] {
+        let error = run.query(1, sql).unwrap_err();
+        assert!(error.message.contains(cause), "{sql}: {error}");
+    }
+    assert_eq!(run.frame(1).unwrap().after.stored.tasks.len(), 1);
+}
+
+#[cfg(not(target_family = "wasm"))]
+#[test]
+fn a_downloaded_database_is_a_queue_file() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, playback("shop: admit a x\nA: claim").database(2).unwrap()).unwrap();
+    let mut queue = spillgate::Queue::open(&file).unwrap();
+    let resolved = queue.resolve(&spillgate::Token::new("a", 1), spillgate::Resolution::Done(None));
+    assert_eq!(
+        (resolved, queue.audit()),
+        (Ok(spillgate::Resolved::Done), Ok(spillgate::Audit::Ok))
+    );
+}
