@@ -31,7 +31,8 @@ export function journey(name, { inWorker, ...options }, walk) {
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("request", (request) => {
       const url = request.url();
-      if (!/^(blob|data):/.test(url) && url !== PAGE.href) faults.push(`requested ${url}`);
+      if (!/^(blob|data):/.test(url) && url.split("#")[0] !== PAGE.href)
+        faults.push(`requested ${url}`);
     });
     if (inWorker) await page.addInitScript(prefixWorkers, `(${inWorker})();`);
     try {

@@ -1,9 +1,14 @@
-// Where the learner is, kept in the address so that every lesson and step can be linked to.
+// Where the learner is, kept in the address so that everything can be linked to.
 
 import { useEffect, useState } from "preact/hooks";
 
 export interface Route {
   lesson: string | null;
+  /** A flawed design to break, or "real" for the sandbox. */
+  design: string | null;
+  /** A packed run: see share/link.ts. */
+  run: string | null;
+  embed: number;
   step: number;
   seed: number;
 }
@@ -11,7 +16,14 @@ export interface Route {
 function read(): Route {
   const fields = new URLSearchParams(location.hash.slice(1));
   const count = (name: string) => Math.max(0, Number(fields.get(name)) | 0);
-  return { lesson: fields.get("lesson"), step: count("step"), seed: count("seed") };
+  return {
+    lesson: fields.get("lesson"),
+    design: fields.get("design"),
+    run: fields.get("run"),
+    embed: count("embed"),
+    step: count("step"),
+    seed: count("seed"),
+  };
 }
 
 export function href(route: Partial<Route>): string {
@@ -31,15 +43,31 @@ export function useRoute(): Route {
 }
 
 /** Keeps the address current without adding to the browser's history. */
-export function useAddress(address: string): void {
+export function useAddress(address: () => string | Promise<string>, inputs: unknown[]): void {
   useEffect(() => {
-    // Browsers limit how often the address may change, and a drag would pass that limit.
-    const timer = setTimeout(() => history.replaceState(null, "", address), 150);
-    const cancel = () => clearTimeout(timer);
+    let wanted = true;
+    const update = async () => {
+      const current = await address();
+      if (wanted) history.replaceState(null, "", current);
+    };
+    // Browsers limit how often the address may change, and a drag would pass that limit. A run
+    // that is too big for an address keeps the last one; Share says so.
+    const timer = setTimeout(() => update().catch(() => {}), 150);
+    const cancel = () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
     addEventListener("popstate", cancel);
     return () => {
       cancel();
       removeEventListener("popstate", cancel);
     };
-  }, [address]);
+  }, inputs);
+}
+
+export function useTitle(title: string): void {
+  useEffect(() => {
+    scrollTo(0, 0);
+    document.title = `${title} · Spillgate`;
+  }, [title]);
 }

@@ -23,7 +23,9 @@ const PATHS = {
   mail: "M2 3.5h12v9H2zM2 4l6 5 6-5",
   key: "M5 8a2.7 2.7 0 1 0 0 5.4A2.7 2.7 0 0 0 5 8M7 8.7l6-6M11 4.7l2 2",
   theme: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2v12M8 5h3M8 8h4M8 11h3",
-  list: "M2.5 4h11M2.5 8h11M2.5 12h7",
+  more: "M3 8h.5M7.75 8h.5M12.5 8h.5",
+  search: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9M10.5 10.5 14 14",
+  compare: "M2 3h5v10H2zM9 3h5v10H9z",
 };
 
 export type IconName = keyof typeof PATHS;

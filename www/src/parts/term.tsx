@@ -1,19 +1,15 @@
 import type { ComponentChildren } from "preact";
 import { glossary } from "../glossary.ts";
+import { placeNear } from "./popover.ts";
 import "./term.css";
 
 const POPOVER = "definition";
-const MARGIN = 8;
 
 function define(term: HTMLElement, meaning: string): void {
   const popover = document.getElementById(POPOVER) as HTMLElement;
   popover.showPopover();
   popover.textContent = meaning;
-  const { left, top, bottom } = term.getBoundingClientRect();
-  const { offsetWidth: width, offsetHeight: height } = popover;
-  const fitsBelow = bottom + height + 2 * MARGIN < innerHeight;
-  popover.style.left = `${Math.max(MARGIN, Math.min(left, innerWidth - width - MARGIN))}px`;
-  popover.style.top = `${fitsBelow ? bottom + MARGIN : top - height - MARGIN}px`;
+  placeNear(popover, term);
 }
 
 export function closeDefinition(): void {

@@ -21,7 +21,7 @@ export interface Controls {
 }
 
 /** `next` is the address to go on to once the run is over. */
-export function useControls(cursor: Cursor, moment: Moment, next: string): Controls {
+export function useControls(cursor: Cursor, moment: Moment, next?: string): Controls {
   const [played, setPlayed] = useState<Cursor>();
   const [speed, setSpeed] = useState(1);
   const [byStatement, setByStatement] = useState(false);
@@ -38,7 +38,7 @@ export function useControls(cursor: Cursor, moment: Moment, next: string): Contr
     byStatement,
     setByStatement,
     back: () => paused(() => cursor.back(byStatement)),
-    advance: () => (over ? location.assign(next) : forward()),
+    advance: () => (over && next ? location.assign(next) : forward()),
     seek: (step, beat) => paused(() => cursor.seek(step, beat)),
     nextSpeed: () => setSpeed(SPEEDS[SPEEDS.indexOf(speed) + 1] ?? 1),
     togglePlaying() {
@@ -70,7 +70,9 @@ export function useControls(cursor: Cursor, moment: Moment, next: string): Contr
     };
     const onKey = (event: KeyboardEvent) => {
       const act = keys[(event.shiftKey ? "Shift+" : "") + event.key];
-      const typing = (event.target as Element).closest("textarea, select, dialog, [type=text]");
+      const typing = (event.target as Element).closest(
+        "textarea, select, dialog, [popover], input:not([type=range])",
+      );
       if (!act || typing || event.altKey || event.ctrlKey || event.metaKey) return;
       event.preventDefault();
       act(event);

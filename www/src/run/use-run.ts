@@ -1,48 +1,72 @@
-import { useLayoutEffect, useState } from "preact/hooks";
-import type { Engine } from "../engine/client.ts";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Panel } from "#engine";
+import { useSession } from "../session.ts";
+import type { SavedRun } from "../share/link.ts";
 import { Cursor, type Shown } from "./cursor.ts";
+import { type Moment, momentOf } from "./moment.ts";
 
-export interface Source {
-  script: string;
-  seed: number;
-  /** Where to start. */
-  step: number;
-}
-
-export interface Run<S extends Source> {
+export interface Run<S extends SavedRun> {
   source: S;
-  shown: Shown;
   cursor: Cursor;
+  moment: Moment;
+  /** The source, at the place that is on view. */
+  saved: SavedRun;
 }
 
-/** The previous run stays on screen until `source` has loaded. */
-export function useRun<S extends Source>(
-  engine: Engine,
+/** Whatever a script goes on to use appears on the stage, asked for or not. */
+function panelsFor(show: Panel[], { overview: { steps } }: Shown): Panel[] {
+  const used = (...verbs: string[]) => steps.some(({ verb }) => verbs.includes(verb));
+  return [
+    ...new Set<Panel>([
+      ...show,
+      ...(used("fund", "reserve") ? ["calls" as const] : []),
+      ...(used("send") ? ["outside" as const] : []),
+    ]),
+  ];
+}
+
+/** The previous run stays on screen until `source` has loaded, and if it cannot be. */
+export function useRun<S extends SavedRun>(
   source: S,
 ): { run: Run<S> | undefined; error: string | undefined } {
-  const [run, setRun] = useState<Run<S>>();
-  const [error, setError] = useState<string>();
+  const { engine } = useSession();
+  const [state, setState] = useState<{ run?: Run<S>; error?: string | undefined }>({});
+  const latest = useRef(state.run);
+  latest.current = state.run;
   useLayoutEffect(() => {
     let wanted = true;
     let close = () => {};
-    const load = async () => {
-      const overview = await engine.ask("load", source.script, source.seed, "real");
+    const load = async (source: S, from: SavedRun, error?: string) => {
+      const { design, script, seed, caption } = source;
+      const overview = await engine.ask("load", script, seed, design);
       if (!wanted) return;
-      const step = Math.min(source.step, overview.steps.length);
-      const shown = { overview, step, beat: null, frame: await engine.ask("frame", step) };
+      const step = Math.min(from.step, overview.steps.length);
+      const frame = await engine.ask("frame", step);
       if (!wanted) return;
-      const cursor: Cursor = new Cursor(engine, shown, (shown) =>
-        setRun({ source, shown, cursor }),
-      );
+      const first = {
+        overview,
+        step,
+        frame,
+        beat: from.beat && from.beat <= frame.beats.length ? from.beat : null,
+      };
+      const show = panelsFor(source.show, first);
+      const display = (shown: Shown) => {
+        const saved = { design, script, seed, caption, show, step: shown.step, beat: shown.beat };
+        setState({ run: { source, cursor, saved, moment: momentOf(shown) }, error });
+      };
+      const cursor: Cursor = new Cursor(engine, first, display);
       close = () => cursor.close();
-      setRun({ source, shown, cursor });
-      setError(undefined);
+      display(first);
     };
-    load().catch((cause: Error) => wanted && setError(cause.message));
+    load(source, source).catch(({ message }: Error) => {
+      const shown = latest.current;
+      if (wanted && shown) return load(shown.source, shown.saved, message);
+      if (wanted) setState({ error: message });
+    });
     return () => {
       wanted = false;
       close();
     };
   }, [engine, source]);
-  return { run, error };
+  return { run: state.run, error: state.error };
 }

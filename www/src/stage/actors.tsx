@@ -5,16 +5,18 @@ import { Term } from "../parts/term.tsx";
 import type { Moment } from "../run/moment.ts";
 import "./actors.css";
 import { anchor } from "./anchors.ts";
+import { Offers } from "./offers.tsx";
 
 /** With more actors than this, each shrinks to a name and its last reply. */
 const MOST_CARDS = 5;
 
-function Belief({ actor: { life, claim, working, heard } }: { actor: Actor }) {
+function Belief({ actor: { life, claim, working, heard, held } }: { actor: Actor }) {
+  if (held) return <b>Halfway through my {held}</b>;
   if (working && claim) {
     return (
       <>
-        I hold <code>{claim.id}</code> until&nbsp;{claim.lease}, <Term of="generation" />
-        &nbsp;{claim.generation}
+        I hold <code>{claim.id}</code> until&nbsp;{claim.lease},{" "}
+        <Term of="generation">generation {claim.generation}</Term>
       </>
     );
   }
@@ -55,6 +57,7 @@ function Card({ actor, moment }: { actor: Actor; moment: Moment }) {
         <Belief actor={actor} />
         {mistaken && <span class="untrue"> (untrue)</span>}
       </div>
+      <Offers moment={moment} kind="actor" name={name} shown={2} />
     </li>
   );
 }
@@ -72,6 +75,7 @@ function Chip({ name, moment }: { name: string; moment: Moment }) {
       <Icon name={tone ? TONE_ICONS[tone] : "client"} />
       <b class="clip">{name}</b>
       <span class="clip">{last?.status}</span>
+      <Offers moment={moment} kind="actor" name={name} shown={0} />
     </li>
   );
 }

@@ -31,7 +31,7 @@ export function Capacity({ moment, show }: StageProps) {
     show.includes("quarantine") || inside.some(({ state }) => state === "quarantined");
   const rows = Math.min(MOST_ROWS, Math.max(slots, inside.length));
   return (
-    <div class="capacity" style={{ "--columns": quarantine ? 3 : 2 }}>
+    <div class="capacity" style={{ "--columns": quarantine ? 3 : 2, "--rows": rows }}>
       <div class="lane-titles">
         <h3 class="column-title">
           <Term of="queued">Queued</Term>
@@ -56,6 +56,7 @@ export function Capacity({ moment, show }: StageProps) {
                 )}
                 {task?.state && <Bounds {...{ task, moment, show }} />}
                 {ghost && <LostCard id={ghost.id} />}
+                {row >= slots && <b class="over">over the limit</b>}
                 {!task && !ghost && <span class="free">free slot</span>}
               </li>
             );

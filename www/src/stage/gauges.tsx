@@ -28,7 +28,7 @@ export function Gauges({ moment, show }: StageProps) {
       <div class="gauge">
         <span class={pending ? "pending" : ""}>
           <Term of="capacity">Capacity</Term>: <b>{slots}</b> of {global_slots}{" "}
-          <Term of="slot">slots</Term>
+          <Term of="slot">{global_slots === 1 ? "slot" : "slots"}</Term>
         </span>
         {show.includes("bytes") && (
           <>

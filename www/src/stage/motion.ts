@@ -31,7 +31,12 @@ export function useMotion(stage: RefObject<HTMLElement | null>, moment: Moment):
     if (!stage.current) return;
     const [before, now] = [last.current, boxes(stage.current)];
     last.current = { moment, boxes: now };
-    if (before?.moment.overview !== moment.overview) return;
+    // A move in the workshop makes a new run that goes on from the last; a new lesson does not.
+    if (
+      !before ||
+      (before.moment.overview !== moment.overview && moment.step !== before.moment.step + 1)
+    )
+      return;
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
     const onward = [0, 1].includes(moment.step - before.moment.step);
     for (const element of stage.current.querySelectorAll<HTMLElement>("[data-route]")) {

@@ -10,6 +10,7 @@ import { Gate } from "./gate.tsx";
 import { History } from "./history.tsx";
 import { Ledger } from "./ledger.tsx";
 import { useMotion } from "./motion.ts";
+import { Offers } from "./offers.tsx";
 import { Outside } from "./outside.tsx";
 import "./stage.css";
 import { StateDiagram } from "./state-diagram.tsx";
@@ -20,7 +21,7 @@ export interface StageProps {
   show: Panel[];
 }
 
-export function Stage({ moment, show }: StageProps) {
+export function Stage({ moment, show, brief }: StageProps & { brief?: boolean }) {
   const stage = useRef<HTMLDivElement>(null);
   useMotion(stage, moment);
   const open = moment.beat !== null && moment.beats.at(-1)?.name !== "commit";
@@ -37,6 +38,7 @@ export function Stage({ moment, show }: StageProps) {
           What the database has <Term of="committed" />
           {open && <span class="locked">{moment.summary?.actor} has a transaction open</span>}
         </h2>
+        {!open && <Offers moment={moment} kind="machine" shown={1} />}
         <div class="flow">
           <Gate moment={moment} show={show} />
           <Capacity moment={moment} show={show} />
@@ -46,7 +48,7 @@ export function Stage({ moment, show }: StageProps) {
       </section>
       <div class="lower">
         {show.includes("outside") && <Outside moment={moment} />}
-        <StateDiagram moment={moment} show={show} />
+        {!brief && <StateDiagram moment={moment} show={show} />}
       </div>
       <Tethers moment={moment} />
     </div>

@@ -6,6 +6,7 @@ import type { Moment } from "../run/moment.ts";
 import { anchor } from "./anchors.ts";
 import { tenantColour } from "./gauges.tsx";
 import { moving } from "./motion.ts";
+import { Offers } from "./offers.tsx";
 import type { StageProps } from "./stage.tsx";
 import "./task-card.css";
 
@@ -90,6 +91,7 @@ export function TaskCard(props: StageProps & { task: StoredTask; column: number 
         <span class="unseen">{task.state}, </span>
         {standing(task, props)}
       </span>
+      <Offers moment={moment} kind="task" name={task.id} shown={0} />
     </div>
   );
 }

@@ -2,6 +2,7 @@ import { Icon } from "../parts/icon.tsx";
 import { Sentence } from "../parts/prose.tsx";
 import { Term } from "../parts/term.tsx";
 import type { Moment } from "../run/moment.ts";
+import { Offers } from "../stage/offers.tsx";
 import "./account.css";
 
 function sentence({ beat, beats, frame, summary }: Moment): string | null {
@@ -10,18 +11,32 @@ function sentence({ beat, beats, frame, summary }: Moment): string | null {
   return `Inside ${summary?.actor}'s \`${summary?.verb}\`, ${place}. ${beats.at(-1)?.purpose}`;
 }
 
-export function Account({ moment, notice }: { moment: Moment; notice: string | undefined }) {
+export function Account({ moment, notice }: { moment: Moment; notice?: string | undefined }) {
   const text = sentence(moment);
+  const breach = moment.beat === null ? moment.violations[0] : undefined;
+  const hint =
+    moment.overview.steps.length > 0 ? (
+      <>
+        Press <b>Step</b> to begin.
+      </>
+    ) : (
+      "Make a move with the buttons below."
+    );
   return (
     <div class="account">
-      <p aria-live="polite" aria-atomic="true" class={text && text.length > 130 ? "long" : ""}>
+      <p
+        aria-live="polite"
+        aria-atomic="true"
+        class={breach || (text && text.length > 130) ? "long" : ""}
+      >
         {text ? (
           <Sentence text={text} />
         ) : (
           <span class="quiet">
-            {notice ?? "The queue is empty."} Press <b>Step</b> to begin.
+            {notice ?? "The queue is empty."} {hint}
           </span>
         )}
+        {breach && <b class="surprise"> Broken: {breach.detail}.</b>}
         {moment.beat === null && moment.summary?.surprise && (
           <b class="surprise">
             {" "}
@@ -36,6 +51,7 @@ export function Account({ moment, notice }: { moment: Moment; notice: string | u
         </span>
         <b>{moment.world.tick}</b>
       </div>
+      <Offers moment={moment} kind="clock" shown={2} />
     </div>
   );
 }

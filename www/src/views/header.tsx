@@ -1,9 +1,11 @@
 import { useState } from "preact/hooks";
-import type { Catalogue, Lesson } from "#engine";
-import type { Engine } from "../engine/client.ts";
 import { Icon } from "../parts/icon.tsx";
+import { href, type Route } from "../route.ts";
+import { useSession } from "../session.ts";
+import type { SavedRun } from "../share/link.ts";
+import { ShareDialog } from "../share/share-dialog.tsx";
 import "./header.css";
-import { LessonMenu } from "./lesson-menu.tsx";
+import { Menu } from "./menu.tsx";
 import { RunAll } from "./run-all.tsx";
 
 function switchTheme(): void {
@@ -14,9 +16,14 @@ function switchTheme(): void {
   style.colorScheme = dark ? "light" : "dark";
 }
 
-export function Header(props: { engine: Engine; catalogue: Catalogue; current: Lesson }) {
-  const { lessons } = props.catalogue;
-  const [menuOpen, setMenuOpen] = useState(false);
+/** `design` is that of the workshop, if it is open. */
+export function Header({ route, design }: { route: Route; design: string | undefined }) {
+  const { engine, catalogue, onStage } = useSession();
+  const { lessons, challenges } = catalogue;
+  const [open, setOpen] = useState<"Lessons" | "Break it" | SavedRun>();
+  const close = () => setOpen(undefined);
+  const mode = design === undefined ? "Lessons" : design === "real" ? "Sandbox" : "Break it";
+  const lesson = mode === "Lessons" && (route.lesson ?? lessons[0]?.name);
   return (
     <header class="header">
       <span class="brand">
@@ -24,20 +31,34 @@ export function Header(props: { engine: Engine; catalogue: Catalogue; current: L
         <span>Spillgate</span>
       </span>
       <nav aria-label="Playground">
-        <button
-          type="button"
-          class="button"
-          aria-haspopup="dialog"
-          onClick={() => setMenuOpen(true)}
-        >
-          <Icon name="list" />
-          Lessons
-        </button>
+        {(["Lessons", "Break it"] as const).map((name) => (
+          <button
+            key={name}
+            type="button"
+            aria-haspopup="dialog"
+            aria-current={mode === name && "page"}
+            onClick={() => setOpen(name)}
+          >
+            {name}
+            <Icon name="down" />
+          </button>
+        ))}
+        <a href={href({ design: "real" })} aria-current={mode === "Sandbox" && "page"}>
+          Sandbox
+        </a>
       </nav>
       <span class="tagline clip">
         A real SQLite queue, running in this page. Step through it and crash it.
       </span>
-      <RunAll engine={props.engine} lessons={lessons} />
+      <RunAll engine={engine} lessons={lessons} />
+      <button
+        type="button"
+        class="button"
+        aria-haspopup="dialog"
+        onClick={() => setOpen(onStage.current)}
+      >
+        Share
+      </button>
       <button
         type="button"
         class="button"
@@ -46,9 +67,32 @@ export function Header(props: { engine: Engine; catalogue: Catalogue; current: L
       >
         <Icon name="theme" />
       </button>
-      {menuOpen && (
-        <LessonMenu lessons={lessons} current={props.current} onClose={() => setMenuOpen(false)} />
+      {open === "Lessons" && (
+        <Menu
+          title={open}
+          onClose={close}
+          entries={lessons.map(({ name, title, chapter }) => ({
+            title,
+            chapter,
+            href: href({ lesson: name }),
+            current: name === lesson,
+          }))}
+        />
       )}
+      {open === "Break it" && (
+        <Menu
+          title={open}
+          lead="Each is the real queue with one plausible change. Find the order of events that breaks it."
+          onClose={close}
+          entries={challenges.map(({ name, title, chapter }) => ({
+            title,
+            chapter,
+            href: href({ design: name }),
+            current: name === design,
+          }))}
+        />
+      )}
+      {typeof open === "object" && <ShareDialog run={open} onClose={close} />}
     </header>
   );
 }

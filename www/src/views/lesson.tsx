@@ -6,8 +6,10 @@ import { href } from "../route.ts";
 import { isOver, type Moment } from "../run/moment.ts";
 import type { Controls } from "../run/use-controls.ts";
 import "./lesson.css";
+import { useSession } from "../session.ts";
 import { Prediction } from "./prediction.tsx";
 import { Steps } from "./steps.tsx";
+import type { OnFork } from "./theatre.tsx";
 
 interface Props {
   lesson: Lesson;
@@ -15,9 +17,11 @@ interface Props {
   seed: number;
   moment: Moment;
   controls: Controls;
+  onFork: OnFork;
 }
 
-export function LessonPanel({ lesson, course, seed, moment, controls }: Props) {
+export function LessonPanel({ lesson, course, seed, moment, controls, onFork }: Props) {
+  const { engine } = useSession();
   const place = course.indexOf(lesson);
   const over = isOver(moment);
   const panel = useRef<HTMLDivElement>(null);
@@ -65,6 +69,13 @@ export function LessonPanel({ lesson, course, seed, moment, controls }: Props) {
         ) : (
           <Steps moment={moment} controls={controls} />
         )}
+        <button
+          type="button"
+          class="link take-over"
+          onClick={async () => onFork(await engine.ask("fork", moment.finished), moment.finished)}
+        >
+          Take over from here, in the sandbox
+        </button>
       </div>
     </div>
   );

@@ -7,6 +7,8 @@ import type { Moment } from "../run/moment.ts";
 import type { Controls } from "../run/use-controls.ts";
 import { Rows } from "./rows.tsx";
 import "./sql.css";
+import { useSession } from "../session.ts";
+import type { OnFork } from "./theatre.tsx";
 
 /** Every command has these, so they start out folded to one line. */
 const ROUTINE = ["begin", "begin_read", "read_clock", "store_clock", "commit"];
@@ -14,20 +16,26 @@ const ROUTINE = ["begin", "begin_read", "read_clock", "store_clock", "commit"];
 /** These look for tasks whose time is up. They tell something only when they find one. */
 const SWEEPS = ["overdue", "overdue_of_tenant", "fallen_due"];
 
-/** The statements that wrote, the fence, and in a refusal the reading that decided it. */
+/** A flawed design's own statements, those that wrote, the fence, and in a refusal the reading that decided it. */
 function telling(beats: Beat[]): Beat[] {
   const own = beats.filter(
     ({ name, returned }) =>
       !ROUTINE.includes(name) && (!SWEEPS.includes(name) || returned.length > 0),
   );
   const writes = own.some(({ changes }) => changes.length > 0);
-  return own.filter(
-    (beat) => beat.name === "fence" || (writes ? beat.changes.length > 0 : beat === own.at(-1)),
-  );
+  const tells = (beat: Beat) =>
+    beat.name === "fence" || (writes ? beat.changes.length > 0 : beat === own.at(-1));
+  return beats.filter((beat) => beat.flawed || (own.includes(beat) && tells(beat)));
 }
 
-export function SqlPanel(props: { moment: Moment; controls: Controls; version: string }) {
+export function SqlPanel(props: {
+  moment: Moment;
+  controls: Controls;
+  onFork: OnFork;
+  titled: boolean;
+}) {
   const { moment, controls } = props;
+  const { engine, catalogue } = useSession();
   const { frame, step, beat: current, summary } = moment;
   const open = current === null ? telling(frame.beats) : moment.beats.slice(-1);
   const list = useRef<HTMLOListElement>(null);
@@ -40,10 +48,17 @@ export function SqlPanel(props: { moment: Moment; controls: Controls; version: s
     controls.setByStatement(true);
     controls.seek(step, 1);
   };
+  const spoil = async (afterStatements?: number) =>
+    props.onFork(await engine.ask("forkWithMishap", step, afterStatements), step);
   return (
     <section class="sql">
       <div class="sql-title">
-        <h2 class="label">The SQL that ran</h2>
+        <h2 class={props.titled ? "label" : "unseen"}>The SQL that ran</h2>
+        {!props.titled && frame.reply && summary?.verb !== "resume" && (
+          <button type="button" class="button small" onClick={() => spoil()}>
+            Lose the reply
+          </button>
+        )}
         {frame.beats.length > 0 && (
           <button type="button" class="button small" onClick={stepInside}>
             <Icon name="inside" />
@@ -78,6 +93,16 @@ export function SqlPanel(props: { moment: Moment; controls: Controls; version: s
                 </code>
               </button>
               {isOpen && <Rows beat={beat} />}
+              {index + 1 === current && summary?.verb !== "resume" && (
+                <button
+                  type="button"
+                  class="button small crash-here"
+                  onClick={() => spoil(current)}
+                >
+                  <Icon name="crash" />
+                  Crash here
+                </button>
+              )}
             </li>
           );
         })}
@@ -89,7 +114,7 @@ export function SqlPanel(props: { moment: Moment; controls: Controls; version: s
         )}
       </ol>
       <p class="engine quiet">
-        SQLite {props.version} on a <Term of="simulated">simulated disk</Term>
+        SQLite {catalogue.sqlite_version} on a <Term of="simulated">simulated disk</Term>
       </p>
     </section>
   );

@@ -29,7 +29,7 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Contr
   const span = (lane: string, from: number, to: number) => ({
     top: down(lane),
     left: across(from),
-    width: across(Math.min(to, moment.step + OVERHANG, steps.length + 0.2) - from),
+    width: across(Math.min(to, moment.step + OVERHANG, steps.length * 1.015) - from),
   });
   const first = Math.max(0, moment.step - MOST_MARKS / 2);
   const past = steps.slice(first, moment.finished);

@@ -7,7 +7,7 @@ interface Props {
   moment: Moment;
   controls: Controls;
   /** What the main button says once the run is over. */
-  onward: string;
+  onward?: string | undefined;
 }
 
 export function Transport({ moment, controls, onward }: Props) {
@@ -30,9 +30,10 @@ export function Transport({ moment, controls, onward }: Props) {
         type="button"
         class="button primary"
         aria-keyshortcuts="ArrowRight PageDown"
+        aria-disabled={over && !onward}
         onClick={controls.advance}
       >
-        {over ? onward : "Step"}
+        {(over && onward) || "Step"}
         <Icon name="forward" />
       </button>
       <button type="button" class="button" onClick={controls.togglePlaying}>

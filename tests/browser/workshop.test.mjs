@@ -1,0 +1,192 @@
+// The sandbox, the challenges and the search.
+
+import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
+import { atStep, button, gone, heading, journey, lastStep, open, see } from "./support.mjs";
+
+const script = (page) => page.getByRole("textbox", { name: "Script" });
+
+/** Presses an owner's button, or the entry of its menu, and waits for the step that it adds. */
+async function act(page, owner, label) {
+  const step = Number(await page.getByRole("slider").inputValue());
+  const direct = button(page, `${owner}: ${label}`);
+  if (await direct.isVisible()) await direct.click();
+  else {
+    await button(page, `${owner}: more`).click();
+    await page
+      .locator(".menu:popover-open")
+      .getByRole("button", { name: label, exact: true })
+      .click();
+  }
+  await atStep(page, step + 1);
+}
+
+async function downloaded(page, name) {
+  const [download] = await Promise.all([page.waitForEvent("download"), button(page, name).click()]);
+  return readFile(await download.path());
+}
+
+journey("buttons write the script, and acting in the past forks", {}, async (page) => {
+  await open(page, "#design=real");
+  await act(page, "shop", "Admit");
+  await act(page, "A", "Claim");
+  await act(page, "A", "Freeze");
+  await act(page, "clock", "to 5");
+  await act(page, "B", "Claim");
+  await act(page, "A", "Resolve");
+  await see(page, ".account", "refused as stale");
+  assert.match(await script(page).inputValue(), /A: claim\nA: pause\n@5\nB: claim\nA: resolve\n$/);
+  await page.getByRole("slider").fill("2");
+  await atStep(page, 2);
+  await act(page, "shop-1", "Cancel");
+  assert.equal(await lastStep(page), 3);
+  assert.match(await script(page).inputValue(), /A: claim\nshop: cancel shop-1\n$/);
+  await page.waitForURL(/#run=/);
+});
+
+journey(
+  "a reply can be lost, a process killed at a statement, and the power cut",
+  {},
+  async (page) => {
+    await open(page, "#design=real");
+    await act(page, "shop", "Admit");
+    await button(page, "Lose the reply").click();
+    await see(page, ".actor", "No reply");
+    await act(page, "A", "Claim");
+    await page.getByRole("button", { name: /Lend it out/ }).click();
+    await button(page, "Crash here").click();
+    await see(page, ".account", "Recovery finds no commit");
+    await act(page, "machine", "Cut the power");
+    await see(page, ".task", "shop-1");
+    assert.match(await script(page).inputValue(), /lose_reply\nA: claim crash=\w+\npower_cut\n$/);
+  },
+);
+
+journey("a lesson can be taken over at any step", {}, async (page) => {
+  await open(page, "#lesson=fenced_out&step=5");
+  await page.getByRole("button", { name: /Take over/ }).click();
+  await heading(page, "Sandbox").waitFor();
+  await atStep(page, 5);
+  await act(page, "B", "Resolve");
+  await see(page, ".history", "done");
+});
+
+journey("a mistake is shown at its line, and the last good run stays usable", {}, async (page) => {
+  await open(page, "#design=real");
+  await script(page).fill("shop: admit tea hot\nA: claim");
+  await atStep(page, 2);
+  await script(page).fill("shop: admit tea hot\nA: clam");
+  await see(page, "[role=alert]", "Line 2: unknown step clam");
+  await button(page, "Back").click();
+  await see(page, ".account", "accepts tea");
+  assert.match(await script(page).inputValue(), /clam$/);
+  await script(page).fill("shop: admit tea hot\nA: claim\nA: resolve");
+  await atStep(page, 3);
+  await gone(page, "[role=alert]");
+});
+
+journey("a fresh queue takes one's own limits", {}, async (page) => {
+  await open(page, "#design=real");
+  await button(page, "Fresh queue").click();
+  await page.getByLabel("Slots in all").fill("1");
+  await button(page, "Start").click();
+  await see(page, ".gauge", "0 of 1 slot");
+  await act(page, "shop", "Admit");
+  await act(page, "shop", "Admit");
+  await see(page, ".visitor", "global_full");
+});
+
+journey(
+  "the console reads the current step and refuses the rest; both files download",
+  {},
+  async (page) => {
+    await open(page, "#design=real");
+    await act(page, "shop", "Admit");
+    await act(page, "A", "Claim");
+    await button(page, "Query").click();
+    await see(page, ".console td", "inflight");
+    await button(page, "Back").click();
+    await see(page, ".console td", "queued");
+    await page.locator(".console textarea").fill("DROP TABLE tasks");
+    await see(page, "[role=alert]", "only reads");
+    assert.match(
+      String(await downloaded(page, "Download script")),
+      /^# spillgate run.*A: claim\n$/s,
+    );
+    assert.match(String(await downloaded(page, "Download database")), /^SQLite format 3.*shop-1/s);
+  },
+);
+
+journey(
+  "a challenge is won by one's own moves, which the real design survives",
+  {},
+  async (page) => {
+    await open(page, "#design=check_then_insert");
+    await see(page, ".design-sql", "COMMIT");
+    await act(page, "cafe", "Admit, first half");
+    await act(page, "shop", "Admit, first half");
+    await act(page, "shop", "Finish it");
+    await see(page, ".goal", "Make this untrue");
+    await act(page, "cafe", "Finish it");
+    await see(page, ".goal", "Broken at step 4");
+    await see(page, ".slot", "over the limit");
+    await button(page, "Same moves on the real design").click();
+    await see(page, "[aria-label='This design'] h2", "an invariant is broken");
+    await see(page, "[aria-label='The real design'] h2", "every invariant holds");
+    await see(page, "[aria-label='The real design'] .gauge", "1 of 1");
+    await see(page, "[aria-label='This design'] mark", "COMMIT");
+  },
+);
+
+journey(
+  "every challenge has hints, a solution that wins, and a failure that the search finds",
+  {},
+  async (page) => {
+    await open(page, "#design=real");
+    await button(page, "Break it").click();
+    await page.getByRole("dialog").waitFor();
+    const links = await page
+      .locator("dialog a")
+      .evaluateAll((all) => all.map((link) => [link.hash, link.lastChild.textContent]));
+    await page.keyboard.press("Escape");
+    assert.ok(links.length >= 16);
+    for (const [link, title] of links) {
+      await page.evaluate((hash) => location.assign(hash), link);
+      await heading(page, title).waitFor();
+      for (const name of ["Give me a hint", "Another hint", "Show a solution"])
+        await button(page, name).click();
+      await see(page, ".goal", "Broken at step");
+      await button(page, "Start over").click();
+      await see(page, ".goal", "Make this untrue");
+      await button(page, "Find a failure").click();
+      await see(page, ".goal", "Broken at step");
+      const overflow = await page.evaluate(
+        () =>
+          document.documentElement.scrollWidth -
+          innerWidth +
+          document.documentElement.scrollHeight -
+          innerHeight,
+      );
+      assert.equal(overflow, 0, title);
+    }
+  },
+);
+
+journey(
+  "the search of the real design can be stopped, and ends with no violation",
+  {},
+  async (page) => {
+    await open(page, "#design=real");
+    await button(page, "Find a failure").click();
+    await see(page, ".search", "Searching");
+    await act(page, "shop", "Admit");
+    await button(page, "Stop").click();
+    await see(page, ".search", "Stopped");
+    await button(page, "Find a failure").click();
+    await page
+      .getByRole("dialog", { name: /No violation in [\d,]+ states/ })
+      .waitFor({ timeout: 100_000 });
+    await see(page, ".reached", "reached: resolve stale");
+    assert.equal(await page.getByText("not reached").count(), 0);
+  },
+);

@@ -1,0 +1,20 @@
+// What every view can count on.
+
+import { createContext } from "preact";
+import { useContext } from "preact/hooks";
+import type { Catalogue } from "#engine";
+import type { Engine } from "./engine/client.ts";
+import type { SavedRun } from "./share/link.ts";
+
+export interface Session {
+  engine: Engine;
+  catalogue: Catalogue;
+  /** The run on the stage, for Share to pick up. */
+  onStage: { current: SavedRun | undefined };
+}
+
+export const SessionContext = createContext<Session | undefined>(undefined);
+
+export function useSession(): Session {
+  return useContext(SessionContext) as Session;
+}

@@ -1,0 +1,78 @@
+// A run packed into an address: `VERSION.DATA`, where DATA is deflated JSON in base64url.
+// It holds moves, not states, so it replays on any later engine.
+
+import type { Panel } from "#engine";
+
+export interface SavedRun {
+  design: string;
+  script: string;
+  seed: number;
+  step: number;
+  beat: number | null;
+  show: Panel[];
+  caption: string;
+}
+
+const VERSION = 1;
+const MOST_LINK_CHARACTERS = 200_000;
+const MOST_UNPACKED_BYTES = 2 << 20;
+export const MOST_CAPTION_CHARACTERS = 300;
+const DAMAGED = "The link is damaged. Perhaps only a part of it was copied.";
+const TOO_BIG = "The run is too big for a link. Download its script instead.";
+
+export async function pack(run: SavedRun): Promise<string> {
+  const deflated = new Blob([JSON.stringify(run)])
+    .stream()
+    .pipeThrough(new CompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
+  const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
+  if (base64.length > MOST_LINK_CHARACTERS) throw new Error(TOO_BIG);
+  return `${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
+}
+
+/** Throws an error whose message is meant for the reader. */
+export async function unpack(packed: string): Promise<SavedRun> {
+  const [, version, data = ""] = /^(\d+)\.(.*)$/.exec(packed) ?? [];
+  if (Number(version) > VERSION) {
+    throw new Error("The link was made by a newer Spillgate. Open it in a current one.");
+  }
+  if (data.length > MOST_LINK_CHARACTERS) throw new RangeError(TOO_BIG);
+  const run: unknown = await inflate(data)
+    .then(JSON.parse)
+    .catch((cause) => {
+      throw cause instanceof RangeError ? cause : new Error(DAMAGED);
+    });
+  if (Number(version) !== VERSION || !isSavedRun(run)) throw new Error(DAMAGED);
+  return run;
+}
+
+async function inflate(data: string): Promise<string> {
+  const bytes = Uint8Array.from(atob(data.replaceAll("-", "+").replaceAll("_", "/")), (character) =>
+    character.charCodeAt(0),
+  );
+  let size = 0;
+  const bounded = new TransformStream<Uint8Array, Uint8Array>({
+    transform(chunk, stream) {
+      size += chunk.length;
+      if (size > MOST_UNPACKED_BYTES) stream.terminate();
+      else stream.enqueue(chunk);
+    },
+  });
+  const inflated = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const text = await new Response(inflated.pipeThrough(bounded)).text();
+  if (size > MOST_UNPACKED_BYTES) throw new RangeError(TOO_BIG);
+  return text;
+}
+
+function isSavedRun(value: unknown): value is SavedRun {
+  const { design, script, seed, step, beat, show, caption } = Object(value);
+  const isCount = (number: unknown) =>
+    Number.isInteger(number) && (number as number) >= 0 && (number as number) < 2 ** 32;
+  return (
+    [design, script, caption].every((text) => typeof text === "string") &&
+    caption.length <= MOST_CAPTION_CHARACTERS &&
+    [seed, step, beat ?? 0].every(isCount) &&
+    beat !== undefined &&
+    Array.isArray(show)
+  );
+}

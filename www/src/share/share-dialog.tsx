@@ -1,0 +1,103 @@
+import { useEffect, useState } from "preact/hooks";
+import { Dialog } from "../parts/dialog.tsx";
+import { href } from "../route.ts";
+import { download } from "./download.ts";
+import { MOST_CAPTION_CHARACTERS, pack, type SavedRun } from "./link.ts";
+import "./share-dialog.css";
+import { toSvg } from "./svg.ts";
+
+const LOCAL = /^(file:|https?:\/\/(localhost|127\.0\.0\.1)[:/])/;
+
+export function addressOf(fragment: string): string {
+  return new URL(fragment, location.href).href;
+}
+
+function iframeOf(source: string): string {
+  const frame = Object.assign(document.createElement("iframe"), {
+    src: source,
+    title: "A Spillgate run",
+    width: "720",
+    height: "680",
+  });
+  frame.style.cssText = "max-width: 100%; border: 0";
+  return frame.outerHTML;
+}
+
+/** Text to take away, in view too, for when the browser keeps its clipboard to itself. */
+export function Copyable({ label, text }: { label: string; text: string }) {
+  const [said, say] = useState("");
+  const copy = async () => {
+    await navigator.clipboard.writeText(text);
+    say("Copied");
+  };
+  return (
+    <div class="copyable">
+      <input
+        type="text"
+        readOnly
+        value={text}
+        aria-label={`The ${label}`}
+        onFocus={(event) => event.currentTarget.select()}
+      />
+      <button
+        type="button"
+        class="button"
+        onClick={() => copy().catch(() => say("Select the text and copy it"))}
+      >
+        Copy {label}
+      </button>
+      <span role="status" class="quiet">
+        {said}
+      </span>
+    </div>
+  );
+}
+
+export function LocalNote() {
+  return LOCAL.test(location.href) ? (
+    <p class="quiet">
+      This page is on your machine. For others, put it on any web host and share from there.
+    </p>
+  ) : null;
+}
+
+export function ShareDialog({ run, onClose }: { run: SavedRun; onClose(): void }) {
+  const [caption, setCaption] = useState(run.caption);
+  const [packed, setPacked] = useState<string | Error>("");
+  useEffect(() => {
+    pack({ ...run, caption }).then(setPacked, setPacked);
+  }, [run, caption]);
+  const savePicture = () => {
+    const centre = document.querySelector(".centre") as HTMLElement;
+    const title = caption || (centre.querySelector(".account p")?.textContent ?? "");
+    download(`spillgate-step-${run.step}.svg`, toSvg(centre, title), "image/svg+xml");
+  };
+  return (
+    <Dialog title="Share this step" onClose={onClose}>
+      <div class="share">
+        <p class="quiet">The link holds the whole run, and replays it without a server.</p>
+        <label class="entry">
+          Caption, if you like
+          <input
+            type="text"
+            value={caption}
+            maxLength={MOST_CAPTION_CHARACTERS}
+            onInput={(event) => setCaption(event.currentTarget.value)}
+          />
+        </label>
+        {packed instanceof Error ? (
+          <p role="alert">{packed.message}</p>
+        ) : (
+          <>
+            <Copyable label="link" text={addressOf(href({ run: packed }))} />
+            <Copyable label="iframe" text={iframeOf(addressOf(href({ run: packed, embed: 1 })))} />
+          </>
+        )}
+        <LocalNote />
+        <button type="button" class="button" onClick={savePicture}>
+          Save step as SVG
+        </button>
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,56 @@
+// The right column: the SQL that ran, and in the workshop the design's own SQL and a console.
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Challenge, Panel } from "#engine";
+import { Tabs } from "../parts/tabs.tsx";
+import type { Moment } from "../run/moment.ts";
+import type { Controls } from "../run/use-controls.ts";
+import { Console } from "../workshop/console.tsx";
+import { DesignSql } from "../workshop/design-sql.tsx";
+import { Invariants } from "./invariants.tsx";
+import { SqlPanel } from "./sql.tsx";
+import type { OnFork } from "./theatre.tsx";
+
+const [TRACE, DESIGN, QUERY] = ["SQL that ran", "This design", "Query"];
+
+interface Props {
+  moment: Moment;
+  controls: Controls;
+  show: Panel[];
+  acting: boolean;
+  challenge: Challenge | undefined;
+  onFork: OnFork;
+}
+
+export function Evidence({ moment, controls, show, acting, challenge, onFork }: Props) {
+  const [tab, setTab] = useState(TRACE);
+  const opened = useRef<Challenge>(undefined);
+  // A challenge opens on its design, and turns to the trace with the first move.
+  useLayoutEffect(() => {
+    const isNew = challenge !== opened.current;
+    opened.current = challenge;
+    setTab((tab) =>
+      isNew && challenge && !moment.overview.broken ? DESIGN : tab === DESIGN ? TRACE : tab,
+    );
+  }, [challenge, moment.overview]);
+  return (
+    <div class="evidence">
+      {acting && (
+        <Tabs
+          label="Evidence"
+          names={challenge ? [DESIGN, TRACE, QUERY] : [TRACE, QUERY]}
+          current={tab}
+          onPick={setTab}
+        />
+      )}
+      {tab === QUERY ? (
+        <Console moment={moment} />
+      ) : tab === DESIGN && challenge ? (
+        <DesignSql challenge={challenge} side="flawed" marked={moment.overview.broken !== null} />
+      ) : (
+        <SqlPanel {...{ moment, controls, onFork }} titled={!acting} />
+      )}
+      <Invariants violations={moment.violations} show={show} goal={challenge?.breaks} />
+    </div>
+  );
+}

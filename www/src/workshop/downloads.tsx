@@ -1,0 +1,28 @@
+import { useSession } from "../session.ts";
+import { download } from "../share/download.ts";
+import type { SavedRun } from "../share/link.ts";
+
+export function Downloads({ run: { design, step } }: { run: SavedRun }) {
+  const { engine } = useSession();
+  const saveScript = async () => {
+    const replay = `# spillgate run spillgate.script${design === "real" ? "" : ` --design ${design}`}\n`;
+    download("spillgate.script", replay + (await engine.ask("fork", 2 ** 31)), "text/plain");
+  };
+  const saveDatabase = async () => {
+    download(
+      `spillgate-step-${step}.sqlite`,
+      new Uint8Array(await engine.ask("database", step)),
+      "application/vnd.sqlite3",
+    );
+  };
+  return (
+    <div class="row-of-buttons">
+      <button type="button" class="button small" onClick={saveScript}>
+        Download script
+      </button>
+      <button type="button" class="button small" onClick={saveDatabase}>
+        Download database
+      </button>
+    </div>
+  );
+}

@@ -1,0 +1,99 @@
+import type { ComponentChildren } from "preact";
+import { useState } from "preact/hooks";
+import { CAST } from "../modes/start.ts";
+import type { Run } from "../run/use-run.ts";
+import { useSession } from "../session.ts";
+import type { SavedRun } from "../share/link.ts";
+import { Downloads } from "./downloads.tsx";
+import { FreshQueue } from "./fresh-queue.tsx";
+import { Search } from "./search.tsx";
+import "./workshop.css";
+
+const NEWCOMERS = {
+  client: ["shop", "cafe", "clinic", "school"],
+  worker: ["A", "B", "C", "D"],
+  operator: ["ops"],
+};
+
+interface Props {
+  run: Run<SavedRun>;
+  editor: ComponentChildren;
+  onEdit(script: string, step: number): void;
+  onReplace(script: string): void;
+  onDesign(name: string): void;
+}
+
+export function SandboxPanel({
+  run: { saved, moment },
+  editor,
+  onEdit,
+  onReplace,
+  onDesign,
+}: Props) {
+  const { challenges } = useSession().catalogue;
+  const [settingUp, setSettingUp] = useState(false);
+  const present = moment.world.actors.map(({ name }) => name.toLowerCase());
+  return (
+    <div class="side">
+      <div class="intro">
+        <h1>Sandbox</h1>
+        {saved.caption ? (
+          <blockquote>{saved.caption}</blockquote>
+        ) : (
+          <p class="quiet">
+            Act with the buttons on the stage, or edit the script. Going back and acting starts a
+            new future.
+          </p>
+        )}
+      </div>
+      <div class="side-body">
+        <div class="row-of-buttons">
+          {Object.entries(NEWCOMERS).map(([role, names]) => {
+            const name = names.find((name) => !present.includes(name.toLowerCase()));
+            return (
+              name && (
+                <button
+                  key={role}
+                  type="button"
+                  class="button small"
+                  onClick={() =>
+                    onEdit(`${saved.script.trimEnd()}\n${role}s ${name}\n`, moment.step)
+                  }
+                >
+                  Add {role}
+                </button>
+              )
+            );
+          })}
+        </div>
+        {editor}
+        <Downloads run={saved} />
+        <div class="row-of-buttons">
+          <button type="button" class="button" onClick={() => setSettingUp(true)}>
+            Fresh queue
+          </button>
+          <select
+            aria-label="Design"
+            value="real"
+            onChange={(event) => onDesign(event.currentTarget.value)}
+          >
+            <option value="real">The real design</option>
+            {challenges.map(({ name, title }) => (
+              <option key={name} value={name}>
+                {title}
+              </option>
+            ))}
+          </select>
+        </div>
+        <Search design="real" onFound={onReplace} />
+      </div>
+      {settingUp && (
+        <FreshQueue
+          settings={moment.settings}
+          onClose={() => setSettingUp(false)}
+          onStart={(line) => onReplace(`${line}\n${CAST}`)}
+        />
+      )}
+    </div>
+  );
+}
