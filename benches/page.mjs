@@ -42,24 +42,16 @@ function instrument() {
   });
 }
 
-/** Runs in the page: every step of a lesson in turn, then a seek to each from far away. */
-async function timeMoves() {
+/** Runs in the page: every step of a lesson in turn. */
+async function timeSteps() {
   const slider = document.querySelector("[type=range]");
   const last = Number(slider.max);
   const timeTo = (step, act) => window.timeUntil(`[aria-valuetext^="Step ${step} of"]`, act);
-  const [steps, seeks] = [[], []];
+  const steps = [];
   for (let step = 1; step <= last; step++) {
     steps.push(await timeTo(step, () => document.querySelector(".primary").click()));
   }
-  for (let turn = 0; turn < last; turn++) {
-    const step = turn % 2 ? last - (turn >> 1) : turn >> 1;
-    const seek = () => {
-      slider.value = step;
-      slider.dispatchEvent(new Event("input"));
-    };
-    seeks.push(await timeTo(step, seek));
-  }
-  return { steps, seeks };
+  return steps;
 }
 
 async function timeRunAll(page) {
@@ -70,6 +62,62 @@ async function timeRunAll(page) {
   await page.keyboard.press("Escape");
   await page.locator("dialog").waitFor({ state: "detached" });
   return time;
+}
+
+/** Runs in the page: a seek to each of `steps`. */
+async function timeSeeks(steps) {
+  const slider = document.querySelector("[type=range]");
+  const times = [];
+  for (const step of steps) {
+    const seek = () => {
+      slider.value = step;
+      slider.dispatchEvent(new Event("input"));
+    };
+    times.push(await window.timeUntil(`[aria-valuetext^="Step ${step} of"]`, seek));
+  }
+  return times;
+}
+
+async function timeLongRun(page) {
+  const round = (_, task) =>
+    `shop: admit job-${task} Hello\n@${task} A: claim\nA: send\nA: resolve`;
+  await page.goto(`${PAGE}#design=real`);
+  await page
+    .getByRole("textbox", { name: "Script" })
+    .fill(Array.from({ length: 250 }, round).join("\n"));
+  await page.locator('[aria-valuetext="Step 1000 of 1000"]').waitFor();
+  return page.evaluate(
+    timeSeeks,
+    Array.from({ length: 60 }, (_, turn) => (turn * 379) % 1000),
+  );
+}
+
+/** On a new page each time, so that it includes warming up. */
+async function timeSearch(browser, link) {
+  const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
+  await page.goto(PAGE + link);
+  await page.getByRole("button", { name: "Find a failure" }).click();
+  const report = page.locator(".search > p", { hasText: /Loaded|No violation/ });
+  const { milliseconds, transitions } = await report.evaluate(
+    ({ dataset }) => ({ ...dataset }),
+    null,
+    { timeout: 120_000 },
+  );
+  const bytes = await page.workers()[0].evaluate(() => self.engineMemory.buffer.byteLength);
+  await page.close();
+  return { milliseconds: Number(milliseconds), transitions: Number(transitions), bytes };
+}
+
+async function timeSearches(browser, page) {
+  await page.getByRole("button", { name: "Break it" }).click();
+  await page.getByRole("dialog").waitFor();
+  const flawed = [];
+  for (const link of await page
+    .locator("dialog a")
+    .evaluateAll((all) => all.map(({ hash }) => hash))) {
+    flawed.push((await timeSearch(browser, link)).milliseconds);
+  }
+  return { flawed, real: await timeSearch(browser, "#design=real") };
 }
 
 /** Each visit has a context of its own, so that nothing is cached or compiled yet. */
@@ -95,10 +143,14 @@ try {
     await page.goto(PAGE + link);
     await page.getByRole("heading", { name: title, exact: true }).waitFor();
     await page.locator('[aria-valuetext^="Step 0 of"]').waitFor();
-    const { steps, seeks } = await page.evaluate(timeMoves);
+    const steps = await page.evaluate(timeSteps);
+    const farApart = steps.map((_, turn) => (turn % 2 ? steps.length - (turn >> 1) : turn >> 1));
+    const seeks = await page.evaluate(timeSeeks, farApart);
     times.steps.push(...steps);
     times.seeks.push(...seeks);
   }
+  times.longSeeks = await timeLongRun(page);
+  Object.assign(times, await timeSearches(browser, page));
 } finally {
   await browser.close();
 }
@@ -112,6 +164,18 @@ const figures = [
   ["step, worst", Math.max(...times.steps), 16, "ms"],
   ["seek, median", median(times.seeks), 16, "ms"],
   ["seek, worst", Math.max(...times.seeks), 16, "ms"],
+  ["seek in 1,000 steps, median", median(times.longSeeks), 16, "ms"],
+  ["seek in 1,000 steps, worst", Math.max(...times.longSeeks), 16, "ms"],
+  ["finding a flaw, median", median(times.flawed), 1000, "ms"],
+  ["finding a flaw, worst", Math.max(...times.flawed), 1000, "ms"],
+  ["exhausting the real design", times.real.milliseconds / 1000, 10, "s "],
+  [
+    "a transition of the search",
+    (1000 * times.real.milliseconds) / times.real.transitions,
+    50,
+    "µs",
+  ],
+  ["the engine's memory by then", times.real.bytes / 1e6, 256, "MB"],
 ].map(([name, value, target, unit]) => ({
   name,
   value: Number(value.toFixed(1)),
@@ -124,9 +188,9 @@ if (options.json) {
   console.log(JSON.stringify(figures, null, 2));
 } else {
   for (const { name, value, target, unit, met } of figures) {
-    const measured = `${name.padEnd(26)}${value.toFixed(1).padStart(7)} ${unit}`;
+    const measured = `${name.padEnd(30)}${value.toFixed(1).padStart(7)} ${unit}`;
     console.log(
-      `${measured}   target ${String(target).padStart(3)} ${unit}   ${met ? "met" : "MISSED"}`,
+      `${measured}   target ${String(target).padStart(4)} ${unit}   ${met ? "met" : "MISSED"}`,
     );
   }
 }

@@ -83,7 +83,8 @@ pub fn offers(world: &World, stored: &Stored, played: &[Step], design: &Design) 
         line: format!("@{tick}"),
     }));
     offers.push(Offer {
-        on: Owner::Machine, label: "Cut the power".into(),
+        on: Owner::Machine,
+        label: "Cut the power".into(),
         line: "power_cut".into(),
     });
     offers

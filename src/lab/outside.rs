@@ -33,6 +33,8 @@ pub enum Treatment {
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Receipt {
+    /// Counts from 1.
+    pub number: usize,
     pub status: Treatment,
     pub id: String,
     pub payload: String,
@@ -59,6 +61,7 @@ impl Errand {
             _ => Treatment::Sent,
         };
         Receipt {
+            number: earlier.len() + 1,
             status,
             id: task.token.id.clone(),
             payload: task.payload.clone(),

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::console::{self, QueryResult};
 use super::offers::{Offer, offers};
 use super::overview::{Overview, StepSummary};
-use super::stored::{Stored, Transition};
+use super::stored::{Stored, Transition, Window};
 use super::trace::Beat;
 use super::world::World;
 use super::{Crash, Design, Event, Fault, Outcome, Player, Script, Simulator, account};
@@ -13,7 +13,7 @@ use crate::command::{Command, Reply};
 use crate::{Error, Result, Settings, State, Violation};
 
 /// A frame is replayed from the last saved player, so it costs the same anywhere in a long run.
-const STEPS_BETWEEN_SAVES: usize = 16;
+const STEPS_BETWEEN_SAVES: usize = 8;
 
 pub struct Playback {
     script: Script,
@@ -125,7 +125,7 @@ impl Playback {
         let played = self.script.steps.get(..steps).ok_or_else(|| self.no_such_step())?;
         let mut player = self.saved[steps / STEPS_BETWEEN_SAVES].clone();
         for step in &played[steps - steps % STEPS_BETWEEN_SAVES..] {
-            player.play(step)?;
+            player.perform(&step.action, step.tick)?;
         }
         Ok(player)
     }
@@ -136,7 +136,13 @@ impl Playback {
 
     pub fn frame(&self, number: usize) -> Result<Frame> {
         let mut player = self.player_after(number.saturating_sub(1))?;
-        let before = scene(&mut player)?;
+        let subject = self
+            .overview
+            .steps
+            .get(number.wrapping_sub(1))
+            .and_then(|step| step.subject.as_deref());
+        let window = Window::around(player.host.connection()?, subject)?;
+        let before = scene(&mut player, &window)?;
         let mut frame = Frame {
             after: before.clone(),
             before,
@@ -149,19 +155,15 @@ impl Playback {
         };
         if number > 0 {
             let step = self.script.steps.get(number - 1).ok_or_else(|| self.no_such_step())?;
-            player.host.start_recording();
+            player.host.start_recording(window.clone());
             let event = player.play(step)?;
             frame.beats = player.host.stop_recording();
-            frame.after = scene(&mut player)?;
+            frame.after = scene(&mut player, &window)?;
             frame.transitions = frame.after.stored.transitions_since(&frame.before.stored);
             frame.tell(event);
         }
-        frame.offers = offers(
-            &frame.after.world,
-            &frame.after.stored,
-            &self.script.steps[..number],
-            &self.design,
-        );
+        frame.offers =
+            offers(&player.world, &frame.after.stored, &self.script.steps[..number], &self.design);
         Ok(frame)
     }
 }
@@ -209,7 +211,13 @@ impl Frame {
     }
 }
 
-fn scene(player: &mut Player<Simulator>) -> Result<Scene> {
-    let (stored, violations) = (Stored::read(player.host.connection()?)?, player.violations()?);
-    Ok(Scene { settings: player.settings.clone(), world: player.world.clone(), stored, violations })
+fn scene(player: &mut Player<Simulator>, window: &Window) -> Result<Scene> {
+    let (stored, violations) =
+        (Stored::read(player.host.connection()?, window)?, player.violations()?);
+    Ok(Scene {
+        settings: player.settings.clone(),
+        world: player.world.in_brief(),
+        stored,
+        violations,
+    })
 }

@@ -6,6 +6,7 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Row};
 use serde::Serialize;
 
+use super::stored::Window;
 use crate::Result;
 
 /// Each table with the number of its key columns, which the schema puts first.
@@ -75,11 +76,17 @@ struct Table {
 pub struct Tables(Vec<Table>);
 
 impl Tables {
-    pub fn read(connection: &Connection) -> Result<Self> {
+    pub fn read(connection: &Connection, Window(tasks): &Window) -> Result<Self> {
         let mut tables = Vec::new();
         for table in connection.prepare_cached(TABLES)?.query_map([], |row| row.try_into())? {
             let (name, key_columns): (String, usize) = table?;
-            let mut select = connection.prepare_cached(&format!("SELECT * FROM {name}"))?;
+            let filter = match &*name {
+                "intents" | "tasks" | "effects" | "checkpoints" | "calls" => tasks,
+                "charges" => &format!("number IN (SELECT number FROM calls WHERE {tasks})"),
+                _ => "true",
+            };
+            let mut select =
+                connection.prepare_cached(&format!("SELECT * FROM {name} WHERE {filter}"))?;
             let columns = select.column_names().map(String::from).collect();
             let mut rows = BTreeMap::new();
             for row in select.query_map([], values)? {

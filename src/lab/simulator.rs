@@ -4,10 +4,14 @@ use rusqlite::Connection;
 
 use super::disk::Disk;
 use super::probe::Probe;
+use super::stored::Window;
 use super::trace::{Beat, Recording};
 use super::{Answer, Design, Fault, Halfway, Host};
 use crate::command::{Command, Reply, Request};
 use crate::{Queue, Result};
+
+/// Far sooner than the queue's own checkpoints, so that a disk stays cheap to copy and to reopen.
+const COMMANDS_BETWEEN_CHECKPOINTS: usize = 32;
 
 /// All actors share one connection, since only one transaction can write at a time anyway.
 #[derive(Default)]
@@ -16,13 +20,14 @@ pub struct Simulator {
     queue: Option<Queue<Probe>>,
     disk: Disk,
     design: Design,
-    /// While recording, the statements of the last command.
-    beats: Option<Vec<Beat>>,
+    commands: usize,
+    /// While recording, which tasks to watch, and the statements of the last command.
+    recording: Option<(Window, Vec<Beat>)>,
 }
 
 impl Clone for Simulator {
     fn clone(&self) -> Self {
-        Self { disk: self.disk.clone(), ..Self::new(self.design.clone()) }
+        Self { disk: self.disk.clone(), commands: self.commands, ..Self::new(self.design.clone()) }
     }
 }
 
@@ -56,14 +61,19 @@ impl Simulator {
         fault: Option<Fault>,
         from: Option<&Halfway>,
     ) -> Result<Answer> {
-        let recording = self.beats.is_some();
+        self.commands += 1;
+        if self.commands.is_multiple_of(COMMANDS_BETWEEN_CHECKPOINTS) {
+            self.connection()?.pragma_update(None, "wal_checkpoint", "TRUNCATE")?;
+        }
+        let window = self.recording.take().map(|(window, _)| window);
         let queue = self.queue()?;
-        if recording {
-            queue.executor().recording = Some(Recording::start(&mut queue.executor().connection)?);
+        if let Some(window) = window {
+            queue.executor().recording =
+                Some(Recording::start(&mut queue.executor().connection, window)?);
         }
         let answer = Probe::serve(queue, request, fault, from)?;
         if let Some(recording) = queue.executor().recording.take() {
-            self.beats = Some(recording.stop(&mut queue.executor().connection)?);
+            self.recording = Some(recording.stop(&mut queue.executor().connection)?);
         }
         if let Answer::Died { .. } = answer {
             self.restart_on(self.disk.clone());
@@ -71,12 +81,12 @@ impl Simulator {
         Ok(answer)
     }
 
-    pub(super) fn start_recording(&mut self) {
-        self.beats = Some(Vec::new());
+    pub(super) fn start_recording(&mut self, window: Window) {
+        self.recording = Some((window, Vec::new()));
     }
 
     pub(super) fn stop_recording(&mut self) -> Vec<Beat> {
-        self.beats.take().unwrap_or_default()
+        self.recording.take().map(|(_, beats)| beats).unwrap_or_default()
     }
 
     /// For looking at the rows from the side, unseen by the queue and its trace.

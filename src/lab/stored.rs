@@ -1,9 +1,9 @@
 //! What the database holds, in the shape that the stage draws.
 
-use rusqlite::Connection;
+use rusqlite::{Connection, named_params};
 use serde::Serialize;
 
-use crate::queue::executor::{Query, sql};
+use crate::queue::executor::{Query, Statement, sql};
 use crate::{Account, CallRecord, Policy, Reason, Result, State, Usage};
 
 sql! {
@@ -12,9 +12,38 @@ sql! {
 "SELECT seq, id, payload, tenant, state, ifnull(generation, 0), ifnull(lease, 0), due,
   ifnull(attempts, 0), deadline, reason, seq IN (SELECT seq FROM effects),
   admitted_at, policy, ifnull(calls, 0)
-FROM intents LEFT JOIN tasks USING (seq) ORDER BY seq";
-    CHECKPOINTS = "stage_checkpoints", "In the order saved.", "SELECT seq, step FROM checkpoints ORDER BY rowid";
+FROM intents LEFT JOIN tasks USING (seq)";
+    COUNTS = "stage_counts", "How much is there in all?", "SELECT count(*), (SELECT ifnull(max(number), 0) FROM calls) FROM intents";
+    IN_VIEW = "stage_window", "The unfinished tasks, and the one that a step names.",
+"SELECT seq FROM tasks WHERE due IS NOT NULL
+UNION SELECT seq FROM tasks WHERE reason IS NOT NULL
+UNION SELECT seq FROM intents WHERE id = :id";
+    LAST = "stage_last", "The latest task.", "SELECT ifnull(max(seq), 0) FROM intents";
+    CHECKPOINTS = "stage_checkpoints", "In the order saved.", "SELECT seq, step FROM checkpoints";
     BREAKERS = "stage_breakers", "Services that are failing.", "SELECT service, failures, retry_at, probe FROM breakers";
+}
+
+/// More than the stage has room for.
+const RECENT_TASKS: u64 = 16;
+const RECENT_CALLS: u64 = 32;
+
+/// The tasks that one step can change or the stage can show, as an SQL condition on `seq`. Reading
+/// only those makes a frame cost the same however much history a run has.
+#[derive(Clone, Debug)]
+pub struct Window(pub String);
+
+impl Window {
+    pub fn around(connection: &mut Connection, id: Option<&str>) -> Result<Self> {
+        let in_view = connection.all(IN_VIEW, named_params! { ":id": id }, |row| {
+            Ok(row.get::<_, u64>(0)?.to_string())
+        })?;
+        let last: u64 = connection.one(LAST, &[], |row| row.get(0))?;
+        Ok(Self(format!(
+            "(seq > {} OR seq IN ({}))",
+            last.saturating_sub(RECENT_TASKS),
+            in_view.join(", ")
+        )))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -22,7 +51,9 @@ FROM intents LEFT JOIN tasks USING (seq) ORDER BY seq";
 pub struct Stored {
     pub usage: Usage,
     pub tenants: Vec<(String, Usage)>,
+    /// Those in the window, and how many finished ones are not.
     pub tasks: Vec<StoredTask>,
+    pub unlisted: usize,
     /// Each with its task's `seq`.
     pub checkpoints: Vec<(u64, String)>,
     pub accounts: Vec<Account>,
@@ -73,11 +104,17 @@ pub struct Transition {
 }
 
 impl Stored {
-    pub fn read(connection: &mut Connection) -> Result<Self> {
+    pub fn read(connection: &mut Connection, Window(window): &Window) -> Result<Self> {
+        let (select_tasks, select_checkpoints) = (
+            format!("{} WHERE {window} ORDER BY seq", TASKS.sql),
+            format!("{} WHERE {window} ORDER BY rowid", CHECKPOINTS.sql),
+        );
+        let (intents, last_call): (usize, u64) =
+            connection.one(COUNTS, &[], |row| row.try_into())?;
         let mut tenants =
             connection.all(USAGE, &[], |row| Ok((row.get(0)?, Usage(row.get(1)?, row.get(2)?))))?;
         let (_, usage) = tenants.remove(0);
-        let tasks = connection.all(TASKS, &[], |row| {
+        let tasks = connection.all(Statement { sql: &select_tasks, ..TASKS }, &[], |row| {
             let payload: String = row.get(2)?;
             Ok(StoredTask {
                 seq: row.get(0)?,
@@ -102,9 +139,24 @@ impl Stored {
             let (service, failures, retry_at, probe) = row.try_into()?;
             Ok(StoredBreaker { service, failures, retry_at, probe })
         })?;
-        let checkpoints = connection.all(CHECKPOINTS, &[], |row| row.try_into())?;
-        let (accounts, calls) = (Account::all(connection)?, CallRecord::all(connection)?);
-        Ok(Self { usage, tenants, tasks, checkpoints, accounts, calls, breakers })
+        let checkpoints =
+            connection.all(Statement { sql: &select_checkpoints, ..CHECKPOINTS }, &[], |row| {
+                row.try_into()
+            })?;
+        let (accounts, calls) = (
+            Account::all(connection)?,
+            CallRecord::after(connection, last_call.saturating_sub(RECENT_CALLS))?,
+        );
+        Ok(Self {
+            usage,
+            tenants,
+            unlisted: intents - tasks.len(),
+            tasks,
+            checkpoints,
+            accounts,
+            calls,
+            breakers,
+        })
     }
 
     /// A new generation counts as a transition, even from `inflight` to `inflight`.

@@ -7,7 +7,7 @@ use rusqlite::trace::{TraceEvent, TraceEventCodes};
 use serde::Serialize;
 
 use super::rows::{Cell, RowChange, Tables, cells};
-use super::stored::Stored;
+use super::stored::{Stored, Window};
 use crate::Result;
 use crate::queue::executor::{Args, Executor, OnRow, Statement};
 
@@ -31,26 +31,27 @@ pub struct Beat {
 
 pub struct Recording {
     traced: mpsc::Receiver<String>,
+    window: Window,
     tables: Tables,
     pub beats: Vec<Beat>,
 }
 
 impl Recording {
-    pub fn start(connection: &mut Connection) -> Result<Self> {
+    pub fn start(connection: &mut Connection, window: Window) -> Result<Self> {
         let (sender, traced) = mpsc::channel();
         let on_trace = move |event: TraceEvent<'_>| {
             if let TraceEvent::Stmt(statement, _) = event {
                 let _ = sender.send(statement.expanded_sql().unwrap_or_default());
             }
         };
-        let tables = Tables::read(connection)?;
+        let tables = Tables::read(connection, &window)?;
         connection.trace_v2(TraceEventCodes::SQLITE_TRACE_STMT, Some(on_trace))?;
-        Ok(Self { traced, tables, beats: Vec::new() })
+        Ok(Self { traced, window, tables, beats: Vec::new() })
     }
 
-    pub fn stop(self, connection: &mut Connection) -> Result<Vec<Beat>> {
+    pub fn stop(self, connection: &mut Connection) -> Result<(Window, Vec<Beat>)> {
         connection.trace_v2(TraceEventCodes::empty(), None::<fn(TraceEvent<'_>)>)?;
-        Ok(self.beats)
+        Ok((self.window, self.beats))
     }
 
     pub fn run(
@@ -75,9 +76,10 @@ impl Recording {
             .unwrap_or(("", &traced));
         let (mut changes, mut stored) = (Vec::new(), None);
         if changed > 0 {
-            let before = std::mem::replace(&mut self.tables, Tables::read(connection)?);
+            let before =
+                std::mem::replace(&mut self.tables, Tables::read(connection, &self.window)?);
             changes = self.tables.changes_since(&before);
-            stored = Some(Stored::read(connection)?);
+            stored = Some(Stored::read(connection, &self.window)?);
         }
         let (name, purpose, sql) = (statement.name.into(), purpose.into(), sql.into());
         self.beats.push(Beat {

@@ -10,6 +10,8 @@ use super::watch::Watch;
 use crate::command::{Reply, Request};
 use crate::{Claim, ClaimedTask, Heartbeat, Violation};
 
+const RECENT_RECEIPTS: usize = 3;
+
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct World {
@@ -77,6 +79,19 @@ impl World {
         (self.receipts, self.watch, self.broken) = Default::default();
         for actor in &mut self.actors {
             *actor = Actor::new(&actor.name, actor.role);
+        }
+    }
+
+    /// For showing: without the watch's memory, and with only the latest receipts.
+    pub fn in_brief(&self) -> Self {
+        let receipts =
+            self.receipts[self.receipts.len().saturating_sub(RECENT_RECEIPTS)..].to_vec();
+        Self {
+            tick: self.tick,
+            actors: self.actors.clone(),
+            receipts,
+            watch: Watch::default(),
+            broken: Vec::new(),
         }
     }
 

@@ -137,7 +137,21 @@ for (const viewport of [LAPTOP, PHONE]) {
         await see(page, ".crowd", "c12");
         await toEnd(page);
         await audit(page, "at the end of a race");
-        for (const name of ["Lessons", "Run all"]) {
+        await load(page, "#design=no_generation");
+        await button(page, "A: Claim").click();
+        await button(page, "A: more").click();
+        await audit(page, "a challenge, with a menu open");
+        await button(page, "Find a failure").click();
+        await see(page, ".goal", "Broken");
+        await button(page, "Same moves on the real design").click();
+        await see(page, ".comparison", "every invariant holds");
+        await audit(page, "side by side");
+        await load(page, "#design=real");
+        await button(page, "Query").click();
+        await page.getByRole("textbox", { name: "Script" }).fill("A: clam");
+        await see(page, "[role=alert]", "Line 1");
+        await audit(page, "the sandbox, with a mistake and the console");
+        for (const name of ["Lessons", "Fresh queue", "Share", "Run all"]) {
           await button(page, name).click();
           await page.getByRole("dialog").waitFor();
           await audit(page, name);

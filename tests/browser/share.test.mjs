@@ -112,6 +112,6 @@ journey("a step is saved as a plain SVG that holds its words", {}, async (page) 
     },
     String(await readFile(await download.path())),
   );
-  assert.match(picture.words, /A claims <img.*until 5/);
+  assert.match(picture.words, /A claims <img.*lease\s*until\s*5/);
   assert.equal(picture.foreign, 0);
 });

@@ -75,3 +75,15 @@ fn a_lease_outlives_its_worker_and_a_belief_outlives_its_lease() {
     assert_eq!(live("die"), [None, Some(true), Some(true), None]);
     assert_eq!(live("pause"), [None, Some(true), Some(true), Some(false)]);
 }
+
+#[test]
+fn a_long_history_is_counted_and_an_old_task_still_shows_when_it_moves() {
+    let round = |number| format!("shop: admit job-{number} x\nB: claim\nB: resolve\n");
+    let rounds: String = (1..=40).map(round).collect();
+    let frame =
+        playback(&format!("shop: admit old x\nA: claim\n{rounds}A: resolve")).frame(123).unwrap();
+    assert!(frame.after.stored.unlisted > 0);
+    assert_eq!(frame.after.stored.tasks.len() + frame.after.stored.unlisted, 41);
+    assert_eq!((&*frame.transitions[0].id, frame.transitions[0].to), ("old", State::Done));
+    assert!(frame.beats.iter().flat_map(|beat| &beat.changes).any(|row| row.table == "effects"));
+}

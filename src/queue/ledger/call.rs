@@ -136,8 +136,8 @@ impl CallRecord {
     }
 
     #[cfg(feature = "lab")]
-    pub(crate) fn all(executor: &mut dyn Executor) -> Result<Vec<Self>> {
-        Self::select(executor, ALL, named_params! { ":after": 0, ":limit": MAX_INTEGER })
+    pub(crate) fn after(executor: &mut dyn Executor, number: u64) -> Result<Vec<Self>> {
+        Self::select(executor, ALL, named_params! { ":after": number, ":limit": MAX_INTEGER })
     }
 }
 

@@ -9,7 +9,9 @@ async function start(gzippedBase64: string): Promise<void> {
   const text = atob(gzippedBase64);
   const gzipped = new Uint8Array(text.length).map((_, index) => text.charCodeAt(index));
   const wasm = new Blob([gzipped]).stream().pipeThrough(new DecompressionStream("gzip"));
-  await init({ module_or_path: await new Response(wasm).arrayBuffer() });
+  const { memory } = await init({ module_or_path: await new Response(wasm).arrayBuffer() });
+  // For anyone with a debugger on the worker, the benchmark included.
+  Object.assign(self, { engineMemory: memory });
   playground = new Playground();
 }
 

@@ -17,7 +17,7 @@ export function History({ moment }: { moment: Moment }) {
     <div class="history">
       <h3 class="column-title">
         <Term of="history">History</Term>
-        {finished.length > 0 && `: ${finished.length}`}
+        {finished.length > 0 && `: ${finished.length + moment.stored.unlisted}`}
       </h3>
       <ul class={finished.length > MOST_IN_FULL ? "dense" : ""}>
         {finished.slice(-MOST_SHOWN).map((task) => (

@@ -95,7 +95,8 @@ export function Ledger({ moment }: { moment: Moment }) {
       })}
       <ul>
         <li>
-          <Term of="call">Calls</Term>:{calls.length > MOST_CALLS && ` ${calls.length}, the last:`}
+          <Term of="call">Calls</Term>:
+          {calls.length > MOST_CALLS && ` ${calls.at(-1)?.number}, the last:`}
           {calls.length === 0 && <span class="quiet"> none yet</span>}
         </li>
         {calls.slice(-MOST_CALLS).map((call) => (

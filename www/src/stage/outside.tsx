@@ -6,8 +6,6 @@ import { anchor } from "./anchors.ts";
 import { moving } from "./motion.ts";
 import "./outside.css";
 
-const MOST_SHOWN = 3;
-
 function look({ status, refusal, payload, times }: Receipt): {
   tone: string;
   icon: IconName;
@@ -31,24 +29,23 @@ function look({ status, refusal, payload, times }: Receipt): {
 
 export function Outside({ moment }: { moment: Moment }) {
   const { receipts } = moment.world;
-  const first = Math.max(0, receipts.length - MOST_SHOWN);
-  const billed = receipts.at(-1)?.billed;
+  const { billed, number: total = 0 } = receipts.at(-1) ?? {};
   return (
     <section class="band outside">
       <h2 class="label">
         What happened <Term of="outside" />
-        {first > 0 && ` · ${receipts.length} requests`}
+        {total > receipts.length && ` · ${total} requests`}
         {billed ? ` · billed ${billed}` : ""}
       </h2>
       <ul>
         {receipts.length === 0 && <li class="quiet">Nothing yet</li>}
-        {receipts.slice(first).map((receipt, index) => {
+        {receipts.map((receipt) => {
           const { tone, icon, text } = look(receipt);
           return (
             <li
-              key={first + index}
+              key={receipt.number}
               class={`receipt ${tone}`}
-              {...moving(`receipt ${first + index}`, [anchor.actor(receipt.by)])}
+              {...moving(`receipt ${receipt.number}`, [anchor.actor(receipt.by)])}
             >
               <Icon name={icon} />
               <b class="clip">{text}</b>
