@@ -4,6 +4,7 @@
 mod commands;
 mod crashes;
 mod execution;
+mod explore;
 mod files;
 mod flow;
 mod listing;

@@ -5,18 +5,14 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 use spillgate::cli::processes::Processes;
-use spillgate::lab::{Lesson, Player, Simulator, frozen};
+use spillgate::lab::{Lesson, Player, Run, Script, Simulator, frozen};
 
 use crate::support::{Ran, Sandbox, program};
-
-fn spillgate(sandbox: &Sandbox, arguments: &[&str]) -> Ran {
-    Command::new(program()).current_dir(&sandbox.folder).args(arguments).output().unwrap().into()
-}
 
 #[test]
 fn the_results_file_is_what_a_run_writes_and_equals_the_frozen_values() {
     let sandbox = Sandbox::empty();
-    spillgate(&sandbox, &["scenarios", "--write"]).expect(0, "Wrote results.json");
+    sandbox.spillgate(&["scenarios", "--write"], "").expect(0, "Wrote results.json");
     let written = fs::read_to_string(sandbox.folder.path().join("results.json")).unwrap();
     assert_eq!(serde_json::from_str::<Value>(&written).unwrap(), frozen::values());
     assert_eq!(written, include_str!("../results.json"));
@@ -25,11 +21,12 @@ fn the_results_file_is_what_a_run_writes_and_equals_the_frozen_values() {
 #[test]
 fn check_shows_a_difference_and_fails() {
     let sandbox = Sandbox::empty();
-    spillgate(&sandbox, &["scenarios", "--check"]).expect(0, "11 of 11 match the frozen values");
+    sandbox.spillgate(&["scenarios", "--check"], "").expect(0, "11 of 11 match the frozen values");
     let mut altered = frozen::values();
     altered["scenarios"]["utf8_budget"]["usage"][1] = json!(30);
     fs::write(sandbox.folder.path().join("results.json"), altered.to_string()).unwrap();
-    spillgate(&sandbox, &["scenarios", "--check"])
+    sandbox
+        .spillgate(&["scenarios", "--check"], "")
         .expect(1, "10 of 11 match results.json\n  utf8_budget.usage[1]: expected 30, found 90");
 }
 
@@ -50,16 +47,50 @@ fn every_lesson_ends_the_same_with_real_processes_as_on_the_simulated_disk() {
 }
 
 #[test]
+fn a_crash_after_any_statement_leaves_the_same_on_both_hosts() {
+    let steps = [
+        "ops: fund cents 9",
+        "shop: admit a x",
+        "A: claim",
+        "A: reserve call cost.cents=4",
+        "@5 B: claim",
+        "A: resolve",
+        "B: resolve sent",
+        "ops: stats",
+    ];
+    for (victim, step) in steps.iter().enumerate() {
+        let survives = |statements: &usize| {
+            let before = steps[..victim].join("\n");
+            let text = format!("{before}\n{step} crash={statements}\nops: snapshot\nops: stats");
+            let script: Script = text.parse().unwrap();
+            let facts = |run: Run| Value::from_iter(run.events.iter().map(|it| it.outcome.facts()));
+            let real = facts(Player::run(&script, Processes::new(program()).unwrap()).unwrap());
+            assert_eq!(real, facts(Player::run(&script, Simulator::default()).unwrap()), "{text}");
+            real[victim]["status"] != "crashed"
+        };
+        // The shortest command is a BEGIN, a look at the clock, its own statement and a COMMIT.
+        assert!((0..40).find(survives).is_some_and(|statements| statements > 4), "{step}");
+    }
+}
+
+#[test]
 fn run_reports_surprises_bad_lines_and_what_only_the_simulator_can_do() {
     let sandbox = Sandbox::empty();
     let run = |script: &str, flags: &[&str]| {
         fs::write(sandbox.folder.path().join("script"), script).unwrap();
-        spillgate(&sandbox, &[&["run", "script"], flags].concat())
+        sandbox.spillgate(&[&["run", "script"], flags].concat(), "")
     };
     run("shop: admit a x -> accepted", &[]).expect(0, "The queue accepts `a`");
     run("A: claim -> claimed", &[]).expect(1, "line 1: expected status claimed, got empty");
     run("\nA: clam", &[]).expect(2, "script: line 2: unknown step `clam`");
     run("power_cut", &[]).expect(2, "line 1: a power cut needs the simulated disk");
+    // It says so before it even makes a folder to run in.
+    let started = Command::new(program())
+        .current_dir(&sandbox.folder)
+        .env("TMPDIR", "nowhere")
+        .args(["run", "script"])
+        .output();
+    Ran::from(started.unwrap()).expect(2, "needs the simulated disk");
     run("power_cut", &["--simulated"]).expect(0, "The power fails");
-    spillgate(&sandbox, &["run", "nothing"]).expect(2, "no such file or lesson");
+    sandbox.spillgate(&["run", "nothing"], "").expect(2, "no such file or lesson");
 }

@@ -8,6 +8,7 @@ use rusqlite::Connection;
 use serde_json::{Value, json};
 use spillgate::cli::child::Child;
 use spillgate::command::Request;
+use spillgate::lab::Crash;
 use spillgate::{Audit, CrashPoint, Queue, Snapshot};
 use tempfile::TempDir;
 
@@ -21,6 +22,13 @@ pub fn request(json: Value) -> Request {
 
 pub fn admit(id: &str, tenant: &str) -> Value {
     json!({ "op": "admit", "id": id, "tenant": tenant, "payload": "hi" })
+}
+
+/// The input is a file, so all of it is waiting from the start.
+fn fed(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
+    let mut file = tempfile::tempfile().unwrap();
+    file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
+    command.stdin(file).output().unwrap().into()
 }
 
 pub struct Sandbox {
@@ -67,15 +75,17 @@ impl Sandbox {
         }
     }
 
-    /// The input is a file, so all of it is waiting from the start.
     pub fn feed(&self, words: &str, input: impl AsRef<[u8]>) -> Ran {
-        let mut file = tempfile::tempfile().unwrap();
-        file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
-        self.command(words).stdin(file).output().unwrap().into()
+        fed(&mut self.command(words), input)
+    }
+
+    /// For a command that takes no queue's file.
+    pub fn spillgate(&self, arguments: &[&str], input: &str) -> Ran {
+        fed(Command::new(program()).current_dir(&self.folder).args(arguments), input)
     }
 
     pub fn child(&self, crash_at: Option<CrashPoint>) -> Child {
-        Child::spawn(program(), &self.db, crash_at).unwrap()
+        Child::spawn(program(), &self.db, crash_at.map(Crash::At)).unwrap()
     }
 
     pub fn sql(&self) -> Connection {

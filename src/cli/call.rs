@@ -8,6 +8,7 @@ use super::database::Database;
 use super::describe::describe;
 use super::{crash, output};
 use crate::command::{Command, Request, Verdict};
+use crate::lab::Crash;
 use crate::{Clock, CrashPoint, Operation, Result};
 
 /// The flags that are particular to one command.
@@ -59,7 +60,7 @@ impl<F: Flags> Call<F> {
     }
 
     fn apply_and_print(self) -> Result<Verdict> {
-        let mut database = Database::new(self.db, self.crash_at);
+        let mut database = Database::new(self.db, self.crash_at.map(Crash::At));
         let clock = self.flags.clock(&mut database)?;
         let request = Request { command: self.flags.command(clock)?, tick: self.tick };
         F::check(&request.command, &mut database)?;

@@ -4,8 +4,9 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::Path;
 use std::process::{self, ChildStdout, Stdio};
 
+use crate::Queue;
 use crate::command::{Command, Reply, Request, Verdict};
-use crate::{CrashPoint, Queue};
+use crate::lab::Crash;
 
 /// A running `spillgate pipe DB`. Dropping it closes its input and waits for it to end.
 pub struct Child {
@@ -42,10 +43,13 @@ impl Child {
     ///
     /// # Errors
     /// If it cannot be started.
-    pub fn spawn(program: &Path, db: &Path, crash_at: Option<CrashPoint>) -> io::Result<Self> {
+    pub fn spawn(program: &Path, db: &Path, crash: Option<Crash>) -> io::Result<Self> {
         let mut process = process::Command::new(program)
             .arg("pipe")
-            .args(crash_at.map(|point| format!("--crash-at={point}")))
+            .args(crash.map(|crash| match crash {
+                Crash::At(point) => format!("--crash-at={point}"),
+                Crash::After(statements) => format!("--crash-after={statements}"),
+            }))
             .arg("--")
             .arg(db)
             .stdin(Stdio::piped())

@@ -1,27 +1,52 @@
-//! `--crash-at`: a real death in the middle of an operation.
+//! `--crash-at` and `--crash-after`: a real death in the middle of an operation.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rusqlite::Connection;
 
-use crate::lab::CRASH_EXIT_CODE;
+use crate::command::{Reply, Request};
+use crate::lab::{CRASH_EXIT_CODE, Crash};
 use crate::queue::executor::{Args, Executor, OnRow, Statement};
-use crate::{CrashPoint, Result};
+use crate::{CrashPoint, Queue, Result};
 
 pub struct Mortal {
-    pub connection: Connection,
-    pub crash_at: Option<CrashPoint>,
+    connection: Connection,
+    crash: Option<Crash>,
+    statements: usize,
+}
+
+impl Mortal {
+    pub fn new(connection: Connection) -> Self {
+        Self { connection, crash: None, statements: 0 }
+    }
+
+    /// Runs one command. Statements are counted from its first, as on the simulated disk.
+    pub fn serve(queue: &mut Queue<Self>, request: &Request, crash: Option<Crash>) -> Reply {
+        let mortal = queue.executor();
+        (mortal.crash, mortal.statements) = (crash, 0);
+        let reply = queue.apply(request);
+        queue.executor().crash = None;
+        reply
+    }
+
+    fn die_if(&self, here: Crash) {
+        if self.crash == Some(here) {
+            // No destructor runs, so nothing rolls back or closes: the next opener has to recover.
+            std::process::exit(CRASH_EXIT_CODE);
+        }
+    }
 }
 
 impl Executor for Mortal {
     fn run(&mut self, statement: Statement<'_>, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
-        self.connection.run(statement, args, on_row)
+        self.die_if(Crash::After(self.statements));
+        let changed = self.connection.run(statement, args, on_row)?;
+        self.statements += 1;
+        self.die_if(Crash::After(self.statements));
+        Ok(changed)
     }
 
     fn reach(&mut self, point: CrashPoint) -> Result<()> {
-        if self.crash_at == Some(point) {
-            // No destructor runs, so nothing rolls back or closes: the next opener has to recover.
-            std::process::exit(CRASH_EXIT_CODE);
-        }
+        self.die_if(Crash::At(point));
         Ok(())
     }
 }

@@ -4,21 +4,22 @@ use std::path::PathBuf;
 
 use super::crash::Mortal;
 use crate::command::{Command, Failure, Reply, Request};
+use crate::lab::Crash;
 use crate::queue::file;
-use crate::{Claim, CrashPoint, Error, ErrorCode, Queue, Result, Settings};
+use crate::{Claim, Error, ErrorCode, Queue, Result, Settings};
 
 /// A shared commit ends once its claims hold this many bytes of payload and checkpoints.
 const SHARED_REPLY_BYTES: usize = 1 << 20;
 
 pub struct Database {
     path: PathBuf,
-    crash_at: Option<CrashPoint>,
+    crash: Option<Crash>,
     queue: Option<Queue<Mortal>>,
 }
 
 impl Database {
-    pub fn new(path: PathBuf, crash_at: Option<CrashPoint>) -> Self {
-        Self { path, crash_at, queue: None }
+    pub fn new(path: PathBuf, crash: Option<Crash>) -> Self {
+        Self { path, crash, queue: None }
     }
 
     pub fn settings(&mut self) -> Result<Settings> {
@@ -40,7 +41,8 @@ impl Database {
             // A rehearsal in memory, so that a bad `init` leaves no empty file behind.
             unless_error(Queue::in_memory().apply(request)).map(drop)?;
         }
-        self.with_queue(creates, |queue| unless_error(queue.apply(request)))
+        let crash = self.crash;
+        self.with_queue(creates, |queue| unless_error(Mortal::serve(queue, request, crash)))
     }
 
     /// Answers the first request, and as many after it as can share its commit. An `Err` is a line
@@ -49,7 +51,7 @@ impl Database {
         let writers = requests.iter().take_while(|request| request.iter().all(shares_a_commit));
         let writers = &requests[..writers.count()];
         // A shared commit passes no crash points, and unreadable lines need no lock.
-        if self.crash_at.is_some() || writers.len() < 2 || writers[0].is_err() {
+        if self.crash.is_some() || writers.len() < 2 || writers[0].is_err() {
             return answer(requests.iter().take(1), |request| self.apply(request)).collect();
         }
         self.with_queue(false, |queue| queue.together(|queue| Ok(fill_commit(queue, writers))))
@@ -70,7 +72,7 @@ impl Database {
             Some(queue) => Ok(queue),
             unopened => {
                 let connection = file::connect(&self.path, create)?;
-                Ok(unopened.insert(Queue::over(Mortal { connection, crash_at: self.crash_at })))
+                Ok(unopened.insert(Queue::over(Mortal::new(connection))))
             }
         }
     }

@@ -11,6 +11,7 @@ use super::lines::{Lines, line_limit};
 use super::units::count;
 use super::{crash, output};
 use crate::command::{Failure, Reply, Request, Verdict};
+use crate::lab::Crash;
 use crate::{CrashPoint, Result};
 
 /// The most commands under one commit. Other writers wait for as long as it takes.
@@ -32,11 +33,15 @@ pub struct Pipe {
     /// Exit with code 73 at this point, with no clean-up; no commit is shared
     #[arg(long, value_name = "POINT", ignore_case = true, value_parser = crash::points(|_| true))]
     crash_at: Option<CrashPoint>,
+    /// The same, once a command has run this many SQL statements
+    #[arg(long, value_name = "N", conflicts_with = "crash_at")]
+    crash_after: Option<usize>,
 }
 
 impl Pipe {
     pub fn run(self) -> Verdict {
-        let mut database = Database::new(self.db, self.crash_at);
+        let crash = self.crash_at.map(Crash::At).or(self.crash_after.map(Crash::After));
+        let mut database = Database::new(self.db, crash);
         let mut tally = Tally::default();
         let outcome = serve(&mut database, io::stdin().lock(), io::stdout().lock(), &mut tally);
         tally.print();

@@ -7,8 +7,10 @@ use tempfile::TempDir;
 
 use super::child::{self, Child};
 use crate::command::Request;
-use crate::lab::{Answer, Crash, Fault, Host};
+use crate::lab::{Action, Answer, Fault, Host, Script};
 use crate::{Error, ErrorCode, Result};
+
+const NEEDS_SIMULATOR: &str = "a power cut needs the simulated disk: run it with --simulated";
 
 /// Starts one process for each command, on a queue in a temporary folder.
 pub struct Processes {
@@ -20,10 +22,6 @@ fn failed(error: io::Error) -> Error {
     Error::new(ErrorCode::Storage, format!("could not run a child process: {error}"))
 }
 
-fn needs_simulator(what: &str) -> Error {
-    Error::invalid(format!("{what} needs the simulated disk: run it with --simulated"))
-}
-
 impl Processes {
     /// `program` is the path of `spillgate`.
     pub fn new(program: impl Into<PathBuf>) -> Result<Self> {
@@ -32,6 +30,14 @@ impl Processes {
 
     pub(super) fn of_this_program() -> Result<Self> {
         Self::new(std::env::current_exe().map_err(failed)?)
+    }
+
+    /// Refuses a script that could be played only in part.
+    pub(super) fn check(script: &Script) -> Result<()> {
+        match script.steps.iter().find(|step| matches!(step.action, Action::PowerCut)) {
+            Some(step) => Err(Error::invalid(format!("line {}: {NEEDS_SIMULATOR}", step.line))),
+            None => Ok(()),
+        }
     }
 
     fn db(&self) -> PathBuf {
@@ -46,15 +52,12 @@ impl Host for Processes {
     }
 
     fn send(&mut self, request: &Request, fault: Option<Fault>) -> Result<Answer> {
-        let crash_at = match fault {
+        let crash = match fault {
             None | Some(Fault::Hold) => None,
-            Some(Fault::Crash(Crash::At(point))) => Some(point),
-            Some(Fault::Crash(Crash::After(_))) => {
-                return Err(needs_simulator("a crash after a numbered statement"));
-            }
+            Some(Fault::Crash(crash)) => Some(crash),
         };
-        let answer = Child::spawn(&self.program, &self.db(), crash_at)
-            .and_then(|mut child| child.ask(request));
+        let answer =
+            Child::spawn(&self.program, &self.db(), crash).and_then(|mut child| child.ask(request));
         match answer.map_err(failed)? {
             child::Answer::Died { exit_code: Some(exit_code) } => Ok(Answer::Died { exit_code }),
             answer => answer.reply().map(Answer::Replied).map_err(failed),
@@ -67,6 +70,6 @@ impl Host for Processes {
     }
 
     fn cut_power(&mut self) -> Result<()> {
-        Err(needs_simulator("a power cut"))
+        Err(Error::invalid(NEEDS_SIMULATOR))
     }
 }

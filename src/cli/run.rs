@@ -52,6 +52,7 @@ impl Run {
         let run = if self.simulated || !design.is_real() {
             Player::run_audited(&script, Simulator::new(design))
         } else {
+            Processes::check(&script).map_err(in_file)?;
             Player::run_audited(&script, Processes::of_this_program()?)
         };
         let run = run.map_err(in_file)?;
