@@ -23,6 +23,10 @@ impl Executor for Counting {
         if statement.name != "create_schema" {
             let prepared = self.connection.prepare_cached(statement.sql)?;
             self.steps += prepared.reset_status(StatementStatus::VmStep);
+            // Compiling takes no steps, but costs more than running. The pragmas of `init` cause one.
+            let compiled_again = prepared.get_status(StatementStatus::RePrepare);
+            let for_new_values = !args.is_empty() && compiled_again > 1;
+            assert!(!for_new_values, "{} is compiled for each value", statement.name);
             let tables = ["checkpoints", "accounts", "calls", "call_rows", "charges", "breakers"];
             let words: Vec<_> = statement.sql.split_whitespace().collect();
             let is_extra = |pair: &[&str]| {

@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use web_time::Instant;
 
@@ -47,6 +48,10 @@ impl Queue {
 
 pub(crate) fn with_statement_cache(connection: Connection) -> Connection {
     connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
+    // Otherwise SQLite plans for the values that are bound, and compiles a statement such as the
+    // fence again for each new token.
+    let stable_plans = connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true);
+    stable_plans.expect("the bundled SQLite has this option");
     connection
 }
 
