@@ -95,10 +95,12 @@ bundle: $(NODE_MODULES)
 	node www/build/page.mjs
 
 # Sorting by name puts the copies of a generic function side by side, where gzip finds them.
+# Inlining and the skipped passes make the file smaller, but its copies less alike, and so its gzip larger.
 $(ENGINE): $(ENGINE_SOURCES) | wasm-tools $(NODE_MODULES)
 	"$(WASM_PACK)" build --mode no-install --no-opt --no-pack --target web --profile web \
 		--out-dir $(@D) $(WEB_FEATURES) --locked
-	$(BIN)/wasm-opt -Oz --reorder-functions-by-name --strip-debug --strip-producers \
+	$(BIN)/wasm-opt -Oz --one-caller-inline-max-function-size 20 --reorder-functions-by-name \
+		--skip-pass=merge-similar-functions --skip-pass=local-cse --strip-debug --strip-producers \
 		$(@D)/spillgate_bg.wasm -o $(@D)/spillgate.wasm
 	node www/build/compress.mjs < $(@D)/spillgate.wasm > $@
 

@@ -3,4 +3,5 @@
 import { buffer } from "node:stream/consumers";
 import { gzipAsync } from "@gfx/zopfli";
 
-process.stdout.write(await gzipAsync(await buffer(process.stdin), { numiterations: 5 }));
+const options = { numiterations: 5, blocksplittingmax: 0 };
+process.stdout.write(await gzipAsync(await buffer(process.stdin), options));

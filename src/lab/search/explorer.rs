@@ -1,6 +1,6 @@
 //! Breadth-first search of one arena.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::Arena;
@@ -48,7 +48,7 @@ pub struct Explorer {
     seen: HashMap<u64, u8>,
     audited: HashSet<u64>,
     pub transitions: usize,
-    pub not_yet_reached: BTreeSet<&'static str>,
+    pub not_yet_reached: Vec<&'static str>,
 }
 
 impl Explorer {
@@ -56,9 +56,11 @@ impl Explorer {
         let given = arena.start.parse::<Script>()?.steps.len();
         let listed: Script = format!("{}\n{}", arena.start, arena.moves).parse()?;
         // Any actor that can move can also be resumed. Only a worker has anything to lose by dying.
-        let movers: BTreeSet<_> = listed.steps[given..].iter().filter_map(Step::actor).collect();
+        let moves =
+            |actor: &&str| listed.steps[given..].iter().any(|step| step.actor() == Some(actor));
+        let movers = listed.cast().into_iter().map(|(actor, _)| actor).filter(moves);
         let implied: String =
-            movers.iter().map(|actor| format!("{actor}: resume\n{actor}: die\n")).collect();
+            movers.map(|actor| format!("{actor}: resume\n{actor}: die\n")).collect();
         let mut start: Script = format!("{}\n{}\n{implied}", arena.start, arena.moves).parse()?;
         start.declare_cast();
         let moves = start.steps.split_off(given);
@@ -84,7 +86,7 @@ impl Explorer {
             next: 0,
             audited: HashSet::new(),
             transitions: 0,
-            not_yet_reached: arena.sometimes.iter().copied().collect(),
+            not_yet_reached: arena.sometimes.to_vec(),
         })
     }
 
@@ -217,7 +219,8 @@ impl Explorer {
         let verb = self.moves[chosen.step].verb();
         if self.not_yet_reached.iter().any(|wanted| wanted.starts_with(verb)) {
             let status = outcome.status().unwrap_or("happened".into());
-            self.not_yet_reached.remove(&*format!("{verb} {status}"));
+            let reached = format!("{verb} {status}");
+            self.not_yet_reached.retain(|wanted| *wanted != reached);
         }
     }
 

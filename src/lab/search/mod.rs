@@ -85,7 +85,7 @@ impl Search {
             arena: explorer.arena,
             states: explorer.states(),
             exhausted: explorer.depth().is_none(),
-            not_reached: explorer.not_yet_reached.iter().copied().collect(),
+            not_reached: explorer.not_yet_reached.clone(),
         };
         Progress {
             states: self.explorers.iter().map(Explorer::states).sum(),
