@@ -83,6 +83,7 @@ fn run_reports_surprises_bad_lines_and_what_only_the_simulator_can_do() {
     run("shop: admit a x -> accepted", &[]).expect(0, "The queue accepts `a`");
     run("A: claim -> claimed", &[]).expect(1, "line 1: expected status claimed, got empty");
     run("\nA: clam", &[]).expect(2, "script: line 2: unknown step `clam`");
+    run("# Nothing yet", &[]).expect(2, "script: the script has no steps");
     run("power_cut", &[]).expect(2, "line 1: a power cut needs the simulated disk");
     // It says so before it even makes a folder to run in.
     let started = Command::new(program())

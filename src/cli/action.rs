@@ -140,7 +140,7 @@ pub enum Action {
     /// Play a lesson or a script with real processes
     ///
     /// Each command runs in a process of its own, on a queue in a temporary folder. Exits with 1
-    /// if a step does not end as the script expects.
+    /// if a step does not end as the script expects, or an invariant breaks.
     Run(run::Run),
     /// Run the eleven frozen scenarios with real crashes and races
     Scenarios(scenarios::Scenarios),

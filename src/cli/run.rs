@@ -47,6 +47,10 @@ impl Run {
     fn play(&self, file: &Path) -> Result<Verdict> {
         let in_file = |error: Error| Error::new(error.code, format!("{}: {error}", file.display()));
         let (lesson, mut script) = load(file).map_err(in_file)?;
+        // Or a command that failed and piped nothing in would look like a run that went well.
+        if script.steps.is_empty() {
+            return Err(in_file(Error::invalid("the script has no steps")));
+        }
         script.shuffle_races(self.seed);
         let design = design_named(self.design.as_deref())?;
         let run = if self.simulated || !design.is_real() {

@@ -38,7 +38,9 @@ impl<'a> Sections<'a> {
 
     pub fn title(&self) -> Result<String> {
         match self.head("# ") {
-            "" => Err(Error::invalid("the lesson has no `# Title` line")),
+            "" => Err(Error::invalid(
+                "the lesson has no `# Title` line, with a plain space after the `#`",
+            )),
             title => Ok(title.into()),
         }
     }

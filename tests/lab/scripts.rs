@@ -47,6 +47,8 @@ fn a_bad_line_is_named_with_its_cause() {
         ("shop: admit a two teas", "`teas` is one value too many"),
         ("shop: admit a \"two teas", "no closing quote"),
         ("shop: admit a “two teas”", "straight double quotes"),
+        ("# A note\rA: claim", "not in CR alone"),
+        ("\u{1b}[31mA: claim", "colour code"),
         ("@2", "tick 2 is in the past"),
         ("@-1", "not a tick"),
         ("race", "has no `end`"),

@@ -58,6 +58,13 @@ struct Parser {
 
 impl Parser {
     fn line(&mut self, line: usize, text: &str) -> Result<()> {
+        // Otherwise a file whose lines end in CR alone could pass for one long comment.
+        if text.trim_end().contains('\r') {
+            return Err(Error::invalid("lines must end in LF or CRLF, not in CR alone"));
+        }
+        if text.starts_with('\u{1b}') {
+            return Err(Error::invalid("it starts with a terminal's colour code: remove those"));
+        }
         let (words, caption) = split(text)?;
         let Some((first, rest)) = words.split_first() else { return Ok(()) };
         let role =
