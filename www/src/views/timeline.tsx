@@ -6,7 +6,7 @@ import { Money } from "../stage/ledger.tsx";
 import "./timeline.css";
 import { barsOf, deadlineOf, lanesOf, MONEY_LANE } from "./timeline-layout.ts";
 
-/** In a longer run, only this many steps around the current one get a mark. */
+/** In a longer run, marks would merge into a smear, so only the current step gets one. */
 const MOST_MARKS = 120;
 /** With more steps than this, marks stand too close for a label between them. */
 const MOST_STEPS_LABELLED = 12;
@@ -31,7 +31,8 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Contr
     left: across(from),
     width: across(Math.min(to, moment.step + OVERHANG, steps.length * 1.015) - from),
   });
-  const first = Math.max(0, moment.step - MOST_MARKS / 2);
+  const [first, last] =
+    steps.length > MOST_MARKS ? [Math.max(0, moment.step - 1), moment.step] : [0, steps.length];
   const past = steps.slice(first, moment.finished);
   const tickEvery = Math.ceil(steps.length / MOST_TICKS);
   const stillToRun = moment.beat === null ? 0 : 1 - moment.beat / (moment.frame.beats.length + 1);
@@ -89,7 +90,7 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Contr
             </i>
           )}
           <i class="playhead" style={{ left: across(moment.step - stillToRun) }} />
-          {steps.slice(first, first + MOST_MARKS).map((step, index) => (
+          {steps.slice(first, last).map((step, index) => (
             <span
               key={step.line}
               class={`mark ${index < past.length ? (step.status || step.crash ? toneOf(step) : "plain") : "ahead"}`}

@@ -33,8 +33,10 @@ export function Editor({ script, error, moment, onEdit }: Props) {
       editor.current?.scrollTo(0, mark.offsetTop - editor.current.clientHeight / 2);
   }, [line]);
   return (
-    <div class="editor" ref={editor} style={{ "--lines": lines, "--line-number": line }}>
-      {line && <div class={error ? "line-mark broken" : "line-mark"} />}
+    <div class="editor" ref={editor} style={{ "--lines": lines }}>
+      {line && (
+        <div class={error ? "line-mark broken" : "line-mark"} style={{ "--line-number": line }} />
+      )}
       <pre aria-hidden="true">
         {Array.from({ length: lines }, (_, index) => index + 1).join("\n")}
       </pre>
@@ -48,7 +50,7 @@ export function Editor({ script, error, moment, onEdit }: Props) {
         onInput={(event) => setDraft(event.currentTarget.value)}
       />
       {cause && (
-        <p role="alert" class="broken">
+        <p role="alert" class="broken" style={{ "--line-number": line }}>
           {errorLine && `Line ${errorLine}: `}
           <Sentence text={cause} />
         </p>
