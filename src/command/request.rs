@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Breaker, CallOutcome, Clock, Cost, Durability, ErrorClass, Finding, Limits, Policy, Preset,
-    Reason, Settings, State,
+    Breaker, CallOutcome, Clock, Cost, Durability, ErrorClass, Finding, Limits, Order, Policy,
+    Preset, Reason, Settings, State,
 };
 
 /// A command, and perhaps the tick of the logical clock at which it happens.
@@ -197,6 +197,7 @@ pub struct Setup {
     pub limits: Option<LimitChanges>,
     pub clock: Option<Clock>,
     pub durability: Option<Durability>,
+    pub order: Option<Order>,
     pub lease: Option<u64>,
     pub policy: Option<Policy>,
     pub breaker: Option<Breaker>,
@@ -228,6 +229,7 @@ impl Setup {
             },
             clock: self.clock.unwrap_or(preset.clock),
             durability: self.durability.unwrap_or(preset.durability),
+            order: self.order.unwrap_or(preset.order),
             lease: self.lease.unwrap_or(preset.lease),
             policy: self.policy.unwrap_or_default().or(preset.policy),
             breaker: self.breaker.unwrap_or(preset.breaker),

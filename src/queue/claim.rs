@@ -9,12 +9,21 @@ use super::executor::{Executor, Query, sql};
 use super::task::Task;
 use super::time_alone::BATCH;
 use super::transaction::Transaction;
-use super::{Operation, Queue, Result, Token, clock, input};
+use super::{Operation, Order, Queue, Result, Token, clock, input};
 
 sql! {
     FIRST_IN_LINE = "first_in_line", "Of the tasks that are due, which was admitted first?",
 "SELECT * FROM task_rows
 WHERE due = 0 ORDER BY seq LIMIT 1";
+    FIRST_IN_TURN = "first_in_turn", "Whose turn is it, and which of its tasks was admitted first?",
+"SELECT * FROM task_rows
+WHERE due = 0 AND tenant =
+  (SELECT tenant FROM turns ORDER BY place LIMIT 1)
+ORDER BY seq LIMIT 1";
+    END_TURN = "end_turn", "That tenant goes to the back.",
+"UPDATE turns
+SET place = (SELECT max(place) + 1 FROM turns)
+WHERE tenant = :tenant";
     LEASE = "lease_task", "Lend it out. The new generation fences out every earlier token.",
 "UPDATE tasks
 SET state = 'inflight',
@@ -75,6 +84,7 @@ pub struct ClaimedTask {
 
 impl<E: Executor> Queue<E> {
     /// Takes the earliest admitted task that is queued and due, or whose lease has lapsed.
+    /// Under [`Order::RoundRobin`], that of the tenant whose turn it is.
     ///
     /// # Errors
     /// On a lease or timeout of 0, or a storage failure.
@@ -88,9 +98,14 @@ fn claim(tx: &mut Transaction<'_>, terms: Terms) -> Result<Claim> {
     input::integer("timeout", terms.timeout, 1)?;
     tx.end_overdue(None)?;
     tx.wake_due()?;
+    let in_turns = tx.settings.order == Order::RoundRobin;
+    let next = if in_turns { FIRST_IN_TURN } else { FIRST_IN_LINE };
     for _ in 0..BATCH {
-        let Some(task) = tx.first(FIRST_IN_LINE, &[], Task::read)? else { break };
+        let Some(task) = tx.first(next, &[], Task::read)? else { break };
         if tx.apply_time(&task)? {
+            if in_turns {
+                tx.execute(END_TURN, named_params! { ":tenant": task.tenant })?;
+            }
             return lend(tx, task, terms).map(Claim::Claimed);
         }
     }

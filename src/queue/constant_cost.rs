@@ -65,10 +65,15 @@ const MEASURED: &[&str] = &[
 ];
 
 fn new_queue() -> Queue<Counting> {
+    queue_with("fifo", 1)
+}
+
+fn queue_with(order: &str, tenant_slots: u64) -> Queue<Counting> {
     let connection = file::with_statement_cache(Connection::open_in_memory().unwrap());
     let mut queue = Queue::over(Counting { connection, steps: 0, extras: BTreeSet::new() });
     let init = json!({
-        "op": "init", "clock": "logical", "lease": 5, "limits": { "tenant_slots": 1 },
+        "op": "init", "clock": "logical", "lease": 5, "order": order,
+        "limits": { "tenant_slots": tenant_slots },
         "policy": { "deadline": 9_000, "jitter": false }, "breaker": { "threshold": 1 },
     });
     apply(&mut queue, init, "created");
@@ -125,9 +130,10 @@ fn live(queue: &mut Queue<Counting>, id: &str, name: &str, history: &str) -> Vec
 
 #[test]
 fn no_kind_of_backlog_makes_a_command_dearer() {
-    for backlog in BACKLOGS {
+    for (backlog, order) in BACKLOGS.iter().flat_map(|kind| [(kind, "fifo"), (kind, "round_robin")])
+    {
         let costs = |tasks| {
-            let mut queue = new_queue();
+            let mut queue = queue_with(order, 1);
             // The measured tasks must be the ones claimed, so a waiting backlog comes after them.
             let measured: Vec<_> =
                 (0..MEASURED.len()).map(|number| format!("new{number}")).collect();
@@ -146,8 +152,22 @@ fn no_kind_of_backlog_makes_a_command_dearer() {
             costs.push(vec![apply(&mut queue, json!({ "op": "claim" }), "claimed|empty")]);
             costs
         };
-        assert_eq!(costs(300), costs(5), "behind tasks that went through `{backlog}`");
+        assert_eq!(costs(300), costs(5), "{order}, behind tasks that went through `{backlog}`");
     }
+}
+
+#[test]
+fn a_turn_costs_the_same_behind_any_flood() {
+    let costs = |flood| {
+        let mut queue = queue_with("round_robin", 1_000);
+        for (number, tenant) in std::iter::repeat_n("loud", flood).chain(["quiet"]).enumerate() {
+            let id = number.to_string();
+            let admit = json!({ "op": "admit", "id": id, "tenant": tenant, "payload": "x" });
+            apply(&mut queue, admit, "accepted");
+        }
+        [(); 3].map(|()| apply(&mut queue, json!({ "op": "claim" }), "claimed"))
+    };
+    assert_eq!(costs(300), costs(5));
 }
 
 #[test]

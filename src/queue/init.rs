@@ -8,13 +8,17 @@ use web_time::Instant;
 use super::clock::Reading;
 use super::executor::{Executor, Query, Statement, sql};
 use super::transaction::{BEGIN, atomically};
-use super::{Durability, Error, ErrorCode, MAX_INTEGER, Operation, Queue, Result, Settings, file};
+use super::{
+    Durability, Error, ErrorCode, MAX_INTEGER, Operation, Order, Queue, Result, Settings, file,
+};
 
 /// The version of the file format, kept in SQLite's `user_version`.
 pub const FORMAT_VERSION: i32 = 1;
 /// "SPLG", kept in SQLite's `application_id`.
 const APPLICATION_ID: i32 = 0x5350_4C47;
 const SCHEMA: &str = include_str!("schema.sql");
+/// Only a round-robin queue has these, so that no other pays for their upkeep.
+const ROUND_ROBIN_SCHEMA: &str = include_str!("round_robin.sql");
 
 sql! {
     IDENTIFY = "identify", "Whose file is this?",
@@ -156,7 +160,9 @@ fn create_tables(executor: &mut dyn Executor, wanted: &Settings) -> Result<()> {
     let script = format!(
         "{SCHEMA}PRAGMA application_id = {APPLICATION_ID};\nPRAGMA user_version = {FORMAT_VERSION}"
     );
-    for sql in script.split(';') {
+    // A trigger has semicolons inside it, so these statements end at a blank line.
+    let turns = ROUND_ROBIN_SCHEMA.split("\n\n").filter(|_| wanted.order == Order::RoundRobin);
+    for sql in script.split(';').chain(turns) {
         executor.execute(Statement { name: "create_schema", sql }, &[])?;
     }
     let drawn = executor.one(DRAW_SEED, named_params! { ":max": MAX_INTEGER }, |row| row.get(0))?;

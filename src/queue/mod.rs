@@ -51,7 +51,7 @@ pub use page::{MAX_PAGE, Page};
 pub use policy::Policy;
 pub use quarantine::{Finding, Reconciled, Redrive, RedriveAll};
 pub use resolve::{Resolution, Resolved};
-pub use settings::{Breaker, Clock, Durability, Limits, Preset, Settings};
+pub use settings::{Breaker, Clock, Durability, Limits, Order, Preset, Settings};
 pub use snapshot::{Snapshot, TaskSummary};
 pub use stats::{Outlook, Stats};
 pub use task::{Reason, Stale, State, Token};

@@ -11,6 +11,7 @@ pub struct Settings {
     pub limits: Limits,
     pub clock: Clock,
     pub durability: Durability,
+    pub order: Order,
     /// How many ticks a claim lasts.
     pub lease: u64,
     /// Applies wherever a task's own policy is silent.
@@ -68,6 +69,17 @@ pub enum Durability {
     Process,
 }
 
+/// Which of the tasks that are due a claim takes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    /// The earliest admitted.
+    Fifo,
+    /// Tenants take turns, each with its own earliest admitted.
+    RoundRobin,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
@@ -92,6 +104,7 @@ impl Preset {
                 },
                 clock: Clock::Logical,
                 durability: Durability::Full,
+                order: Order::Fifo,
                 lease: 5,
                 policy: Policy {
                     backoff_base: Some(1),
@@ -112,6 +125,7 @@ impl Preset {
                 },
                 clock: Clock::Wall,
                 durability: Durability::Full,
+                order: Order::Fifo,
                 lease: 30_000,
                 policy: Policy {
                     max_attempts: Some(5),

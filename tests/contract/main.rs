@@ -26,3 +26,4 @@ mod retries;
 mod settings;
 mod table;
 mod together;
+mod turns;

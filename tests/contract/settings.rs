@@ -15,7 +15,7 @@ fn the_presets_are_as_documented() {
                 "global_slots": 4, "global_bytes": 256,
                 "tenant_slots": 2, "tenant_bytes": 128, "max_payload": 96,
             },
-            "clock": "logical", "durability": "full", "lease": 5, "seed": 0,
+            "clock": "logical", "durability": "full", "order": "fifo", "lease": 5, "seed": 0,
             "breaker": { "threshold": 5, "cooldown": null },
             "policy": { "backoff_base": 1, "backoff_cap": 8, "jitter": false },
         })
@@ -27,7 +27,7 @@ fn the_presets_are_as_documented() {
                 "global_slots": 100_000, "global_bytes": 256 << 20,
                 "tenant_slots": 10_000, "tenant_bytes": 64 << 20, "max_payload": 256 << 10,
             },
-            "clock": "wall", "durability": "full", "lease": 30_000, "seed": 7,
+            "clock": "wall", "durability": "full", "order": "fifo", "lease": 30_000, "seed": 7,
             "breaker": { "threshold": 5, "cooldown": null },
             "policy": {
                 "max_attempts": 5, "timeout": 3_600_000,

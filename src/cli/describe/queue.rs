@@ -4,7 +4,7 @@ use super::attempt::lease;
 use super::{Words, money};
 use crate::cli::table::{Table, columns, fields, or_dash, set_apart};
 use crate::cli::units::{count, duration, moment, size};
-use crate::{Audit, Clock, Durability, INVARIANTS, Init, Settings, Snapshot, Stats, Usage};
+use crate::{Audit, Clock, Durability, INVARIANTS, Init, Order, Settings, Snapshot, Stats, Usage};
 
 pub fn init(outcome: &Init, clock: Clock) -> Words {
     let (summary, settings) = match outcome {
@@ -30,6 +30,10 @@ fn settings_table(settings: &Settings, clock: Clock) -> Vec<String> {
         Durability::Full => "full: survives a power cut",
         Durability::Process => "process: survives a crash, but not a power cut",
     };
+    let order = match settings.order {
+        Order::Fifo => "fifo: the earliest admitted first",
+        Order::RoundRobin => "round_robin: tenants take turns",
+    };
     let cooldown = duration(breaker.cooldown.unwrap_or(lease), clock);
     let breaker =
         format!("opens for {cooldown} after {} in a row", count(breaker.threshold, "failure"));
@@ -39,6 +43,7 @@ fn settings_table(settings: &Settings, clock: Clock) -> Vec<String> {
         ("max payload", Some(size(limits.max_payload))),
         ("clock", Some(clock_name.into())),
         ("durability", Some(durability.into())),
+        ("order", Some(order.into())),
         ("lease", span(Some(lease))),
         ("attempts", Some(policy.max_attempts.map_or("unlimited".into(), |max| max.to_string()))),
         ("timeout", span(policy.timeout)),

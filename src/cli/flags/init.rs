@@ -8,7 +8,7 @@ use crate::cli::call::Flags;
 use crate::cli::database::Database;
 use crate::cli::units::{Span, parse_size, ticks};
 use crate::command::{Command, LimitChanges, Setup};
-use crate::{Breaker, Clock, Durability, Operation, Preset, Result};
+use crate::{Breaker, Clock, Durability, Operation, Order, Preset, Result};
 
 #[derive(Args)]
 #[command(after_help = format!("A SIZE is in bytes, or has a unit (256KiB, 64MiB). {DURATIONS}"))]
@@ -31,6 +31,12 @@ pub struct Init {
         ("process", "A crash of the program only; faster"),
     ]))]
     durability: Option<Durability>,
+    /// Which task a claim takes
+    #[arg(long, ignore_case = true, value_parser = keyword::<Order>([
+        ("fifo", "The earliest admitted"),
+        ("round_robin", "Tenants take turns"),
+    ]))]
+    order: Option<Order>,
     /// How long a claim lasts
     #[arg(long, value_name = "DURATION")]
     lease: Option<Span>,
@@ -78,6 +84,7 @@ impl Flags for Init {
             limits: Some(limits),
             clock: self.clock,
             durability: self.durability,
+            order: self.order,
             lease: ticks("--lease", self.lease, clock)?,
             policy: Some(self.policy.policy(clock)?),
             seed: self.seed,
