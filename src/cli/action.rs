@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::call::Call;
-use super::{explore, flags, flow, listing, pipe, run, scenarios};
+use super::{explore, flags, flow, listing, load, pipe, run, scenarios};
 use crate::command::Verdict;
 
 /// The headings of `--help`, each with the subcommand that it stands above.
@@ -149,6 +149,11 @@ pub enum Action {
     /// Tries every order of moves, clock moves and faults within small bounds, on the real SQL. A
     /// failure is printed as a script for `run`. Exits with 1 only if the real design fails.
     Explore(explore::Explore),
+    /// Simulate overload on the real queue
+    ///
+    /// An experiment runs two policies on the same seeded arrivals. With --arrival-rate instead, it
+    /// runs the M/M/c/K queue of the textbooks.
+    Load(load::Load),
     /// Crash a four-step task and watch it resume from its checkpoints
     ///
     /// The task collects, drafts, verifies and publishes. The publisher is a second, independent
@@ -192,6 +197,7 @@ impl Action {
             Self::Run(run) => run.run(),
             Self::Scenarios(scenarios) => scenarios.run(),
             Self::Explore(explore) => explore.run(),
+            Self::Load(load) => load.run(),
             Self::Flow(flow) => flow.run(),
         }
     }

@@ -1,7 +1,5 @@
 //! `spillgate explore`: the search for a design's shortest failure.
 
-use std::io::{IsTerminal, Write, stderr};
-
 use serde_json::{Value, json};
 
 use super::output;
@@ -53,18 +51,12 @@ impl Explore {
         let mut search = Search::new(design.clone(), ARENAS)?;
         let progress = loop {
             let progress = search.advance(STATES_BETWEEN_REPORTS)?;
-            if stderr().is_terminal() {
-                let report = if progress.finished {
-                    String::new()
-                } else {
-                    format!("{} states so far", progress.states)
-                };
-                let _ = write!(stderr(), "\r\x1b[K{report}");
-            }
             if progress.finished {
                 break progress;
             }
+            output::show_progress(&format!("{} states so far", progress.states));
         };
+        output::show_progress("");
         // Finding a flaw in a flawed design is the search doing its job.
         let verdict = if design.is_real() && progress.violation.is_some() {
             Verdict::Failure

@@ -11,6 +11,7 @@ mod flags;
 mod flow;
 mod lines;
 mod listing;
+mod load;
 mod output;
 mod pipe;
 pub mod processes;

@@ -1,6 +1,6 @@
 //! Writing to a terminal that may be gone, without letting anyone's text command it.
 
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 
 use serde::Serialize;
 
@@ -41,6 +41,13 @@ pub fn print_error(error: Error) -> Verdict {
 
 pub fn print_failure(error: Error, json: bool) -> Verdict {
     if json { print_json(&error.into()) } else { print_error(error) }
+}
+
+/// Replaces the last such line, if a person is watching. An empty one clears it.
+pub fn show_progress(line: &str) {
+    if io::stderr().is_terminal() {
+        let _ = write!(io::stderr(), "\r\x1b[K{line}");
+    }
 }
 
 pub fn warn(line: &str) {

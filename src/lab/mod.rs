@@ -3,7 +3,8 @@
 //! A [`Script`] says what each actor does. A [`Player`] carries it out on a [`Host`]: the
 //! [`Simulator`] with its simulated disk, or real processes on a file. A [`Playback`] turns any
 //! step into a [`Frame`] for the page, and a [`Lesson`] is a script with a question around it.
-//! A [`Design`] makes the simulator subtly wrong, and [`search`] finds out how.
+//! A [`Design`] makes the simulator subtly wrong, and [`search`] finds out how. [`load`] puts
+//! the queue under thousands of arrivals.
 //!
 //! ```
 //! use spillgate::lab::{Player, Script, Simulator};
@@ -28,6 +29,7 @@ mod halfway;
 mod host;
 mod keep;
 mod lesson;
+pub mod load;
 mod markdown;
 mod offers;
 mod outside;

@@ -1,5 +1,7 @@
 //! A run that can be looked at from any step: what the page draws.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::console::{self, QueryResult};
@@ -30,6 +32,10 @@ pub struct Scene {
     pub world: World,
     pub stored: Stored,
     pub violations: Vec<Violation>,
+    /// How many tasks are in each state, if `stored` holds only some of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "web", tsify(optional, type = "Partial<Record<State, number>>"))]
+    pub states: Option<BTreeMap<State, u64>>,
 }
 
 /// One step in full. Frame 0 is the start, before any step.
@@ -219,5 +225,6 @@ fn scene(player: &mut Player<Simulator>, window: &Window) -> Result<Scene> {
         world: player.world.in_brief(),
         stored,
         violations,
+        states: None,
     })
 }

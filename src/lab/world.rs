@@ -71,7 +71,10 @@ fn held_op<S: serde::Serializer>(
 
 impl World {
     pub fn new(script: &Script) -> Self {
-        let actors = script.cast().into_iter().map(|(name, role)| Actor::new(name, role)).collect();
+        Self::of(script.cast().into_iter().map(|(name, role)| Actor::new(name, role)).collect())
+    }
+
+    pub fn of(actors: Vec<Actor>) -> Self {
         Self { tick: 0, actors, receipts: Vec::new(), watch: Watch::default(), broken: Vec::new() }
     }
 
@@ -109,7 +112,7 @@ impl World {
 }
 
 impl Actor {
-    fn new(name: &str, role: Role) -> Self {
+    pub fn new(name: &str, role: Role) -> Self {
         Self {
             name: name.into(),
             role,

@@ -1,10 +1,13 @@
 //! The only module that knows about JavaScript.
 
+mod load;
+
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 use crate::Queue;
 use crate::command::Reply;
+use crate::lab::load::Trial;
 use crate::lab::search::{ARENAS, Search};
 use crate::lab::{Catalogue, Design, Mishap, Playback, Script, Simulator, frozen};
 
@@ -30,7 +33,7 @@ impl MemoryQueue {
     }
 }
 
-/// The page's side of the engine: one loaded run, perhaps its twin, and one search at a time.
+/// The page's side of the engine: one loaded run, perhaps its twin, one search and one load trial.
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Playground {
@@ -38,6 +41,7 @@ pub struct Playground {
     /// The same script on the real design.
     twin: Option<Playback>,
     search: Option<Search>,
+    trial: Option<Trial>,
 }
 
 fn loaded<T>(slot: Option<T>) -> Result<T, JsError> {

@@ -1,0 +1,86 @@
+//! The runaway bill.
+
+use super::{Experiment, Labels, number, right, wrong};
+use crate::lab::load::ChartKind::{Lines, Stacked};
+use crate::lab::load::model::{Model, Prices};
+use crate::lab::load::record::Measure::*;
+use crate::lab::load::record::{Count, Record};
+use crate::lab::load::report::{Plot, decimal};
+
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "bill",
+    title: "The runaway bill",
+    question: "An agent's branches make paid calls in parallel, and each bill comes when its call \
+        ends. One agent checks the budget before each call. The other reserves the money.",
+    prediction: "Every branch checks that the budget is not yet spent. Does it hold?",
+    choices: &[
+        wrong("Yes, to the cent"),
+        wrong("It is passed by one call at most"),
+        right("It is passed by many calls"),
+    ],
+    controls: &[
+        number("branches", "Parallel branches", "", [1, 64, 1], 32),
+        number("budget", "Budget", "dollars", [10, 300, 10], 40),
+        number("price", "Dearest call", "cents", [20, 300, 20], 100),
+        number("estimate", "Reserved for a call", "% of the dearest", [10, 100, 10], 100),
+    ],
+    sides: Some(["Check, then spend", "Reserve first"]),
+    model,
+    plots: &[
+        Plot {
+            title: "Money",
+            unit: "dollars",
+            kind: Stacked,
+            series: &[
+                ("Spent", Level(Count::Spent)),
+                ("Reserved", Level(Count::Reserved)),
+                ("Budget", Budget),
+            ],
+        },
+        Plot {
+            title: "Paid calls",
+            unit: "calls so far",
+            kind: Lines,
+            series: &[("Sent", Level(Count::Calls)), ("Billed", Level(Count::InTime))],
+        },
+        Plot {
+            title: "Refusals",
+            unit: "calls per interval",
+            kind: Stacked,
+            series: &[("Not enough money", Rise(Count::Insufficient))],
+        },
+    ],
+    sweep: &[],
+    totals: &[
+        ("Budget, dollars", Budget),
+        ("Spent, dollars", Level(Count::Spent)),
+        ("Calls", Level(Count::Calls)),
+        ("Calls refused", Level(Count::Insufficient)),
+    ],
+    conclude,
+};
+
+fn model(values: &[u64], side: usize) -> Model {
+    let (branches, budget, dearest, share) = (values[0], 100 * values[1], values[2], values[3]);
+    let estimate = if side == 1 { dearest * share / 100 } else { 0 };
+    let mut model = Model::new(branches, 400.0, 100, 3_000);
+    (model.stream.mean_gap, model.stream.burst) = (200.0, branches);
+    model.prices = Some(Prices { budget, dearest, estimate });
+    model
+}
+
+fn conclude(checked: &Record, reserved: &Record, _: Labels) -> String {
+    let budget = checked.model.prices.map_or(0, |prices| prices.budget);
+    let (loose, tight) = (checked.total(Count::Spent), reserved.total(Count::Spent));
+    let verdict = match (loose > budget, tight > budget) {
+        (_, true) => "Calls cost more than they reserved, so even reservations did not hold",
+        (true, false) => "Only reservations held",
+        (false, false) => "Neither agent passed",
+    };
+    format!(
+        "{verdict} the budget of ${}: checking first spent ${}, and reserving first spent ${}.",
+        decimal(budget, 100),
+        decimal(loose, 100),
+        decimal(tight, 100),
+    )
+}

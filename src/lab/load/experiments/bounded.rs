@@ -1,0 +1,84 @@
+//! Bounded against unbounded.
+
+use super::{Experiment, Labels, number, right, wrong};
+use crate::lab::load::ChartKind::{Lines, Stacked};
+use crate::lab::load::model::Model;
+use crate::lab::load::record::Measure::*;
+use crate::lab::load::record::{Count, Record};
+use crate::lab::load::report::Plot;
+
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "bounded",
+    title: "Bounded against unbounded",
+    question: "More work arrives than four workers can do, and callers wait only so long. \
+        One queue accepts everything. The other refuses when it is full.",
+    prediction: "At 150% load, which finishes more tasks while their callers still wait?",
+    choices: &[
+        wrong("The unbounded queue: it turns nobody away"),
+        wrong("Neither: they have the same workers"),
+        right("The bounded queue, by far"),
+    ],
+    controls: &[
+        number("load", "Offered load", "% of capacity", [20, 200, 10], 150),
+        number("slots", "Bound", "tasks", [4, 200, 4], 16),
+        number("patience", "Callers wait", "ticks", [100, 2_000, 50], 300),
+        number("duration", "Length of the run", "ticks", [3_000, 150_000, 3_000], 6_000),
+    ],
+    sides: Some(["Unbounded", "Bounded"]),
+    model,
+    plots: &[
+        Plot {
+            title: "Backlog",
+            unit: "tasks",
+            kind: Lines,
+            series: &[("Unfinished", Level(Count::Backlog)), ("Bound", Slots)],
+        },
+        Plot {
+            title: "What became of the tasks",
+            unit: "tasks per interval",
+            kind: Stacked,
+            series: &[
+                ("Finished in time", Rise(Count::InTime)),
+                ("Finished too late", Rise(Count::Late)),
+                ("Refused: queue full", Rise(Count::QueueFull)),
+                ("Capacity", Capacity),
+            ],
+        },
+        Plot { title: "Latency", unit: "ticks", kind: Lines, series: super::PERCENTILES },
+    ],
+    sweep: &[40, 80, 120, 160, 200],
+    totals: &[
+        ("Offered", Level(Count::Offered)),
+        ("Refused", Level(Count::QueueFull)),
+        ("Finished in time", Level(Count::InTime)),
+        ("Finished too late", Level(Count::Late)),
+        ("Unfinished", Level(Count::Backlog)),
+        ("95th percentile of latency, ticks", Percentile(95)),
+    ],
+    conclude,
+};
+
+fn model(values: &[u64], side: usize) -> Model {
+    let (load, slots, patience, duration) = (values[0], values[1], values[2], values[3]);
+    let mut model = Model { patience, ..Model::new(4, 40.0, load, duration) };
+    if side == 1 {
+        model.settings.limits.global_slots = slots;
+    }
+    model
+}
+
+fn conclude(unbounded: &Record, bounded: &Record, _: Labels) -> String {
+    let (without, with) = (unbounded.total(Count::InTime), bounded.total(Count::InTime));
+    let (refused, late) = (bounded.total(Count::QueueFull), unbounded.total(Count::Late));
+    let verdict = if refused == 0 {
+        "The bound was never in the way, so it changed nothing"
+    } else if with > without {
+        "Refusing early got more useful work done"
+    } else {
+        "Here refusing gained nothing"
+    };
+    format!(
+        "{verdict}: the bounded queue refused {refused} and finished {with} in time; the \
+        unbounded one finished {without} in time, and {late} after their callers had gone."
+    )
+}

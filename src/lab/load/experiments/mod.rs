@@ -1,0 +1,132 @@
+//! The five experiments, a file each.
+
+mod bill;
+mod bounded;
+mod neighbour;
+mod quarantine;
+mod storm;
+
+use serde::Serialize;
+
+use super::model::Model;
+use super::record::{Measure, Record};
+use super::report::Plot;
+use crate::{Error, Result};
+
+pub static EXPERIMENTS: [Experiment; 5] = [
+    bounded::EXPERIMENT,
+    storm::EXPERIMENT,
+    neighbour::EXPERIMENT,
+    quarantine::EXPERIMENT,
+    bill::EXPERIMENT,
+];
+
+const PERCENTILES: &[(&str, Measure)] =
+    &[("Median", Measure::Percentile(50)), ("95th percentile", Measure::Percentile(95))];
+
+type Labels = [&'static str; 2];
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Experiment {
+    pub name: &'static str,
+    pub title: &'static str,
+    pub question: &'static str,
+    /// About the run with the default controls.
+    pub prediction: &'static str,
+    pub choices: &'static [Guess],
+    pub controls: &'static [Control],
+    /// Absent if the first two controls pick the sides.
+    #[serde(skip)]
+    sides: Option<Labels>,
+    /// From the controls' values and a side.
+    #[serde(skip)]
+    pub(super) model: fn(&[u64], usize) -> Model,
+    #[serde(skip)]
+    pub(super) plots: &'static [Plot],
+    /// Loads at which to run both sides once more.
+    #[serde(skip)]
+    pub(super) sweep: &'static [u64],
+    #[serde(skip)]
+    pub(super) totals: &'static [(&'static str, Measure)],
+    #[serde(skip)]
+    pub(super) conclude: fn(&Record, &Record, Labels) -> String,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Guess {
+    pub text: &'static str,
+    pub right: bool,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Control {
+    pub name: &'static str,
+    pub label: &'static str,
+    pub unit: &'static str,
+    pub min: u64,
+    pub max: u64,
+    pub step: u64,
+    pub default: u64,
+    /// If there are any, the value is a place in this list.
+    pub options: &'static [&'static str],
+}
+
+const fn right(text: &'static str) -> Guess {
+    Guess { text, right: true }
+}
+
+const fn wrong(text: &'static str) -> Guess {
+    Guess { text, right: false }
+}
+
+const fn number(
+    name: &'static str,
+    label: &'static str,
+    unit: &'static str,
+    [min, max, step]: [u64; 3],
+    default: u64,
+) -> Control {
+    Control { name, label, unit, min, max, step, default, options: &[] }
+}
+
+const fn pick(
+    name: &'static str,
+    label: &'static str,
+    options: &'static [&'static str],
+    default: u64,
+) -> Control {
+    Control { options, ..number(name, label, "", [0, options.len() as u64 - 1, 1], default) }
+}
+
+impl Experiment {
+    pub fn named(name: &str) -> Result<&'static Self> {
+        let found = EXPERIMENTS.iter().find(|known| known.name.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Error::invalid(format!("there is no experiment `{name:.40}`")))
+    }
+
+    pub fn defaults(&self) -> Vec<u64> {
+        self.controls.iter().map(|control| control.default).collect()
+    }
+
+    pub(super) fn check(&self, values: &[u64]) -> Result<()> {
+        if values.len() != self.controls.len() {
+            let (name, controls) = (self.name, self.controls.len());
+            return Err(Error::invalid(format!("`{name}` takes {controls} values")));
+        }
+        for (&Control { name, min, max, step, .. }, value) in self.controls.iter().zip(values) {
+            if !(min..=max).contains(value) || (value - min) % step != 0 {
+                let message = format!("{name} must be from {min} to {max}, in steps of {step}");
+                return Err(Error::invalid(message));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn side_labels(&self, values: &[u64]) -> Labels {
+        let picked = |side: usize| self.controls[side].options[values[side] as usize];
+        self.sides.unwrap_or_else(|| [picked(0), picked(1)])
+    }
+}

@@ -1,0 +1,97 @@
+//! The noisy neighbour.
+
+use super::{Experiment, Labels, number, pick, right, wrong};
+use crate::Order;
+use crate::lab::load::ChartKind::{Lines, Stacked};
+use crate::lab::load::model::{Model, Stream};
+use crate::lab::load::record::Measure::*;
+use crate::lab::load::record::{Count, READINGS, Record};
+use crate::lab::load::report::Plot;
+
+const POLICIES: &[&str] = &["No tenant limit", "Tenant limit", "Tenant limit and fair claiming"];
+
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "neighbour",
+    title: "The noisy neighbour",
+    question: "A quiet shop shares four workers and 120 slots with a bulk sender, \
+        which floods the queue for a while.",
+    prediction: "With no tenant limit, what does the flood do to the shop?",
+    choices: &[
+        wrong("Nothing: it sends no more than before"),
+        wrong("Its tasks wait longer, but all get in"),
+        right("Its tasks wait longer, and some are refused"),
+    ],
+    controls: &[
+        pick("left", "First policy", POLICIES, 0),
+        pick("right", "Second policy", POLICIES, 2),
+        number("flood", "Flood", "% of capacity", [20, 600, 20], 300),
+        number("limit", "Tenant limit", "tasks", [10, 120, 10], 60),
+    ],
+    sides: None,
+    model,
+    plots: &[
+        Plot {
+            title: "Backlog",
+            unit: "tasks",
+            kind: Stacked,
+            series: &[
+                ("Shop", Level(Count::Backlog)),
+                ("Bulk sender", Level(Count::FloodBacklog)),
+                ("Slots", Slots),
+            ],
+        },
+        Plot {
+            title: "The shop's latency",
+            unit: "ticks",
+            kind: Lines,
+            series: super::PERCENTILES,
+        },
+        Plot {
+            title: "Refusals",
+            unit: "tasks per interval",
+            kind: Stacked,
+            series: &[
+                ("Shop: queue full", Rise(Count::QueueFull)),
+                ("Shop: tenant full", Rise(Count::TenantFull)),
+                ("Bulk sender", Rise(Count::FloodRefused)),
+            ],
+        },
+    ],
+    sweep: &[],
+    totals: &[
+        ("Shop: offered", Level(Count::Offered)),
+        ("Shop: refused, queue full", Level(Count::QueueFull)),
+        ("Shop: refused, tenant full", Level(Count::TenantFull)),
+        ("Shop: 95th percentile of latency, ticks", Percentile(95)),
+        ("Bulk sender: refused", Level(Count::FloodRefused)),
+        ("Bulk sender: finished", Level(Count::FloodDone)),
+    ],
+    conclude,
+};
+
+fn model(values: &[u64], side: usize) -> Model {
+    let (policy, flood, limit) = (values[side], values[2], values[3]);
+    let mut model = Model::new(4, 40.0, 30, 9_000);
+    model.flood = Some(Stream { from: 1_500, until: 4_500, ..Stream::at(flood, 10.0) });
+    model.settings.limits.global_slots = 120;
+    if policy >= 1 {
+        model.settings.limits.tenant_slots = limit;
+    }
+    if policy >= 2 {
+        model.settings.order = Order::RoundRobin;
+    }
+    model
+}
+
+fn conclude(left: &Record, right: &Record, [first, second]: Labels) -> String {
+    let refused = |side: &Record| side.total(Count::QueueFull) + side.total(Count::TenantFull);
+    let latency = |side: &Record| side.measure(Percentile(95), 0, READINGS).unwrap_or(0);
+    format!(
+        "With “{first}” the shop had {} refused, and 95% of its finished tasks took at most {} \
+        ticks; with “{second}”, {} refused and {} ticks.",
+        refused(left),
+        latency(left),
+        refused(right),
+        latency(right),
+    )
+}

@@ -1,0 +1,80 @@
+//! Quarantine fills the queue.
+
+use super::{Experiment, Labels, number, right, wrong};
+use crate::lab::load::ChartKind::{Lines, Stacked};
+use crate::lab::load::model::Model;
+use crate::lab::load::record::Measure::*;
+use crate::lab::load::record::{Count, Record};
+use crate::lab::load::report::Plot;
+
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "quarantine",
+    title: "Quarantine fills the queue",
+    question: "A few tasks are poison: they fail three times and go into quarantine, \
+        where each keeps its slot. The workers have time to spare.",
+    prediction: "One task in ten is poison, and nobody looks. What becomes of the good ones?",
+    choices: &[
+        wrong("They go on as before"),
+        wrong("They get in, but wait longer"),
+        right("In the end they are all refused"),
+    ],
+    controls: &[
+        number("poison", "Poison", "% of tasks", [0, 30, 1], 10),
+        number("slots", "Slots", "tasks", [8, 120, 4], 32),
+        number("visits", "The operator comes every", "ticks", [250, 15_000, 250], 1_000),
+    ],
+    sides: Some(["No operator", "With an operator"]),
+    model,
+    plots: &[
+        Plot {
+            title: "Backlog",
+            unit: "tasks",
+            kind: Stacked,
+            series: &[
+                ("Quarantined", Level(Count::Quarantined)),
+                ("Queued or running", Level(Count::Backlog)),
+                ("Slots", Slots),
+            ],
+        },
+        Plot {
+            title: "Useful throughput",
+            unit: "tasks per interval",
+            kind: Lines,
+            series: &[("Finished", Rise(Count::InTime)), ("Offered", Rise(Count::Offered))],
+        },
+        Plot {
+            title: "Refusals",
+            unit: "tasks per interval",
+            kind: Stacked,
+            series: &[("Queue full", Rise(Count::QueueFull))],
+        },
+    ],
+    sweep: &[],
+    totals: &[
+        ("Offered", Level(Count::Offered)),
+        ("Refused", Level(Count::QueueFull)),
+        ("Finished", Level(Count::InTime)),
+        ("In quarantine at the end", Level(Count::Quarantined)),
+    ],
+    conclude,
+};
+
+fn model(values: &[u64], side: usize) -> Model {
+    let (poison_percent, slots, visits) = (values[0], values[1], values[2]);
+    let operator = (side == 1).then_some(visits);
+    let mut model = Model { poison_percent, operator, ..Model::new(4, 40.0, 50, 15_000) };
+    model.settings.limits.global_slots = slots;
+    model.settings.policy.max_attempts = Some(3);
+    model
+}
+
+fn conclude(alone: &Record, tended: &Record, _: Labels) -> String {
+    let (held, slots) = (alone.total(Count::Quarantined), alone.model.settings.limits.global_slots);
+    let verdict = if held == slots { "filled" } else { "did not fill" };
+    format!(
+        "Left alone, quarantine {verdict} the queue: it ended with {held} of {slots} slots, and \
+        the queue refused {} in all, against {} with an operator.",
+        alone.total(Count::QueueFull),
+        tended.total(Count::QueueFull),
+    )
+}

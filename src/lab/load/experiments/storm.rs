@@ -1,0 +1,110 @@
+//! The retry storm.
+
+use super::{Experiment, Labels, number, pick, right, wrong};
+use crate::lab::load::ChartKind::Lines;
+use crate::lab::load::model::{Model, Service, Stream};
+use crate::lab::load::record::Measure::*;
+use crate::lab::load::record::{Count, Record};
+use crate::lab::load::report::Plot;
+use crate::{Breaker, Policy};
+
+const POLICIES: &[&str] =
+    &["Immediate retries", "Backoff", "Backoff with jitter", "Breaker and call allowance"];
+const WORK: f64 = 10.0;
+const TIMEOUT: u64 = 150;
+const STALLS_AT: u64 = 1_500;
+
+pub const EXPERIMENT: Experiment = Experiment {
+    name: "storm",
+    title: "The retry storm",
+    question: "Workers call a service with room to spare, and retry when a call times out. \
+        It stalls for a moment. Afterwards it works through every call, even those given up on.",
+    prediction: "With immediate retries, what happens once the outage is over?",
+    choices: &[
+        wrong("Everything recovers at once"),
+        wrong("It catches up after a while"),
+        right("It stays down, though the service is healthy"),
+    ],
+    controls: &[
+        pick("left", "First policy", POLICIES, 0),
+        pick("right", "Second policy", POLICIES, 3),
+        number("load", "Offered load", "% of capacity", [10, 70, 5], 45),
+        number("outage", "Outage", "ticks", [50, 1_500, 50], 600),
+    ],
+    sides: None,
+    model,
+    plots: &[
+        Plot {
+            title: "Useful throughput",
+            unit: "tasks per interval",
+            kind: Lines,
+            series: &[("Finished", Rise(Count::InTime)), ("Offered", Rise(Count::Offered))],
+        },
+        Plot {
+            title: "Calls to the service",
+            unit: "calls per interval",
+            kind: Lines,
+            series: &[
+                ("Sent", Rise(Count::Calls)),
+                ("Refused: breaker open", Rise(Count::BreakerOpen)),
+                ("Capacity", Capacity),
+            ],
+        },
+        Plot {
+            title: "Calls for each task",
+            unit: "calls",
+            kind: Lines,
+            series: &[("Mean so far", CallsPerTask)],
+        },
+        Plot {
+            title: "Backlog",
+            unit: "tasks",
+            kind: Lines,
+            series: &[("Unfinished", Level(Count::Backlog))],
+        },
+    ],
+    sweep: &[],
+    totals: &[
+        ("Offered", Level(Count::Offered)),
+        ("Finished", Level(Count::InTime)),
+        ("Calls", Level(Count::Calls)),
+        ("Calls that timed out", Level(Count::FailedCalls)),
+        ("Calls for each task", CallsPerTask),
+    ],
+    conclude,
+};
+
+/// Each policy adds to the one before it.
+fn model(values: &[u64], side: usize) -> Model {
+    let (policy, load, outage) = (values[side], values[2], values[3]);
+    let (backs_off, jitter, guarded) = (policy >= 1, policy >= 2, policy >= 3);
+    let mut model = Model::new(32, WORK, load, 9_000);
+    model.stream = Stream::at(load, WORK);
+    let resumes_at = STALLS_AT + outage;
+    model.service = Some(Service { stalls_at: STALLS_AT, resumes_at, timeout: TIMEOUT, guarded });
+    model.settings.lease = TIMEOUT + 1;
+    model.settings.breaker = Breaker { threshold: 5, cooldown: Some(300) };
+    model.settings.policy = Policy {
+        deadline: Some(1_500),
+        backoff_base: backs_off.then_some(500),
+        jitter: Some(jitter),
+        max_calls: guarded.then_some(2),
+        idempotent: Some(true),
+        ..Policy::default()
+    };
+    model
+}
+
+fn conclude(left: &Record, right: &Record, [first, second]: Labels) -> String {
+    let offered = left.lately(Count::Offered, 1);
+    let (one, other) = (left.lately(Count::InTime, 1), right.lately(Count::InTime, 1));
+    let verdict = match (2 * one < offered, 2 * other < offered) {
+        (true, true) => "Both are down long after the outage",
+        (false, false) => "Both are up long after the outage",
+        _ => "One is down long after the outage, and the other is up",
+    };
+    format!(
+        "{verdict}: in the last quarter of the run {offered} tasks arrived, and “{first}” \
+        finished {one} while “{second}” finished {other}."
+    )
+}

@@ -1,0 +1,32 @@
+//! The overload lab: seeded arrivals, workers and failures drive the real queue.
+//!
+//! An [`Experiment`] turns its controls into two models that differ in one policy. A [`Trial`]
+//! simulates both on the same arrivals, and ends in a [`Report`] that is ready to draw. [`Steady`]
+//! is the plain M/M/c/K case, which holds the simulation to theory.
+//!
+//! ```
+//! use spillgate::lab::load::{Experiment, Trial};
+//!
+//! let experiment = Experiment::named("quarantine")?;
+//! let report = Trial::new(experiment, &experiment.defaults(), 1)?.finish()?;
+//! println!("{}", report.conclusion);
+//! # Ok::<(), spillgate::Error>(())
+//! ```
+
+mod experiments;
+mod model;
+mod record;
+mod report;
+mod scene;
+mod simulation;
+mod steady;
+mod sweep;
+mod theory;
+mod trial;
+mod workers;
+
+pub use experiments::{Control, EXPERIMENTS, Experiment, Guess};
+pub use report::{Chart, ChartKind, Marker, Report, Series, Total, decimal};
+pub use steady::{Steady, Summary};
+pub use theory::refusal_probability;
+pub use trial::{LoadProgress, Trial};

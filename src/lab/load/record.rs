@@ -1,0 +1,118 @@
+//! What a simulation counts, and the measures that are worked out from it.
+
+use super::model::{ENDLESS, Model, nearest};
+
+/// How many readings a run takes, evenly spaced.
+pub const READINGS: usize = 60;
+
+#[derive(Clone, Copy)]
+pub enum Count {
+    Offered,
+    QueueFull,
+    TenantFull,
+    InTime,
+    Late,
+    Calls,
+    FailedCalls,
+    BreakerOpen,
+    Insufficient,
+    FloodRefused,
+    FloodDone,
+    // The rest are levels, which also fall.
+    /// Unfinished, but neither quarantined nor of the flood.
+    Backlog,
+    Quarantined,
+    FloodBacklog,
+    Reserved,
+    Spent,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Counts([u64; Count::Spent as usize + 1]);
+
+impl std::ops::Index<Count> for Counts {
+    type Output = u64;
+
+    fn index(&self, count: Count) -> &u64 {
+        &self.0[count as usize]
+    }
+}
+
+impl std::ops::IndexMut<Count> for Counts {
+    fn index_mut(&mut self, count: Count) -> &mut u64 {
+        &mut self.0[count as usize]
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Measure {
+    /// How much a count rose.
+    Rise(Count),
+    /// Where it stood at the end.
+    Level(Count),
+    /// Of the latencies of the tasks that finished.
+    Percentile(usize),
+    /// In hundredths, since the start.
+    CallsPerTask,
+    Capacity,
+    Slots,
+    Budget,
+}
+
+pub struct Record {
+    pub model: Model,
+    /// The first is from before the start.
+    pub readings: Vec<Counts>,
+    /// In the order finished.
+    pub latencies: Vec<u64>,
+}
+
+impl Record {
+    pub fn interval(&self) -> u64 {
+        self.model.duration / READINGS as u64
+    }
+
+    /// Between two readings.
+    pub fn measure(&self, measure: Measure, from: usize, to: usize) -> Option<u64> {
+        let (before, after) = (&self.readings[from], &self.readings[to]);
+        let finished = |counts: &Counts| (counts[Count::InTime] + counts[Count::Late]) as usize;
+        match measure {
+            Measure::Rise(count) => Some(after[count] - before[count]),
+            Measure::Level(count) => Some(after[count]),
+            Measure::Percentile(percent) => {
+                percentile(&self.latencies[finished(before)..finished(after)], percent)
+            }
+            Measure::CallsPerTask => (100 * after[Count::Calls]).checked_div(after[Count::Offered]),
+            Measure::Capacity => {
+                Some(nearest(self.model.capacity(self.interval() * (to - from) as u64)))
+            }
+            Measure::Slots => {
+                Some(self.model.settings.limits.global_slots).filter(|&slots| slots < ENDLESS)
+            }
+            Measure::Budget => self.model.prices.map(|prices| prices.budget),
+        }
+    }
+
+    pub fn total(&self, count: Count) -> u64 {
+        self.readings[READINGS][count]
+    }
+
+    /// How much a count rose in the last `quarters` of the run.
+    pub fn lately(&self, count: Count, quarters: usize) -> u64 {
+        self.total(count) - self.readings[READINGS - quarters * READINGS / 4][count]
+    }
+}
+
+/// The least value that `percent` of them do not exceed. Bisection spares the page a sort's code.
+fn percentile(values: &[u64], percent: usize) -> Option<u64> {
+    let (mut low, mut high) = (0, *values.iter().max()?);
+    while low < high {
+        let middle = low.midpoint(high);
+        if values.iter().filter(|&&value| value <= middle).count() * 100 >= values.len() * percent {
+            high = middle;
+        } else {
+            low = middle + 1;
+        }
+    }
+    Some(low)
+}

@@ -1,0 +1,99 @@
+//! One run of an experiment, a slice at a time.
+
+use serde::Serialize;
+
+use super::model::Model;
+use super::record::Record;
+use super::simulation::Simulation;
+use super::{Experiment, Report};
+use crate::lab::playback::Scene;
+use crate::{Error, Result};
+
+pub struct Trial {
+    experiment: &'static Experiment,
+    values: Vec<u64>,
+    seed: u64,
+    /// The two sides, and then both again for each load of a sweep.
+    models: Vec<Model>,
+    records: Vec<Record>,
+    running: Option<Simulation>,
+    /// The side that the last scene came from. A later scene goes on from there.
+    replay: Option<(usize, Simulation)>,
+}
+
+#[derive(Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct LoadProgress {
+    /// In simulated ticks, like `total`.
+    pub done: u64,
+    pub total: u64,
+    pub result: Option<Report>,
+}
+
+impl Trial {
+    /// # Errors
+    /// Unless `values` has one allowed value for each control.
+    pub fn new(experiment: &'static Experiment, values: &[u64], seed: u64) -> Result<Self> {
+        experiment.check(values)?;
+        let mut models = Vec::new();
+        for side in 0..2 {
+            models.push((experiment.model)(values, side));
+        }
+        for &load in experiment.sweep {
+            for side in 0..2 {
+                models.push(super::sweep::at_load(&models[side], load));
+            }
+        }
+        let (values, records) = (values.to_vec(), Vec::new());
+        Ok(Self { experiment, values, seed, models, records, running: None, replay: None })
+    }
+
+    /// Simulates up to `events` more arrivals, ends of attempts and the like.
+    pub fn advance(&mut self, events: usize) -> Result<LoadProgress> {
+        let mut done = 0;
+        if let Some(model) = self.models.get(self.records.len()) {
+            let mut simulation = match self.running.take() {
+                Some(simulation) => simulation,
+                None => Simulation::new(model.clone(), self.seed)?,
+            };
+            if simulation.advance(events.max(1), model.duration)? {
+                self.records.push(simulation.system.record);
+            } else {
+                done = self.running.insert(simulation).system.now;
+            }
+        }
+        let ticks = |models: &[Model]| models.iter().map(|model| model.duration).sum::<u64>();
+        done += ticks(&self.models[..self.records.len()]);
+        Ok(LoadProgress { done, total: ticks(&self.models), result: self.report() })
+    }
+
+    pub fn finish(&mut self) -> Result<Report> {
+        loop {
+            if let Some(report) = self.advance(usize::MAX)?.result {
+                return Ok(report);
+            }
+        }
+    }
+
+    /// Absent until the trial is over.
+    pub fn report(&self) -> Option<Report> {
+        (self.records.len() == self.models.len())
+            .then(|| Report::new(self.experiment, &self.values, &self.records))
+    }
+
+    /// Side 0 or 1 at the end of `tick`, which is simulated again up to there.
+    pub fn scene(&mut self, side: usize, tick: u64) -> Result<Scene> {
+        let duration = self.models[0].duration;
+        if side > 1 || tick > duration {
+            return Err(Error::invalid(format!("there are sides 0 and 1, up to tick {duration}")));
+        }
+        let mut simulation = match self.replay.take() {
+            Some((shown, simulation)) if shown == side && simulation.system.now <= tick => {
+                simulation
+            }
+            _ => Simulation::new(self.models[side].clone(), self.seed)?,
+        };
+        simulation.advance(usize::MAX, tick)?;
+        self.replay.insert((side, simulation)).1.scene(tick)
+    }
+}

@@ -1,0 +1,145 @@
+//! What a simulated worker does: claim, ask leave to call, work, and report.
+
+use super::model::{Model, Service};
+use super::record::Count;
+use super::simulation::{ACCOUNT, Event, Job, System};
+use crate::{
+    Aftermath, CallOutcome, Claim, ClaimedTask, Cost, ErrorClass, NewCall, Queue, Reserve,
+    Resolution, Resolved, Result, Setback, Terms, Token,
+};
+
+const CALL: &str = "call";
+/// Tasks that an open breaker turned away come back over 100 times this many ticks. All at once,
+/// they would swamp the service again.
+const RETURN_SPREAD: u64 = 15;
+
+pub struct Attempt {
+    pub task: ClaimedTask,
+    succeeds: bool,
+}
+
+impl Model {
+    fn uses_ledger(&self) -> bool {
+        self.prices.is_some() || self.service.is_some_and(|service| service.guarded)
+    }
+}
+
+fn cost(cents: Option<u64>) -> Cost {
+    let mut cost = Cost::new();
+    cost.extend(cents.map(|cents| (ACCOUNT.into(), cents)));
+    cost
+}
+
+impl System {
+    pub fn employ_idle_workers(&mut self, queue: &mut Queue) -> Result<()> {
+        while let Some(&worker) = self.idle.last().filter(|_| self.due > 0) {
+            match queue.at(self.now).claim(Terms::default())? {
+                Claim::Claimed(task) => {
+                    self.due -= 1;
+                    if self.may_call(queue, &task.token)? {
+                        self.idle.pop();
+                        self.start_attempt(worker, task);
+                    }
+                }
+                Claim::Empty { next_due, now } if next_due == Some(now) => {}
+                // The others met their deadlines while they waited.
+                Claim::Empty { .. } => self.due = 0,
+            }
+        }
+        Ok(())
+    }
+
+    /// Reserves and dispatches the attempt's call. If that is refused, the task is handed back.
+    fn may_call(&mut self, queue: &mut Queue, token: &Token) -> Result<bool> {
+        let model = &self.record.model;
+        if !model.uses_ledger() {
+            return Ok(true);
+        }
+        let cost = &cost(model.prices.map(|prices| prices.estimate));
+        let call = NewCall { name: CALL, cost, service: model.service.map(|_| "service") };
+        match queue.reserve(token, call)? {
+            Reserve::Reserved { .. } => return queue.dispatch(token, CALL).map(|_| true),
+            Reserve::BreakerOpen { retry_at, now } => {
+                self.counts[Count::BreakerOpen] += 1;
+                let wait = retry_at - now + self.job(token).luck * RETURN_SPREAD;
+                self.follow(token, queue.defer(token, wait)?);
+            }
+            refusal => {
+                self.counts[Count::Insufficient] +=
+                    u64::from(matches!(refusal, Reserve::Insufficient { .. }));
+                self.fail(queue, token, ErrorClass::Permanent)?;
+            }
+        }
+        Ok(false)
+    }
+
+    fn start_attempt(&mut self, worker: usize, task: ClaimedTask) {
+        let job = self.job(&task.token);
+        self.counts[Count::Calls] += 1;
+        let (ends_at, succeeds) = match self.record.model.service {
+            Some(service) => {
+                let (answer_at, gives_up_at) =
+                    (self.serve(service, job), self.now + service.timeout);
+                (answer_at.min(gives_up_at), answer_at <= gives_up_at)
+            }
+            None => (self.now + job.work, job.luck >= self.record.model.poison_percent),
+        };
+        self.attempts[worker] = Some(Attempt { task, succeeds });
+        self.schedule(ends_at, Event::Finish { worker });
+    }
+
+    /// When the service will answer a call that leaves now.
+    fn serve(&mut self, service: Service, job: Job) -> u64 {
+        let start = self.service_free_at.max(self.now);
+        self.service_free_at = start + job.work;
+        if start < service.resumes_at && self.service_free_at > service.stalls_at {
+            self.service_free_at += service.resumes_at - start.max(service.stalls_at);
+        }
+        self.service_free_at
+    }
+
+    pub fn finish_attempt(&mut self, queue: &mut Queue, worker: usize) -> Result<()> {
+        let Attempt { task, succeeds } = self.attempts[worker].take().expect("it was scheduled");
+        self.idle.push(worker);
+        let (token, job, model) = (&task.token, self.job(&task.token), &self.record.model);
+        if model.uses_ledger() {
+            let bill = model.prices.map(|prices| prices.dearest * (20 + job.luck * 80 / 99) / 100);
+            let outcome = if succeeds { CallOutcome::Succeeded } else { CallOutcome::Unknown };
+            let _ = queue.at(self.now).settle(token, CALL, &cost(bill), outcome)?;
+        }
+        if !succeeds {
+            self.counts[Count::FailedCalls] += 1;
+            return self.fail(queue, token, ErrorClass::Transient);
+        }
+        if queue.at(self.now).resolve(token, Resolution::Done(None))? == Resolved::Done {
+            self.count_done(job);
+        }
+        Ok(())
+    }
+
+    fn count_done(&mut self, job: Job) {
+        if job.flood {
+            self.counts[Count::FloodDone] += 1;
+            self.counts[Count::FloodBacklog] -= 1;
+            return;
+        }
+        let latency = self.now - job.arrived_at;
+        let in_time = latency <= self.record.model.patience;
+        self.counts[if in_time { Count::InTime } else { Count::Late }] += 1;
+        self.record.latencies.push(latency);
+    }
+
+    fn fail(&mut self, queue: &mut Queue, token: &Token, class: ErrorClass) -> Result<()> {
+        let setback = Setback { class, retry_after: None, error: None };
+        self.follow(token, queue.at(self.now).fail(token, &setback)?);
+        Ok(())
+    }
+
+    fn follow(&mut self, token: &Token, aftermath: Aftermath) {
+        match aftermath {
+            Aftermath::Retry { at, .. } => self.schedule(at, Event::Wake),
+            Aftermath::Quarantined { .. } => self.quarantine.push(token.clone()),
+            _ => {}
+        }
+    }
+}

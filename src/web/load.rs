@@ -1,0 +1,48 @@
+//! The overload lab's side of the [`Playground`].
+
+use wasm_bindgen::prelude::*;
+
+use super::{Playground, loaded, to_js};
+use crate::lab::load::{EXPERIMENTS, Experiment, Trial};
+
+/// JavaScript's own conversion would turn 1.5 or NaN into a value that a control allows.
+fn whole(value: f64) -> u64 {
+    if value as u64 as f64 == value { value as u64 } else { u64::MAX }
+}
+
+#[wasm_bindgen]
+impl Playground {
+    #[wasm_bindgen(unchecked_return_type = "Experiment[]")]
+    pub fn experiments(&self) -> Result<JsValue, JsError> {
+        to_js(&EXPERIMENTS.as_slice())
+    }
+
+    /// `values` has one number for each control. If they are refused, the last trial stays.
+    #[wasm_bindgen(js_name = startLoad)]
+    pub fn start_load(
+        &mut self,
+        name: &str,
+        #[wasm_bindgen(unchecked_param_type = "number[]")] values: &[f64],
+        seed: u32,
+    ) -> Result<(), JsError> {
+        let values: Vec<_> = values.iter().copied().map(whole).collect();
+        self.trial = Some(Trial::new(Experiment::named(name)?, &values, seed.into())?);
+        Ok(())
+    }
+
+    /// A slice of the trial. To stop it, ask for no more.
+    #[wasm_bindgen(js_name = continueLoad, unchecked_return_type = "LoadProgress")]
+    pub fn continue_load(&mut self, events: usize) -> Result<JsValue, JsError> {
+        to_js(&loaded(self.trial.as_mut())?.advance(events)?)
+    }
+
+    #[wasm_bindgen(js_name = loadCsv)]
+    pub fn load_csv(&self) -> Result<String, JsError> {
+        Ok(loaded(self.trial.as_ref().and_then(Trial::report))?.csv())
+    }
+
+    #[wasm_bindgen(js_name = loadScene, unchecked_return_type = "Scene")]
+    pub fn load_scene(&mut self, side: usize, tick: u32) -> Result<JsValue, JsError> {
+        to_js(&loaded(self.trial.as_mut())?.scene(side, tick.into())?)
+    }
+}
