@@ -8,6 +8,7 @@ mod explore;
 mod files;
 mod flow;
 mod listing;
+mod load;
 mod pipe;
 mod races;
 mod scenarios;

@@ -87,3 +87,11 @@ fn a_long_history_is_counted_and_an_old_task_still_shows_when_it_moves() {
     assert_eq!((&*frame.transitions[0].id, frame.transitions[0].to), ("old", State::Done));
     assert!(frame.beats.iter().flat_map(|beat| &beat.changes).any(|row| row.table == "effects"));
 }
+
+#[test]
+fn a_script_can_have_tenants_take_turns() {
+    let script = "queue order=round_robin\nshop: admit a x\nshop: admit b x\nbank: admit c x\nw1: claim\nw2: claim";
+    let frame = playback(script).frame(5).unwrap();
+    assert_eq!(json!(frame.reply)["id"], "c");
+    assert!(frame.beats.iter().any(|beat| beat.name == "end_turn"));
+}

@@ -86,7 +86,8 @@ fn model(values: &[u64], side: usize) -> Model {
     model.settings.breaker = Breaker { threshold: 5, cooldown: Some(300) };
     model.settings.policy = Policy {
         deadline: Some(1_500),
-        backoff_base: backs_off.then_some(500),
+        // Jitter draws below the backoff, so it takes twice the base to wait as long on average.
+        backoff_base: backs_off.then_some(if jitter { 1_000 } else { 500 }),
         jitter: Some(jitter),
         max_calls: guarded.then_some(2),
         idempotent: Some(true),
