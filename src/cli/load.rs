@@ -3,7 +3,7 @@
 use super::{output, table};
 use crate::command::Verdict;
 use crate::lab::load::{
-    Control, EXPERIMENTS, Experiment, Report, Steady, Trial, decimal, refusal_probability,
+    Control, EXPERIMENTS, Experiment, LoadReport, Steady, Trial, decimal, refusal_probability,
 };
 use crate::{Error, Result};
 
@@ -146,7 +146,7 @@ fn listing(experiment: &Experiment) -> Vec<String> {
     lines
 }
 
-fn summary(experiment: &Experiment, report: Report) -> Vec<String> {
+fn summary(experiment: &Experiment, report: LoadReport) -> Vec<String> {
     let rows = report.totals.iter().map(|total| {
         let cell =
             |side: usize| table::or_dash(total.values[side].map(|n| decimal(n, total.scale)));

@@ -1,7 +1,9 @@
 //! The overload lab: theory, every stated conclusion over several seeds, and its limits.
 
 use spillgate::State;
-use spillgate::lab::load::{EXPERIMENTS, Experiment, Report, Steady, Trial, refusal_probability};
+use spillgate::lab::load::{
+    EXPERIMENTS, Experiment, LoadReport, Steady, Trial, refusal_probability,
+};
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -17,7 +19,7 @@ fn trial(name: &str, changes: &[(&str, u64)], seed: u64) -> Trial {
 }
 
 /// The reports for all seeds, each of whose conclusions must start as given.
-fn concluding(start: &str, name: &str, changes: &[(&str, u64)]) -> [Report; 4] {
+fn concluding(start: &str, name: &str, changes: &[(&str, u64)]) -> [LoadReport; 4] {
     SEEDS.map(|seed| {
         let report = trial(name, changes, seed).finish().unwrap();
         assert!(report.conclusion.starts_with(start), "seed {seed}: {}", report.conclusion);
@@ -25,12 +27,12 @@ fn concluding(start: &str, name: &str, changes: &[(&str, u64)]) -> [Report; 4] {
     })
 }
 
-fn total(report: &Report, label: &str) -> [u64; 2] {
+fn total(report: &LoadReport, label: &str) -> [u64; 2] {
     let total = report.totals.iter().find(|total| total.label.starts_with(label)).unwrap();
     [0, 1].map(|side| total.values[side].unwrap())
 }
 
-fn series(report: &Report, title: &str, side: usize, name: &str) -> Vec<u64> {
+fn series(report: &LoadReport, title: &str, side: usize, name: &str) -> Vec<u64> {
     let chart = report.charts.iter().find(|chart| chart.title == title).unwrap();
     let series = chart.sides[side].iter().find(|series| series.name.starts_with(name)).unwrap();
     series.values.iter().map(|value| value.unwrap()).collect()

@@ -1,7 +1,7 @@
 //! The overload lab: seeded arrivals, workers and failures drive the real queue.
 //!
 //! An [`Experiment`] turns its controls into two models that differ in one policy. A [`Trial`]
-//! simulates both on the same arrivals, and ends in a [`Report`] that is ready to draw. [`Steady`]
+//! simulates both on the same arrivals, and ends in a [`LoadReport`] that is ready to draw. [`Steady`]
 //! is the plain M/M/c/K case, which holds the simulation to theory.
 //!
 //! ```
@@ -26,7 +26,7 @@ mod trial;
 mod workers;
 
 pub use experiments::{Control, EXPERIMENTS, Experiment, Guess};
-pub use report::{Chart, ChartKind, Marker, Report, Series, Total, decimal};
+pub use report::{Chart, ChartKind, LoadReport, Marker, Series, Total, decimal};
 pub use steady::{Steady, Summary};
 pub use theory::refusal_probability;
 pub use trial::{LoadProgress, Trial};

@@ -10,7 +10,7 @@ use super::{Experiment, sweep};
 /// Whatever is given for each side is in the order of `sides`.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
-pub struct Report {
+pub struct LoadReport {
     pub sides: [&'static str; 2],
     /// The last tick.
     pub duration: u64,
@@ -109,7 +109,7 @@ impl Plot {
     }
 }
 
-impl Report {
+impl LoadReport {
     pub(super) fn new(experiment: &Experiment, values: &[u64], records: &[Record]) -> Self {
         let (records, swept) = records.split_at(2);
         let (mut charts, mut markers, mut totals) = (Vec::new(), Vec::new(), Vec::new());

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::model::Model;
 use super::record::Record;
 use super::simulation::Simulation;
-use super::{Experiment, Report};
+use super::{Experiment, LoadReport};
 use crate::lab::playback::Scene;
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ pub struct LoadProgress {
     /// In simulated ticks, like `total`.
     pub done: u64,
     pub total: u64,
-    pub result: Option<Report>,
+    pub result: Option<LoadReport>,
 }
 
 impl Trial {
@@ -67,7 +67,7 @@ impl Trial {
         Ok(LoadProgress { done, total: ticks(&self.models), result: self.report() })
     }
 
-    pub fn finish(&mut self) -> Result<Report> {
+    pub fn finish(&mut self) -> Result<LoadReport> {
         loop {
             if let Some(report) = self.advance(usize::MAX)?.result {
                 return Ok(report);
@@ -76,9 +76,9 @@ impl Trial {
     }
 
     /// Absent until the trial is over.
-    pub fn report(&self) -> Option<Report> {
+    pub fn report(&self) -> Option<LoadReport> {
         (self.records.len() == self.models.len())
-            .then(|| Report::new(self.experiment, &self.values, &self.records))
+            .then(|| LoadReport::new(self.experiment, &self.values, &self.records))
     }
 
     /// Side 0 or 1 at the end of `tick`, which is simulated again up to there.
