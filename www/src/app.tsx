@@ -1,23 +1,17 @@
-import { useMemo } from "preact/hooks";
-import type { Catalogue } from "#engine";
 import "./app.css";
-import type { Engine } from "./engine/client.ts";
 import { Embed } from "./modes/embed.tsx";
 import { Lessons } from "./modes/lessons.tsx";
+import { Overload } from "./modes/overload.tsx";
 import { useStart } from "./modes/start.ts";
 import { Workshop } from "./modes/workshop.tsx";
 import { Problem } from "./parts/problem.tsx";
 import { Definition } from "./parts/term.tsx";
 import { useRoute } from "./route.ts";
-import { SessionContext } from "./session.ts";
+import { type Session, SessionContext } from "./session.ts";
 import { Header } from "./views/header.tsx";
 
-export function App({ engine, catalogue }: { engine: Engine; catalogue: Catalogue }) {
-  const session = useMemo(
-    () => ({ engine, catalogue, onStage: { current: undefined } }),
-    [engine, catalogue],
-  );
-  const { route, start } = useStart(useRoute(), catalogue);
+export function App({ session }: { session: Session }) {
+  const { route, start } = useStart(useRoute(), session.catalogue);
   const embedded = route?.embed && route.run;
   return (
     <SessionContext.Provider value={session}>
@@ -33,7 +27,7 @@ export function App({ engine, catalogue }: { engine: Engine; catalogue: Catalogu
           <Workshop start={start} />
         )
       ) : (
-        route && <Lessons route={route} />
+        route && (route.overload === null ? <Lessons route={route} /> : <Overload route={route} />)
       )}
       <Definition />
     </SessionContext.Provider>

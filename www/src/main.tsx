@@ -21,7 +21,14 @@ function explainFailure(cause: unknown): void {
 
 async function start(): Promise<void> {
   const engine = await startEngine(explainFailure);
-  render(<App engine={engine} catalogue={await engine.ask("catalogue")} />, root);
+  const [catalogue, experiments] = await Promise.all([
+    engine.ask("catalogue"),
+    engine.ask("experiments"),
+  ]);
+  render(
+    <App session={{ engine, catalogue, experiments, onStage: { current: undefined } }} />,
+    root,
+  );
 }
 
 start().catch(explainFailure);

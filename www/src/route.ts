@@ -9,6 +9,11 @@ export interface Route {
   /** A packed run: see share/link.ts. */
   run: string | null;
   embed: number;
+  /** An experiment, with the version of the link, its controls' values, and a tick to show. */
+  overload: string | null;
+  v: number;
+  set: string | null;
+  tick: number;
   step: number;
   seed: number;
 }
@@ -21,6 +26,10 @@ function read(): Route {
     design: fields.get("design"),
     run: fields.get("run"),
     embed: count("embed"),
+    overload: fields.get("overload"),
+    v: count("v"),
+    set: fields.get("set"),
+    tick: count("tick"),
     step: count("step"),
     seed: count("seed"),
   };

@@ -41,6 +41,25 @@ export function momentOf(shown: Shown): Moment {
   };
 }
 
+/** A scene with no run around it. */
+export function stillOf(scene: Scene): Moment {
+  const overview = { steps: [], reveal: 0, has_race: false, broken: null };
+  const nothing = {
+    beats: [],
+    account: null,
+    transitions: [],
+    command: null,
+    reply: null,
+    offers: [],
+  };
+  return momentOf({
+    overview,
+    step: 0,
+    beat: null,
+    frame: { ...nothing, before: scene, after: scene },
+  });
+}
+
 export function isOver({ finished, overview }: Moment): boolean {
   return finished === overview.steps.length;
 }

@@ -17,6 +17,7 @@ const VERSION = 1;
 const MOST_LINK_CHARACTERS = 200_000;
 const MOST_UNPACKED_BYTES = 2 << 20;
 export const MOST_CAPTION_CHARACTERS = 300;
+export const NEWER = "The link was made by a newer Spillgate. Open it in a current one.";
 const DAMAGED = "The link is damaged. Perhaps only a part of it was copied.";
 const TOO_BIG = "The run is too big for a link. Download its script instead.";
 
@@ -34,7 +35,7 @@ export async function pack(run: SavedRun): Promise<string> {
 export async function unpack(packed: string): Promise<SavedRun> {
   const [, version, data = ""] = /^(\d+)\.(.*)$/.exec(packed) ?? [];
   if (Number(version) > VERSION) {
-    throw new Error("The link was made by a newer Spillgate. Open it in a current one.");
+    throw new Error(NEWER);
   }
   if (data.length > MOST_LINK_CHARACTERS) throw new RangeError(TOO_BIG);
   const run: unknown = await inflate(data)

@@ -8,7 +8,7 @@ import { toSvg } from "./svg.ts";
 
 const LOCAL = /^(file:|https?:\/\/(localhost|127\.0\.0\.1)[:/])/;
 
-export function addressOf(fragment: string): string {
+function addressOf(fragment: string): string {
   return new URL(fragment, location.href).href;
 }
 
@@ -24,7 +24,7 @@ function iframeOf(source: string): string {
 }
 
 /** Text to take away, in view too, for when the browser keeps its clipboard to itself. */
-export function Copyable({ label, text }: { label: string; text: string }) {
+function Copyable({ label, text }: { label: string; text: string }) {
   const [said, say] = useState("");
   const copy = async () => {
     await navigator.clipboard.writeText(text);
@@ -53,7 +53,7 @@ export function Copyable({ label, text }: { label: string; text: string }) {
   );
 }
 
-export function LocalNote() {
+function LocalNote() {
   return LOCAL.test(location.href) ? (
     <p class="quiet">
       This page is on your machine. For others, put it on any web host and share from there.
@@ -97,6 +97,20 @@ export function ShareDialog({ run, onClose }: { run: SavedRun; onClose(): void }
         <button type="button" class="button" onClick={savePicture}>
           Save step as SVG
         </button>
+      </div>
+    </Dialog>
+  );
+}
+
+export function ShareAddress({ fragment, onClose }: { fragment: string; onClose(): void }) {
+  return (
+    <Dialog title="Share this run" onClose={onClose}>
+      <div class="share">
+        <p class="quiet">
+          The link holds the settings and the seed, so it gives the same numbers anywhere.
+        </p>
+        <Copyable label="link" text={addressOf(fragment)} />
+        <LocalNote />
       </div>
     </Dialog>
   );

@@ -28,20 +28,28 @@ export function Capacity({ moment, show }: StageProps) {
     moment.lost?.tasks.filter(({ id }) => !moment.stored.tasks.some((task) => task.id === id)) ??
     [];
   const quarantine =
-    show.includes("quarantine") || inside.some(({ state }) => state === "quarantined");
+    show.includes("quarantine") ||
+    moment.states?.quarantined ||
+    inside.some(({ state }) => state === "quarantined");
+  const held = moment.states ? moment.stored.usage[0] : inside.length;
+  const counted = (state: State) =>
+    moment.states && `: ${(moment.states[state] ?? 0).toLocaleString("en")}`;
   const rows = Math.min(MOST_ROWS, Math.max(slots, inside.length));
   return (
     <div class="capacity" style={{ "--columns": quarantine ? 3 : 2, "--rows": rows }}>
       <div class="lane-titles">
         <h3 class="column-title">
           <Term of="queued">Queued</Term>
+          {counted("queued")}
         </h3>
         <h3 class="column-title">
           <Term of="inflight">In flight</Term>
+          {counted("inflight")}
         </h3>
         {quarantine && (
           <h3 class="column-title">
             <Term of="quarantine">Quarantine</Term>
+            {counted("quarantined")}
           </h3>
         )}
       </div>
@@ -62,7 +70,7 @@ export function Capacity({ moment, show }: StageProps) {
             );
           })}
         </ol>
-        {inside.length > rows && <p class="more quiet">and {inside.length - rows} more</p>}
+        {held > rows && <p class="more quiet">and {held - rows} more</p>}
         <Gauges moment={moment} show={show} />
       </div>
     </div>

@@ -27,12 +27,14 @@ export function Stage({ moment, show, brief }: StageProps & { brief?: boolean })
   const open = moment.beat !== null && moment.beats.at(-1)?.name !== "commit";
   return (
     <div class="stage" ref={stage}>
-      <section class="band beliefs">
-        <h2 class="label">
-          What each one <Term of="believes" />
-        </h2>
-        <Actors moment={moment} />
-      </section>
+      {moment.world.actors.length > 0 && (
+        <section class="band beliefs">
+          <h2 class="label">
+            What each one <Term of="believes" />
+          </h2>
+          <Actors moment={moment} />
+        </section>
+      )}
       <section class={`band database ${open ? "in-transaction" : ""}`}>
         <h2 class="label">
           What the database has <Term of="committed" />

@@ -3,10 +3,12 @@ import { Icon } from "../parts/icon.tsx";
 import { href, type Route } from "../route.ts";
 import { useSession } from "../session.ts";
 import type { SavedRun } from "../share/link.ts";
-import { ShareDialog } from "../share/share-dialog.tsx";
+import { ShareAddress, ShareDialog } from "../share/share-dialog.tsx";
 import "./header.css";
 import { Menu } from "./menu.tsx";
 import { RunAll } from "./run-all.tsx";
+
+const MENUS = ["Lessons", "Break it", "Overload"] as const;
 
 function switchTheme(): void {
   const { style } = document.documentElement;
@@ -18,11 +20,13 @@ function switchTheme(): void {
 
 /** `design` is that of the workshop, if it is open. */
 export function Header({ route, design }: { route: Route; design: string | undefined }) {
-  const { engine, catalogue, onStage } = useSession();
+  const { engine, catalogue, experiments, onStage } = useSession();
   const { lessons, challenges } = catalogue;
-  const [open, setOpen] = useState<"Lessons" | "Break it" | SavedRun>();
+  const [open, setOpen] = useState<(typeof MENUS)[number]>();
+  const [shared, setShared] = useState<SavedRun | string>();
   const close = () => setOpen(undefined);
-  const mode = design === undefined ? "Lessons" : design === "real" ? "Sandbox" : "Break it";
+  const workshop = design === "real" ? "Sandbox" : "Break it";
+  const mode = design ? workshop : route.overload === null ? "Lessons" : "Overload";
   const lesson = mode === "Lessons" && (route.lesson ?? lessons[0]?.name);
   return (
     <header class="header">
@@ -31,7 +35,7 @@ export function Header({ route, design }: { route: Route; design: string | undef
         <span>Spillgate</span>
       </span>
       <nav aria-label="Playground">
-        {(["Lessons", "Break it"] as const).map((name) => (
+        {MENUS.map((name) => (
           <button
             key={name}
             type="button"
@@ -55,7 +59,7 @@ export function Header({ route, design }: { route: Route; design: string | undef
         type="button"
         class="button"
         aria-haspopup="dialog"
-        onClick={() => setOpen(onStage.current)}
+        onClick={() => setShared(onStage.current)}
       >
         Share
       </button>
@@ -92,7 +96,25 @@ export function Header({ route, design }: { route: Route; design: string | undef
           }))}
         />
       )}
-      {typeof open === "object" && <ShareDialog run={open} onClose={close} />}
+      {open === "Overload" && (
+        <Menu
+          title={open}
+          lead="Thousands of tasks through the real queue, under two policies at once."
+          onClose={close}
+          entries={experiments.map(({ name, title }) => ({
+            title,
+            chapter: "Experiments",
+            href: href({ overload: name }),
+            current: name === route.overload,
+          }))}
+        />
+      )}
+      {typeof shared === "object" && (
+        <ShareDialog run={shared} onClose={() => setShared(undefined)} />
+      )}
+      {typeof shared === "string" && (
+        <ShareAddress fragment={shared} onClose={() => setShared(undefined)} />
+      )}
     </header>
   );
 }

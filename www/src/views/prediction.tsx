@@ -4,8 +4,13 @@ import { Icon } from "../parts/icon.tsx";
 import { Line, Sentence } from "../parts/prose.tsx";
 import "./prediction.css";
 
-export function Prediction({ lesson, revealed }: { lesson: Lesson; revealed: boolean }) {
+export function Prediction(props: {
+  lesson: Pick<Lesson, "prediction" | "choices">;
+  revealed: boolean | "once guessed";
+}) {
+  const { lesson } = props;
   const [guess, setGuess] = useState<string>();
+  const revealed = props.revealed === "once guessed" ? guess !== undefined : props.revealed;
   const wasRight = lesson.choices.find(({ text }) => text === guess)?.right;
   const verdict = guess ? (wasRight ? "You predicted it" : "Not what you predicted") : "The answer";
   return (

@@ -1,0 +1,194 @@
+// An experiment: two policies on the same arrivals, side by side.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Experiment } from "#engine";
+import { ChartRow } from "../overload/chart.tsx";
+import { Dial } from "../overload/dial.tsx";
+import { Numbers } from "../overload/numbers.tsx";
+import { Stages } from "../overload/stages.tsx";
+import { type Settings, useTrial } from "../overload/use-trial.ts";
+import { Problem } from "../parts/problem.tsx";
+import { Tabs } from "../parts/tabs.tsx";
+import { href, type Route, useAddress, useTitle } from "../route.ts";
+import { useSession } from "../session.ts";
+import { download } from "../share/download.ts";
+import { NEWER } from "../share/link.ts";
+import { Prediction } from "../views/prediction.tsx";
+import "./overload.css";
+
+const LINK_VERSION = 1;
+const [CHARTS, STAGE, NUMBERS] = ["Charts", "Stage", "Numbers"];
+
+export function Overload({ route }: { route: Route }) {
+  const experiment = useSession().experiments.find(({ name }) => name === route.overload);
+  if (!experiment || route.v > LINK_VERSION) {
+    return (
+      <Problem
+        title="This link cannot be opened"
+        cause={experiment ? NEWER : "It names an experiment that does not exist."}
+      />
+    );
+  }
+  return <Laboratory key={href(route)} experiment={experiment} route={route} />;
+}
+
+function Laboratory({ experiment, route }: { experiment: Experiment; route: Route }) {
+  const { engine, experiments, onStage } = useSession();
+  const { name, title, controls } = experiment;
+  const defaults = controls.map((control) => control.default);
+  const [settings, setSettings] = useState<Settings>({
+    name,
+    values: route.set?.split(".").map(Number) ?? defaults,
+    seed: route.seed || 1,
+  });
+  const [stopped, setStopped] = useState(false);
+  const [tab, setTab] = useState(route.tick ? STAGE : CHARTS);
+  const [picked, setPicked] = useState(route.tick || undefined);
+  const { report, current, progress, error } = useTrial(settings, stopped);
+  const { values, seed } = settings;
+  const change = (changes: Partial<Settings>) => {
+    setStopped(false);
+    setSettings({ ...settings, ...changes });
+  };
+  const tick = Math.min(picked ?? Math.round((report?.duration ?? 0) / 2), report?.duration ?? 0);
+  const pick = (tick: number) => {
+    setPicked(tick);
+    setTab(STAGE);
+  };
+  const address = href({
+    overload: name,
+    v: LINK_VERSION,
+    set: values.join("."),
+    seed,
+    tick: tab === STAGE ? (picked ?? tick) : 0,
+  });
+  useAddress(() => address, [address]);
+  useTitle(title);
+  useLayoutEffect(() => {
+    onStage.current = address;
+    return () => {
+      onStage.current = undefined;
+    };
+  }, [address, onStage]);
+  const place = experiments.indexOf(experiment);
+  const next = experiments[place + 1];
+  return (
+    <main class="laboratory">
+      <div class="side">
+        <div class="intro">
+          <span class="label">
+            Overload · {place + 1} of {experiments.length}
+          </span>
+          <h1>{title}</h1>
+          <p>{experiment.question}</p>
+        </div>
+        <div class="side-body">
+          <Prediction lesson={experiment} revealed="once guessed" />
+          <div class="dials">
+            {controls.map((control, index) => (
+              <Dial
+                key={control.name}
+                control={control}
+                value={values[index] ?? control.default}
+                onChange={(value) =>
+                  change({
+                    values: defaults.map((usual, at) =>
+                      at === index ? value : (values[at] ?? usual),
+                    ),
+                  })
+                }
+              />
+            ))}
+          </div>
+          <div class="row-of-buttons">
+            <button type="button" class="button small" onClick={() => change({ seed: seed + 1 })}>
+              Another seed
+            </button>
+            <button
+              type="button"
+              class="button small"
+              onClick={() => change({ values: defaults, seed: 1 })}
+            >
+              Reset
+            </button>
+            <button
+              type="button"
+              class="button small"
+              aria-disabled={!current}
+              onClick={async () =>
+                current &&
+                download(`spillgate-${name}.csv`, await engine.ask("loadCsv"), "text/csv")
+              }
+            >
+              Save as CSV
+            </button>
+          </div>
+          {next && (
+            <a class="button" href={href({ overload: next.name })}>
+              Next: {next.title}
+            </a>
+          )}
+        </div>
+      </div>
+      <div class="findings">
+        <div class="findings-title">
+          <Tabs label="View" names={[CHARTS, STAGE, NUMBERS]} current={tab} onPick={setTab} />
+          {progress !== undefined && <progress aria-label="Simulated so far" value={progress} />}
+          {!current && !error && (
+            <button type="button" class="button small" onClick={() => setStopped(!stopped)}>
+              {stopped ? "Run" : "Stop"}
+            </button>
+          )}
+          {current && (
+            <span class="quiet clip">
+              Seed {seed}: the same arrivals on both sides, on the real queue
+            </span>
+          )}
+        </div>
+        {error && <p role="alert">{error}</p>}
+        {report && (
+          <>
+            {tab !== NUMBERS && (
+              <div class="sides">
+                {report.sides.map((side, index) => (
+                  <h2 key={index}>{side}</h2>
+                ))}
+              </div>
+            )}
+            <section
+              class={current ? "view" : "view outdated"}
+              // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to reach what scrolls
+              tabIndex={0}
+              aria-label={tab}
+              aria-busy={!current}
+            >
+              {tab === CHARTS &&
+                report.charts.map((chart) => (
+                  <ChartRow key={chart.title} {...{ chart, report }} tick={picked} onPick={pick} />
+                ))}
+              {tab === STAGE && current && <Stages report={report} tick={tick} />}
+              {tab === NUMBERS && <Numbers report={report} />}
+            </section>
+            {tab === STAGE && (
+              <label class="moment">
+                Tick <b>{tick.toLocaleString("en")}</b>
+                <input
+                  type="range"
+                  max={report.duration}
+                  value={tick}
+                  onInput={(event) => setPicked(event.currentTarget.valueAsNumber)}
+                />
+              </label>
+            )}
+            <p class="conclusion" aria-live="polite">
+              {report.conclusion}
+              {tab === CHARTS && (
+                <span class="quiet"> Click a moment in a chart to see the stage then.</span>
+              )}
+            </p>
+          </>
+        )}
+      </div>
+    </main>
+  );
+}

@@ -1,0 +1,37 @@
+import type { Control } from "#engine";
+
+export function Dial({
+  control,
+  value,
+  onChange,
+}: {
+  control: Control;
+  value: number;
+  onChange(value: number): void;
+}) {
+  const { label, unit, min, max, step, options } = control;
+  return options.length > 0 ? (
+    <label class="dial">
+      {label}
+      <select value={value} onChange={(event) => onChange(Number(event.currentTarget.value))}>
+        {options.map((option, index) => (
+          <option key={option} value={index}>
+            {option}
+          </option>
+        ))}
+      </select>
+    </label>
+  ) : (
+    <label class="dial">
+      {label}
+      <b>
+        {value.toLocaleString("en")} {unit}
+      </b>
+      <input
+        type="range"
+        {...{ min, max, step, value }}
+        onInput={(event) => onChange(event.currentTarget.valueAsNumber)}
+      />
+    </label>
+  );
+}
