@@ -146,6 +146,12 @@ for (const viewport of [LAPTOP, PHONE]) {
         await button(page, "Same moves on the real design").click();
         await see(page, ".comparison", "every invariant holds");
         await audit(page, "side by side");
+        await load(page, "#overload=storm");
+        await page.locator(".view[aria-busy=false]").waitFor();
+        await audit(page, "charts");
+        await button(page, "Stage").click();
+        await see(page, ".stages", "Queued");
+        await audit(page, "an experiment's stages");
         await load(page, "#design=real");
         await button(page, "Query").click();
         await page.getByRole("textbox", { name: "Script" }).fill("A: clam");
