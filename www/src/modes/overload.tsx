@@ -141,7 +141,8 @@ function Laboratory({ experiment, route }: { experiment: Experiment; route: Rout
           )}
           {current && (
             <span class="quiet clip">
-              Seed {seed}: the same arrivals on both sides, on the real queue
+              Seed {seed}: the same arrivals on both sides. Click a moment in a chart to see the
+              stage then.
             </span>
           )}
         </div>
@@ -182,9 +183,6 @@ function Laboratory({ experiment, route }: { experiment: Experiment; route: Rout
             )}
             <p class="conclusion" aria-live="polite">
               {report.conclusion}
-              {tab === CHARTS && (
-                <span class="quiet"> Click a moment in a chart to see the stage then.</span>
-              )}
             </p>
           </>
         )}

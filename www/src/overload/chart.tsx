@@ -2,7 +2,8 @@
 
 import type { Chart, Series } from "#engine";
 import "./chart.css";
-import { amount, type LoadReport } from "./report.ts";
+import type { LoadReport } from "#engine";
+import { amount } from "./amount.ts";
 
 /** The drawing is stretched to fit, so these are just hundredths of its width and height. */
 const SIZE = 100;
@@ -28,7 +29,12 @@ function arrange(all: Series[], kind: Chart["kind"]): Drawn[] {
 /** The first round number at or above `most` whose half is round too. */
 function roundUp(most: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(most, 2)));
-  return power * ([1, 2, 3, 4, 6, 8].find((step) => step * power >= Math.max(most, 2)) ?? 10);
+  return (
+    power *
+    ([1, 1.2, 1.6, 2, 3, 4, 6, 8].find(
+      (step) => step * power >= Math.max(most, 2) && Number.isInteger(step * power),
+    ) ?? 10)
+  );
 }
 
 interface Props {
@@ -65,7 +71,12 @@ export function ChartRow({ chart, report, tick, onPick }: Props) {
     if (chart.over_time)
       onPick(Math.max(0, Math.min(to, Math.round((to * (clientX - left)) / width))));
   };
-  const legend = new Map(sides.flat().map(({ name, look }) => [name, look]));
+  const legend = new Map(
+    sides
+      .flat()
+      .filter(({ values }) => values.some((value) => value !== null))
+      .map(({ name, look }) => [name, look]),
+  );
   return (
     <figure class="chart">
       <figcaption>

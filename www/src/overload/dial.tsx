@@ -25,7 +25,8 @@ export function Dial({
     <label class="dial">
       {label}
       <b>
-        {value.toLocaleString("en")} {unit}
+        {value.toLocaleString("en")}
+        {unit.startsWith("%") ? unit : ` ${unit}`}
       </b>
       <input
         type="range"

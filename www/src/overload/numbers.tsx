@@ -1,6 +1,7 @@
 // The totals, and every chart as a table.
 
-import { amount, type LoadReport } from "./report.ts";
+import type { LoadReport } from "#engine";
+import { amount } from "./amount.ts";
 
 export function Numbers({ report: { sides, totals, charts } }: { report: LoadReport }) {
   return (

@@ -1,11 +1,10 @@
 // Both sides' databases at one tick.
 
 import { useEffect, useState } from "preact/hooks";
-import type { Scene } from "#engine";
+import type { LoadReport, Scene } from "#engine";
 import { stillOf } from "../run/moment.ts";
 import { useSession } from "../session.ts";
 import { Stage } from "../stage/stage.tsx";
-import type { LoadReport } from "./report.ts";
 
 /** A scene is simulated afresh, so a drag asks only where it rests. */
 const MS_AFTER_DRAGGING = 60;

@@ -1,10 +1,10 @@
 // Runs an experiment in slices, so that it can report its progress and be stopped.
 
 import { useEffect, useState } from "preact/hooks";
+import type { LoadReport } from "#engine";
 import { useSession } from "../session.ts";
-import type { LoadReport } from "./report.ts";
 
-const EVENTS_PER_SLICE = 2000;
+const EVENTS_PER_SLICE = 1000;
 
 export interface Settings {
   name: string;

@@ -5,6 +5,7 @@ import { Term } from "../parts/term.tsx";
 import type { Moment } from "../run/moment.ts";
 import "./actors.css";
 import { anchor } from "./anchors.ts";
+import { isEndless } from "./bound.ts";
 import { Offers } from "./offers.tsx";
 
 /** With more actors than this, each shrinks to a name and its last reply. */
@@ -12,6 +13,12 @@ const MOST_CARDS = 5;
 
 function Belief({ actor: { life, claim, working, heard, held } }: { actor: Actor }) {
   if (held) return <b>Halfway through my {held}</b>;
+  if (working && claim && isEndless(claim.lease))
+    return (
+      <>
+        I hold <code>{claim.id}</code>
+      </>
+    );
   if (working && claim) {
     return (
       <>

@@ -2,11 +2,14 @@
 
 import type { Stored } from "#engine";
 import { Term } from "../parts/term.tsx";
+import { isEndless } from "./bound.ts";
 import "./gauges.css";
 import type { StageProps } from "./stage.tsx";
 
 const COLOURS = 4;
 const MOST_TENANTS = 4;
+
+const bound = (limit: number) => (isEndless(limit) ? "unlimited" : limit);
 
 /** By first appearance, so that a tenant keeps its colour as others arrive. */
 export function tenantColour({ tasks }: Stored, tenant: string | null): string {
@@ -27,7 +30,7 @@ export function Gauges({ moment, show }: StageProps) {
     <div class="gauges">
       <div class="gauge">
         <span class={pending ? "pending" : ""}>
-          <Term of="capacity">Capacity</Term>: <b>{slots}</b> of {global_slots}{" "}
+          <Term of="capacity">Capacity</Term>: <b>{slots}</b> of {bound(global_slots)}{" "}
           <Term of="slot">{global_slots === 1 ? "slot" : "slots"}</Term>
         </span>
         {show.includes("bytes") && (
@@ -52,7 +55,7 @@ export function Gauges({ moment, show }: StageProps) {
       {show.includes("tenants") && (
         <div class="gauge tenants">
           <span class="quiet">
-            Limit per <Term of="tenant" />: {tenant_slots} slots
+            Limit per <Term of="tenant" />: {bound(tenant_slots)} slots
             {show.includes("bytes") && `, ${tenant_bytes} B`}
           </span>
           {holders.slice(0, MOST_TENANTS).map(([tenant, [heldSlots, heldBytes]]) => (

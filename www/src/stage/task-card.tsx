@@ -4,6 +4,7 @@ import { Icon } from "../parts/icon.tsx";
 import { Term } from "../parts/term.tsx";
 import type { Moment } from "../run/moment.ts";
 import { anchor } from "./anchors.ts";
+import { isEndless } from "./bound.ts";
 import { tenantColour } from "./gauges.tsx";
 import { moving } from "./motion.ts";
 import { Offers } from "./offers.tsx";
@@ -59,7 +60,7 @@ function standing(task: StoredTask, { moment, show }: StageProps): ComponentChil
   const { tick } = moment.world;
   if (!task.state) return "no task yet";
   if (isOut(task) && task.effect) return "effect stored";
-  if (isOut(task)) {
+  if (isOut(task) && !isEndless(task.lease)) {
     return (
       <>
         <Term of="lease" /> {task.lease > tick ? "until" : "ended at"} {task.lease}
@@ -67,12 +68,12 @@ function standing(task: StoredTask, { moment, show }: StageProps): ComponentChil
     );
   }
   if (task.reason) return task.reason.replaceAll("_", " ");
-  if (task.due && task.due > tick) return `waits until ${task.due}`;
+  if (task.state === "queued" && task.due && task.due > tick) return `waits until ${task.due}`;
   const facts = [
     show.includes("tenants") && task.tenant,
     show.includes("bytes") && `${task.bytes} B`,
   ];
-  return facts.filter(Boolean).join(", ") || "waiting";
+  return facts.filter(Boolean).join(", ") || (isOut(task) ? "running" : "waiting");
 }
 
 export function TaskCard(props: StageProps & { task: StoredTask; column: number | undefined }) {

@@ -1,7 +1,3 @@
-import type { LoadProgress } from "#engine";
-
-export type LoadReport = NonNullable<LoadProgress["result"]>;
-
 /** A value of a chart or a total, in its unit. */
 export function amount(value: number | null | undefined, scale: number): string {
   return value == null ? "none" : (value / scale).toLocaleString("en");
