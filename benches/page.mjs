@@ -120,6 +120,21 @@ async function timeSearches(browser, page) {
   return { flawed, real: await timeSearch(browser, "#design=real") };
 }
 
+/** Runs in the page: 20,000 tasks over both sides, and the sweep that comes with them. */
+async function timeOverload() {
+  let [longestFrame, last, running] = [0, 0, true];
+  const watch = (now) => {
+    if (last) longestFrame = Math.max(longestFrame, now - last);
+    last = now;
+    if (running) requestAnimationFrame(watch);
+  };
+  requestAnimationFrame(watch);
+  const start = () => location.assign("#overload=bounded&set=150.16.300.69000");
+  const overload = await window.timeUntil(".view[aria-busy=false]", start);
+  running = false;
+  return { overload, longestFrame };
+}
+
 /** Each visit has a context of its own, so that nothing is cached or compiled yet. */
 async function visit(browser) {
   const page = await browser.newPage({ viewport: { width: 1366, height: 768 } });
@@ -128,7 +143,7 @@ async function visit(browser) {
   return { page, opening: await page.evaluate(() => window.firstStep) };
 }
 
-const times = { openings: [], firstRuns: [], laterRuns: [], steps: [], seeks: [] };
+const times = { openings: [], firstRuns: [], laterRuns: [], steps: [], seeks: [], overloads: [] };
 const browser = await chromium.launch(launchOptions);
 try {
   for (let round = 0; round < OPENINGS; round++) {
@@ -136,6 +151,7 @@ try {
     times.openings.push(opening);
     times.firstRuns.push(await timeRunAll(page));
     times.laterRuns.push(await timeRunAll(page));
+    times.overloads.push(await page.evaluate(timeOverload));
     await page.close();
   }
   const { page } = await visit(browser);
@@ -176,6 +192,13 @@ const figures = [
     "µs",
   ],
   ["the engine's memory by then", times.real.bytes / 1e6, 256, "MB"],
+  ["simulating 20,000 tasks", median(times.overloads.map(({ overload }) => overload)), 1000, "ms"],
+  [
+    "the longest frame meanwhile",
+    median(times.overloads.map(({ longestFrame }) => longestFrame)),
+    50,
+    "ms",
+  ],
 ].map(([name, value, target, unit]) => ({
   name,
   value: Number(value.toFixed(1)),
