@@ -4,6 +4,9 @@ use serde::Serialize;
 
 use crate::ClaimedTask;
 
+/// Characters, and more than the stage can show.
+const PAYLOAD_KEPT: usize = 80;
+
 /// A worker's request, and how the script has the service treat it.
 #[derive(Clone, Debug, Default)]
 pub struct Errand {
@@ -64,7 +67,7 @@ impl Errand {
             number: earlier.len() + 1,
             status,
             id: task.token.id.clone(),
-            payload: task.payload.clone(),
+            payload: task.payload.chars().take(PAYLOAD_KEPT).collect(),
             by: by.into(),
             key,
             refusal: self.refusal.clone(),

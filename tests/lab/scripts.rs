@@ -66,6 +66,7 @@ fn a_script_past_its_limits_is_refused() {
     for (script, cause) in [
         ("@1\n".repeat(2001), "2000 steps"),
         ("#".repeat(1 << 21), "bytes long"),
+        ("x".repeat(2001), "a line can be 2000 bytes"),
         (actors, "64 actors"),
     ] {
         assert!(script.parse::<Script>().unwrap_err().message.contains(cause));

@@ -9,7 +9,8 @@ use crate::lab::outside::Errand;
 use crate::lab::{Crash, Fault};
 use crate::{Error, MAX_INTEGER, Result};
 
-pub const MAX_SCRIPT_BYTES: usize = 1 << 20;
+pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
+const MAX_LINE_BYTES: usize = 2_000;
 const MAX_STEPS: usize = 2_000;
 const MAX_ACTORS: usize = 64;
 
@@ -64,6 +65,12 @@ impl Parser {
         }
         if text.starts_with('\u{1b}') {
             return Err(Error::invalid("it starts with a terminal's colour code: remove those"));
+        }
+        if text.len() > MAX_LINE_BYTES {
+            return Err(Error::invalid(format!(
+                "a line can be {MAX_LINE_BYTES} bytes long, and this one has {}",
+                text.len()
+            )));
         }
         let (words, caption) = split(text)?;
         let Some((first, rest)) = words.split_first() else { return Ok(()) };
