@@ -11,7 +11,9 @@ import { listLessons, PAGE } from "../www/build/visit.mjs";
 const OPENINGS = 5;
 const { values: options } = parseArgs({ options: { json: { type: "boolean" } } });
 
-const median = (times) => times.toSorted((left, right) => left - right)[times.length >> 1];
+const quantile = (times, share) =>
+  times.toSorted((left, right) => left - right)[Math.floor(times.length * share)];
+const median = (times) => quantile(times, 0.5);
 
 /** Runs in the page before its own scripts, and presses Step as soon as there is one. */
 function instrument() {
@@ -177,8 +179,10 @@ const figures = [
   ["Run all, first", median(times.firstRuns), 100, "ms"],
   ["Run all, later", median(times.laterRuns), 100, "ms"],
   ["step, median", median(times.steps), 16, "ms"],
+  ["step, 95th percentile", quantile(times.steps, 0.95), 16, "ms"],
   ["step, worst", Math.max(...times.steps), 16, "ms"],
   ["seek, median", median(times.seeks), 16, "ms"],
+  ["seek, 95th percentile", quantile(times.seeks, 0.95), 16, "ms"],
   ["seek, worst", Math.max(...times.seeks), 16, "ms"],
   ["seek in 1,000 steps, median", median(times.longSeeks), 16, "ms"],
   ["seek in 1,000 steps, worst", Math.max(...times.longSeeks), 16, "ms"],

@@ -22,7 +22,7 @@ journey("a term opens its definition, until Escape or the next step", {}, async 
   assert.match(await definition.innerText(), /A loan of a task/);
   await page.keyboard.press("Escape");
   await definition.waitFor({ state: "hidden" });
-  await button(page, "generation").press("Enter");
+  await button(page, "generation 1").press("Enter");
   assert.match(await definition.innerText(), /rises with each new owner/);
   await page.keyboard.press("ArrowRight");
   await definition.waitFor({ state: "hidden" });

@@ -114,7 +114,7 @@ journey(
   {},
   async (page) => {
     for (const [link, cause] of [
-      ["#overload=storm&set=0.3.9999999.600", "9999999"],
+      ["#overload=storm&set=0.3.9999999.600", "load must be from 10 to 70"],
       ["#overload=storm&v=2", "newer Spillgate"],
       ["#overload=nothing", "does not exist"],
     ]) {

@@ -29,7 +29,7 @@ export function Overload({ route }: { route: Route }) {
       />
     );
   }
-  return <Laboratory key={href(route)} experiment={experiment} route={route} />;
+  return <Laboratory key={route} experiment={experiment} route={route} />;
 }
 
 function Laboratory({ experiment, route }: { experiment: Experiment; route: Route }) {

@@ -27,7 +27,9 @@ export class Cursor {
     private engine: Engine,
     private shown: Shown,
     private show: (shown: Shown) => void,
-  ) {}
+  ) {
+    this.prepareNext();
+  }
 
   /** Replaces any moves that still wait, so a drag never falls behind. */
   seek(step: number, beat: number | null = null): void {
@@ -59,6 +61,12 @@ export class Cursor {
     this.closed = true;
   }
 
+  /** Whoever has opened a run or taken a step will take the next, so it is made while they read. */
+  private prepareNext(): void {
+    const { step, overview } = this.shown;
+    if (step < overview.steps.length) this.frame(step + 1);
+  }
+
   private frame(step: number): Promise<Frame> | Frame {
     if (step === this.shown.step) return this.shown.frame;
     if (this.ahead?.step !== step) this.ahead = { step, frame: this.engine.ask("frame", step) };
@@ -78,8 +86,7 @@ export class Cursor {
         this.shown = { ...this.shown, step, beat: place.beat, frame: await this.frame(step) };
         if (this.closed) return;
         this.show(this.shown);
-        // Whoever took one step will take the next, so the engine prepares it while they read.
-        if (onward && step < this.shown.overview.steps.length) this.frame(step + 1);
+        if (onward) this.prepareNext();
       }
     } finally {
       this.moving = false;

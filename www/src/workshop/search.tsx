@@ -85,7 +85,8 @@ function Bounds({ progress, onClose }: { progress: Progress; onClose(): void }) 
         <p class="quiet">
           The search runs the real SQL on every order of moves within these bounds, shortest first,
           and checks every invariant: {count(progress.transitions)} transitions so far. It says
-          nothing about runs beyond them.
+          nothing about runs beyond them. A check mark marks an outcome that some run reached, which
+          shows that the search got to the hard cases.
         </p>
         {progress.arenas.map(({ arena, states, exhausted, not_reached }) => (
           <details key={arena.name}>
