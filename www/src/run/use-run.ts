@@ -13,16 +13,22 @@ export interface Run<S extends SavedRun> {
   saved: SavedRun;
 }
 
+/** What it takes to make sense of a verb, a status or a broken invariant. */
+const NEEDS = new Map<string, Panel[]>([
+  ["fund", ["calls"]],
+  ["reserve", ["calls"]],
+  ["send", ["outside"]],
+  ["retry", ["retries"]],
+  ["oversize", ["checks"]],
+  ["global_full", ["checks"]],
+  ["tenant_full", ["checks", "tenants"]],
+  ["within_limits", ["checks", "tenants", "bytes"]],
+]);
+
 /** Whatever a script goes on to use appears on the stage, asked for or not. */
-function panelsFor(show: Panel[], { overview: { steps } }: Shown): Panel[] {
-  const used = (...verbs: string[]) => steps.some(({ verb }) => verbs.includes(verb));
-  return [
-    ...new Set<Panel>([
-      ...show,
-      ...(used("fund", "reserve") ? ["calls" as const] : []),
-      ...(used("send") ? ["outside" as const] : []),
-    ]),
-  ];
+function panelsFor(show: Panel[], { overview: { steps, broken } }: Shown): Panel[] {
+  const seen = [broken?.[1].invariant, ...steps.flatMap(({ verb, status }) => [verb, status])];
+  return [...new Set([...show, ...seen.flatMap((word) => NEEDS.get(word ?? "") ?? [])])];
 }
 
 /** The previous run stays on screen until `source` has loaded, and if it cannot be. */
