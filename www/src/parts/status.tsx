@@ -10,9 +10,12 @@ export const TONE_ICONS: Record<Tone, IconName> = {
   broken: "crash",
 };
 
-export function toneOf({ crash, verdict }: StepSummary): Tone {
+/** The command was taken, but it is bad news for the task. */
+const SETBACKS = ["retry", "failed", "expired", "quarantined"];
+
+export function toneOf({ crash, verdict, status }: StepSummary): Tone {
   if (crash || verdict === "failure" || verdict === "bad_input") return "broken";
-  return verdict === "refusal" ? "refused" : "good";
+  return verdict === "refusal" || SETBACKS.includes(status ?? "") ? "refused" : "good";
 }
 
 /** How a step ended, as a word and a shape as well as a colour. */

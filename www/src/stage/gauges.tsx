@@ -55,7 +55,8 @@ export function Gauges({ moment, show }: StageProps) {
       {show.includes("tenants") && (
         <div class="gauge tenants">
           <span class="quiet">
-            Limit per <Term of="tenant" />: {bound(tenant_slots)} slots
+            Limit per <Term of="tenant" />: {bound(tenant_slots)}{" "}
+            {tenant_slots === 1 ? "slot" : "slots"}
             {show.includes("bytes") && `, ${tenant_bytes} B`}
           </span>
           {holders.slice(0, MOST_TENANTS).map(([tenant, [heldSlots, heldBytes]]) => (

@@ -89,6 +89,11 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Contr
               <span>deadline {deadline.tick}</span>
             </i>
           )}
+          {moment.overview.broken && (
+            <i class="cutoff" style={{ left: across(moment.overview.broken[0]) }}>
+              <span>broken</span>
+            </i>
+          )}
           <i class="playhead" style={{ left: across(moment.step - stillToRun) }} />
           {steps.slice(first, last).map((step, index) => (
             <span
