@@ -40,7 +40,10 @@ journey("a link replays the same race at the same statement in another tab", {},
 
 journey("a link carries its design and caption, and text in it stays text", {}, async (page) => {
   const script = `shop: admit "${MARKUP}" "${MARKUP}" # ${MARKUP}\nA: claim\nA: send\n@5 B: claim\nA: resolve`;
-  await open(page, link({ design: "no_generation", script, step: 5, caption: MARKUP }));
+  await open(
+    page,
+    link({ design: "no_generation", script, step: 5, caption: MARKUP, show: ["constructor", 7] }),
+  );
   await heading(page, "Trust the lease alone").waitFor();
   for (const place of ["blockquote", ".account", ".receipt", ".history", ".invariants"])
     await see(page, place, MARKUP);

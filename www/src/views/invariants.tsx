@@ -7,10 +7,10 @@ import "./invariants.css";
 
 const MOST_LISTED = 6;
 /** All are checked. These come first where the stage shows their subject. */
-const FEATURED: Partial<Record<Panel, string[]>> = {
-  calls: ["budget_holds", "sent_money_held"],
-  retries: ["attempts_bounded", "deadline_holds"],
-};
+const FEATURED = new Map<Panel, string[]>([
+  ["calls", ["budget_holds", "sent_money_held"]],
+  ["retries", ["attempts_bounded", "deadline_holds"]],
+]);
 
 export function Invariants(props: {
   violations: Violation[];
@@ -21,7 +21,7 @@ export function Invariants(props: {
   const [expanded, setExpanded] = useState(false);
   const broken = new Map(props.violations.map(({ invariant, detail }) => [invariant, detail]));
   const names = all.map(([name]) => name);
-  const featured = props.show.flatMap((panel) => FEATURED[panel] ?? []);
+  const featured = props.show.flatMap((panel) => FEATURED.get(panel) ?? []);
   const ranked = [
     ...new Set([
       ...broken.keys(),
