@@ -76,7 +76,7 @@ fn every_flag_of_init_reaches_its_setting() {
          --global-slots 7 --global-bytes 64MiB --tenant-slots 3 --tenant-bytes 2kb \
          --max-payload 1kib --delay 5ms --deadline 1d --timeout 1h30m --max-attempts 4 \
          --max-calls 6 --backoff-base 2s --backoff-cap 2m --jitter --idempotent false \
-         --breaker-threshold 8 --breaker-cooldown 3s --order round_robin",
+         --breaker-threshold 8 --breaker-cooldown 3s --order round_robin --replay-window 2h",
     );
     assert_eq!(
         ran.expect(0, "created").replies()[0]["settings"],
@@ -86,7 +86,7 @@ fn every_flag_of_init_reaches_its_setting() {
                 "tenant_slots": 3, "tenant_bytes": 2000, "max_payload": 1024,
             },
             "clock": "wall", "durability": "process", "lease": 1500, "seed": 9,
-            "order": "round_robin",
+            "order": "round_robin", "replay_window": 7_200_000,
             "breaker": { "threshold": 8, "cooldown": 3000 },
             "policy": {
                 "delay": 5, "deadline": 86_400_000, "timeout": 5_400_000, "max_attempts": 4,

@@ -42,7 +42,9 @@ const LIFE: &str = "
     claim      | claim                                                 | claimed     | empty
     reserve    | reserve --id d --generation 1 --call p --cost x=1     | reserved    | replay
     cancel     | cancel --id d                                         | cancel_requested | cancel_requested
-    resolve    | resolve --id d --generation 1 --result late           | cancelled   | stale";
+    resolve    | resolve --id d --generation 1 --result late           | cancelled   | stale
+    configure  | configure --replay-window 1 --tenant-slots 1          | configured  | configured
+    purge      | purge --tick 9                                        | purged      | purged";
 
 /// Every row of every table. A database that is not yet a queue has none.
 fn rows(sandbox: &Sandbox) -> Vec<(String, Vec<Value>)> {

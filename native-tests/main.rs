@@ -14,5 +14,6 @@ mod races;
 mod scenarios;
 mod support;
 mod tampering;
+mod upkeep;
 #[cfg(unix)]
 mod work;

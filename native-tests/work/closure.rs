@@ -272,3 +272,20 @@ fn bad_options_are_errors() {
     assert_eq!(refused.unwrap_err().code, ErrorCode::InvalidInput);
     assert_eq!(sandbox.task("t0").generation, 0);
 }
+
+#[test]
+fn a_running_worker_follows_new_settings_and_purges_by_itself() {
+    let sandbox = backlog(3, "");
+    let worker = worker(&sandbox, Options::default());
+    let stop = worker.stop_handle();
+    let running = thread::spawn(|| worker.run(|job| Report::done(job.max_result.to_string())));
+    wait_until("the backlog is done", || sandbox.snapshot().effects == 3);
+    sandbox.run("configure --max-payload 77").expect(0, "configured");
+    sandbox.run("admit --id late --tenant t --payload x").expect(0, "accepted");
+    wait_until("the late task is done", || sandbox.snapshot().effects == 4);
+    assert_eq!(sandbox.task("late").result.unwrap(), "77");
+    sandbox.run("configure --replay-window 1ms").expect(0, "configured");
+    wait_until("all are purged", || sandbox.snapshot().intents == 0);
+    stop.stop();
+    assert_eq!(running.join().unwrap().unwrap().tally.done, 4);
+}

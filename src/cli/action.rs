@@ -3,16 +3,17 @@
 use clap::Subcommand;
 
 use super::call::Call;
-use super::{explore, flags, flow, listing, load, pipe, run, scenarios};
+use super::{explore, export, flags, flow, listing, load, pipe, run, scenarios};
 use crate::command::Verdict;
 
 /// The headings of `--help`, each with the subcommand that it stands above.
-pub const GROUPS: [(&str, &str); 7] = [
+pub const GROUPS: [(&str, &str); 8] = [
     ("Send work", "init"),
     ("Do work", if cfg!(unix) { "work" } else { "claim" }),
     ("Budgets", "fund"),
     ("Look", "stats"),
     ("Quarantine", "redrive"),
+    ("Upkeep", "configure"),
     ("From a program", "pipe"),
     ("Learn", "run"),
 ];
@@ -21,8 +22,8 @@ pub const GROUPS: [(&str, &str); 7] = [
 pub enum Action {
     /// Create a queue
     ///
-    /// Start from a preset and change what you need; the settings are fixed from then on. Repeating
-    /// it with the same settings is harmless. No other command creates a file.
+    /// Start from a preset and change what you need; `configure` can change most of it later.
+    /// Repeating it with the same settings is harmless. No other command creates a queue.
     Init(Call<flags::Init>),
     /// Add a task, if it is new and fits the limits
     ///
@@ -98,7 +99,7 @@ pub enum Action {
     /// It needs no live lease. A cost above the estimate is booked in full, as an overrun.
     /// `calls --unsettled` shows what waits to be settled.
     Settle(Call<flags::Settle>),
-    /// Count the tasks in each state, and show every account
+    /// Show how full the queue is, why and with whose tasks, and every account
     Stats(Call<flags::Stats>),
     /// List tasks with their results, errors and costs
     ///
@@ -130,6 +131,21 @@ pub enum Action {
     ///
     /// It does not run again. Its calls keep their money until you `settle` them.
     Reconcile(Call<flags::Reconcile>),
+    /// Change limits and defaults, or show them
+    ///
+    /// Running workers follow at once. Lowering a limit evicts nothing: new work is refused until
+    /// there is room. The clock, durability, order and seed are fixed by `init`.
+    Configure(Call<flags::Configure>),
+    /// Remove the finished tasks whose replay window is over
+    ///
+    /// Their results go, their ids are new again, and their costs stay spent. A task with an
+    /// unsettled call stays. It works in short transactions, so it is safe on a busy queue. A running
+    /// worker does this by itself.
+    Purge(Call<flags::Purge>),
+    /// Copy a live queue, as it is at one moment, to a new file
+    ///
+    /// It holds up no writer and never overwrites a file. The copy opens like any queue.
+    Export(export::Export),
     /// Answer a stream of JSON commands, one on each line
     ///
     /// Each command on standard input gets one reply line, in order, after its commit. Commands
@@ -193,6 +209,9 @@ impl Action {
             Self::Redrive(call) => call.run(),
             Self::RedriveAll(call) => call.run(),
             Self::Reconcile(call) => call.run(),
+            Self::Configure(call) => call.run(),
+            Self::Purge(call) => call.run(),
+            Self::Export(export) => export.run(),
             Self::Pipe(pipe) => pipe.run(),
             Self::Run(run) => run.run(),
             Self::Scenarios(scenarios) => scenarios.run(),

@@ -7,7 +7,7 @@ use clap::Args;
 use super::database::Database;
 use super::describe::describe;
 use super::{crash, output};
-use crate::command::{Command, Request, Verdict};
+use crate::command::{Command, Reply, Request, Verdict};
 use crate::lab::Crash;
 use crate::{Clock, CrashPoint, Operation, Result};
 
@@ -26,6 +26,17 @@ pub trait Flags: Args {
     /// The clock that durations are read on.
     fn clock(&self, database: &mut Database) -> Result<Clock> {
         Ok(database.settings()?.clock)
+    }
+
+    /// Carries the request out, and prints what came of it.
+    fn answer(
+        request: &Request,
+        database: &mut Database,
+        clock: Clock,
+        json: bool,
+    ) -> Result<Verdict> {
+        let reply = output::patiently(request.command.op(), || database.try_apply(request))?;
+        Ok(print(&reply, clock, json))
     }
 }
 
@@ -64,12 +75,14 @@ impl<F: Flags> Call<F> {
         let clock = self.flags.clock(&mut database)?;
         let request = Request { command: self.flags.command(clock)?, tick: self.tick };
         F::check(&request.command, &mut database)?;
-        match database.try_apply(&request)? {
-            reply if self.json => Ok(output::print_json(&reply)),
-            reply => {
-                let lines = describe(&reply, clock, || database.now())?;
-                Ok(output::print_lines(lines, reply.verdict()))
-            }
-        }
+        F::answer(&request, &mut database, clock, self.json)
+    }
+}
+
+pub fn print(reply: &Reply, clock: Clock, json: bool) -> Verdict {
+    if json {
+        output::print_json(reply)
+    } else {
+        output::print_lines(describe(reply, clock), reply.verdict())
     }
 }

@@ -26,10 +26,6 @@ impl Database {
         self.with_queue(false, |queue| queue.settings().cloned())
     }
 
-    pub fn now(&mut self) -> Result<u64> {
-        self.with_queue(false, Queue::now)
-    }
-
     pub fn apply(&mut self, request: &Request) -> Reply {
         self.try_apply(request).unwrap_or_else(Reply::from)
     }
@@ -87,12 +83,15 @@ impl Database {
     }
 }
 
-/// `init` may have to create the file first, and a read must not hold the write lock.
+/// `init` may have to create the file first, `configure` commits alone, a purge must stay short,
+/// and a read must not hold the write lock.
 fn shares_a_commit(request: &Request) -> bool {
-    use Command::{Audit, Balance, Calls, Init, Inspect, List, Snapshot, Stats};
+    use Command::{Audit, Balance, Calls, Configure, Init, Inspect, List, Purge, Snapshot, Stats};
     !matches!(
         request.command,
         Init(_)
+            | Configure(_)
+            | Purge {}
             | Balance { .. }
             | Inspect { .. }
             | List { .. }

@@ -7,6 +7,7 @@ mod crash;
 mod database;
 mod describe;
 mod explore;
+mod export;
 mod flags;
 mod flow;
 mod lines;
@@ -17,6 +18,7 @@ mod pipe;
 pub mod processes;
 mod run;
 mod scenarios;
+mod snapshot;
 mod table;
 mod units;
 #[cfg(unix)]

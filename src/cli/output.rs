@@ -1,6 +1,9 @@
 //! Writing to a terminal that may be gone, without letting anyone's text command it.
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -48,6 +51,27 @@ pub fn show_progress(line: &str) {
     if io::stderr().is_terminal() {
         let _ = write!(io::stderr(), "\r\x1b[K{line}");
     }
+}
+
+/// Counts the seconds for a person who is watching, if `work` takes any.
+pub fn patiently<T>(what: &str, work: impl FnOnce() -> T) -> T {
+    if !io::stderr().is_terminal() {
+        return work();
+    }
+    thread::scope(|scope| {
+        let (_working, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            let mut seconds = 0;
+            while ended.recv_timeout(Duration::from_secs(1)) == Err(RecvTimeoutError::Timeout) {
+                seconds += 1;
+                show_progress(&format!("{what}: {seconds}s so far"));
+            }
+            if seconds > 0 {
+                show_progress("");
+            }
+        });
+        work()
+    })
 }
 
 pub fn warn(line: &str) {

@@ -85,6 +85,10 @@ impl<E: Executor> Queue<E> {
             Command::Stats {} => Reply::Stats(Report::Ok(self.stats()?)),
             Command::Snapshot {} => Reply::Snapshot(Report::Ok(self.snapshot()?)),
             Command::Audit {} => Reply::Audit(self.audit()?),
+            Command::Purge {} => Reply::Purge(self.purge()?),
+            Command::Configure(changes) => {
+                Reply::Configure(self.configure(|settings| changes.apply(settings))?)
+            }
         })
     }
 }

@@ -14,6 +14,8 @@ mod apply;
 mod parse;
 mod reply;
 mod request;
+mod setup;
 
 pub use reply::{Failure, Reply, Report, Verdict};
-pub use request::{Command, LimitChanges, Request, Setup};
+pub use request::{Command, Request};
+pub use setup::{Bound, BreakerChanges, Changes, LimitChanges, Setup};

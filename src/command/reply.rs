@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::Command;
 use crate::{
     Admission, Aftermath, Audit, Balance, CallList, Cancel, CancelUnstarted, Checkpoint, Claim,
-    Dispatch, Error, Fund, Heartbeat, Init, Inspect, Reconciled, Redrive, RedriveAll, Release,
-    Reserve, Resolved, Settle, Snapshot, Stats, TaskList,
+    Configure, Dispatch, Error, Fund, Heartbeat, Init, Inspect, Purge, Reconciled, Redrive,
+    RedriveAll, Release, Reserve, Resolved, Settle, Snapshot, Stats, TaskList,
 };
 
 /// The report of an attempt was taken, whatever became of the task.
@@ -80,6 +80,8 @@ replies! {
     Stats(Report<Stats>) => _,
     Snapshot(Report<Snapshot>) => _,
     Audit(Audit) => Audit::Ok,
+    Purge(Purge) => _,
+    Configure(Configure) => _,
 }
 
 /// Gives a status to a reply that cannot be refused.

@@ -2,10 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Breaker, CallOutcome, Clock, Cost, Durability, ErrorClass, Finding, Limits, Order, Policy,
-    Preset, Reason, Settings, State,
-};
+use super::{Changes, Setup};
+use crate::{CallOutcome, Cost, ErrorClass, Finding, Policy, Reason, State};
 
 /// A command, and perhaps the tick of the logical clock at which it happens.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -158,6 +156,8 @@ pub enum Command {
     Stats {},
     Snapshot {},
     Audit {},
+    Purge {},
+    Configure(Changes),
 }
 
 impl Command {
@@ -184,56 +184,6 @@ impl Command {
             | Self::Settle { id, .. }
             | Self::Inspect { id } => Some(id),
             _ => None,
-        }
-    }
-}
-
-/// A preset, and what to change in it.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-#[serde(default, deny_unknown_fields)]
-pub struct Setup {
-    pub preset: Option<Preset>,
-    pub limits: Option<LimitChanges>,
-    pub clock: Option<Clock>,
-    pub durability: Option<Durability>,
-    pub order: Option<Order>,
-    pub lease: Option<u64>,
-    pub policy: Option<Policy>,
-    pub breaker: Option<Breaker>,
-    pub seed: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-#[serde(default, deny_unknown_fields, expecting = "an object of limits")]
-pub struct LimitChanges {
-    pub global_slots: Option<u64>,
-    pub global_bytes: Option<u64>,
-    pub tenant_slots: Option<u64>,
-    pub tenant_bytes: Option<u64>,
-    pub max_payload: Option<u64>,
-}
-
-impl Setup {
-    pub fn settings(&self) -> Settings {
-        let preset = self.preset.unwrap_or_default().settings();
-        let changed = self.limits.unwrap_or_default();
-        Settings {
-            limits: Limits {
-                global_slots: changed.global_slots.unwrap_or(preset.limits.global_slots),
-                global_bytes: changed.global_bytes.unwrap_or(preset.limits.global_bytes),
-                tenant_slots: changed.tenant_slots.unwrap_or(preset.limits.tenant_slots),
-                tenant_bytes: changed.tenant_bytes.unwrap_or(preset.limits.tenant_bytes),
-                max_payload: changed.max_payload.unwrap_or(preset.limits.max_payload),
-            },
-            clock: self.clock.unwrap_or(preset.clock),
-            durability: self.durability.unwrap_or(preset.durability),
-            order: self.order.unwrap_or(preset.order),
-            lease: self.lease.unwrap_or(preset.lease),
-            policy: self.policy.unwrap_or_default().or(preset.policy),
-            breaker: self.breaker.unwrap_or(preset.breaker),
-            seed: self.seed.or(preset.seed),
         }
     }
 }

@@ -102,7 +102,8 @@ impl<H: Host> Player<H> {
         self.world.receipts.push(receipt.clone());
         let keyed =
             self.world.receipts.iter().filter(|sent| sent.id == receipt.id && sent.key.is_some());
-        let twice = keyed.filter(|sent| sent.status == Treatment::Sent).count() > 1;
+        let twice = keyed.filter(|sent| sent.status == Treatment::Sent).count() > 1
+            && !self.world.watch.saw_purged(&receipt.id);
         self.world.record(twice.then(|| {
             violation("keyed_work_once", format!("{} was done twice, under two keys", receipt.id))
         }));

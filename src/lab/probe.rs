@@ -67,7 +67,7 @@ impl Probe {
     ) -> Result<Answer> {
         let mut course = Course { fault, ..Course::default() };
         if !queue.executor().design.is_real()
-            && let Ok(settings) = queue.settings()
+            && let Ok(settings) = queue.settings_last_seen()
         {
             course.extra_args = vec![
                 (":now", request.tick),

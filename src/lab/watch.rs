@@ -4,6 +4,7 @@
 //! the queue, and does not know which design it is watching.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::hash::{Hash, Hasher};
 
 use super::Host;
 use crate::command::{Command, Reply, Report, Request, Verdict};
@@ -14,7 +15,7 @@ use crate::{
 
 /// Names and promises.
 pub const PROMISES: [(&str, &str); 8] = [
-    ("replay_recognised", "Accepted work that is sent again is always a replay"),
+    ("replay_recognised", "Accepted work that is sent again within the replay window is a replay"),
     ("attempts_bounded", "A task is handed out at most max_attempts times between redrives"),
     ("deadline_holds", "No attempt starts at or after the deadline set at admission"),
     ("no_means_no", "No attempt starts after a permanent error or a cancel"),
@@ -34,6 +35,17 @@ pub struct Watch {
     accepted: BTreeMap<String, Accepted>,
     /// Tasks with a dispatched call, and the generation and name of each.
     dispatched: BTreeSet<(String, u64, String)>,
+    unfinished_at: Sightings,
+    purged: BTreeSet<String>,
+}
+
+/// The last tick at which each task was seen unfinished. Its replay window began no earlier.
+#[derive(Clone, Debug, Default)]
+struct Sightings(BTreeMap<String, u64>);
+
+/// Only a purge depends on these, and the search makes none, so they tell no states apart.
+impl Hash for Sightings {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 #[derive(Clone, Debug, Hash)]
@@ -50,6 +62,11 @@ impl Watch {
         self.accepted.contains_key(id)
     }
 
+    /// Then the id can stand for two tasks, each with its own operation key.
+    pub fn saw_purged(&self, id: &str) -> bool {
+        self.purged.contains(id)
+    }
+
     /// `reply` is absent if the command crashed, and so may or may not have happened.
     pub fn see(
         &mut self,
@@ -60,6 +77,13 @@ impl Watch {
     ) -> Result<Option<Violation>> {
         let command = &request.command;
         self.note(command, reply);
+        let now = request.tick.unwrap_or_default();
+        if let Some(id) = reply.and_then(|reply| seen_unfinished(command, reply)) {
+            self.unfinished_at.0.insert(id.into(), now);
+        }
+        if let Command::Purge {} = command {
+            self.forget_purged(now, settings, host)?;
+        }
         let broken = match (command, reply) {
             (_, Some(Reply::Admit(admission))) => self.admitted(request, admission, settings),
             (_, Some(Reply::Claim(Claim::Claimed(task)))) => self.claimed(task),
@@ -69,6 +93,24 @@ impl Watch {
             _ => None,
         };
         if broken.is_some() { Ok(broken) } else { self.refunded(command.id(), host) }
+    }
+
+    /// A task that went inside its window stays on the books, so that its repeat is caught.
+    fn forget_purged(&mut self, now: u64, settings: &Settings, host: &mut impl Host) -> Result<()> {
+        let Reply::Snapshot(Report::Ok(left)) = host.look(Command::Snapshot {})? else {
+            return Ok(());
+        };
+        let left: BTreeSet<_> = left.tasks.into_iter().map(|task| task.id).collect();
+        let in_window = |id| {
+            self.unfinished_at.0.get(id).is_some_and(|seen| now < seen + settings.replay_window)
+        };
+        let gone = self.accepted.keys().filter(|id| !left.contains(*id) && !in_window(*id));
+        for id in gone.cloned().collect::<Vec<_>>() {
+            self.accepted.remove(&id);
+            self.dispatched.retain(|(task, ..)| *task != id);
+            self.purged.insert(id);
+        }
+        Ok(())
     }
 
     /// A command that crashed gets the benefit of the doubt.
@@ -169,6 +211,20 @@ impl Watch {
                 format!("call {} of {id} has left, and its money is free again", call.call),
             )
         }))
+    }
+}
+
+/// The task that, by this reply, had not finished before the command.
+fn seen_unfinished<'a>(command: &'a Command, reply: &'a Reply) -> Option<&'a str> {
+    match reply {
+        Reply::Claim(Claim::Claimed(task)) => Some(&task.token.id),
+        Reply::Admit(Admission::Accepted { .. })
+        | Reply::Resolve(_)
+        | Reply::Fail(_)
+        | Reply::Cancel(_)
+        | Reply::CancelUnstarted(_)
+        | Reply::Reconcile(_) => command.id().filter(|_| reply.verdict() == Verdict::Success),
+        _ => None,
     }
 }
 

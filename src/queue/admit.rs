@@ -17,11 +17,13 @@ WHERE id = :id";
     MEASURE = "measure_payload", "How big is it? Bytes count, not characters.",
 "SELECT octet_length(:payload) AS bytes";
     INSERT_INTENT = "insert_intent", "Remember what was asked for.",
-"INSERT INTO intents (id, admitted_at, policy, payload)
-VALUES (:id, :now, :policy, :payload)";
+"INSERT INTO intents (seq, id, admitted_at, policy, payload)
+VALUES ((SELECT seq FROM unused),
+  :id, :now, :policy, :payload)";
     INSERT_TASK = "insert_task", "Put its task in line.",
-"INSERT INTO tasks (seq, tenant, bytes, state, due, deadline)
-VALUES (last_insert_rowid(), :tenant, :bytes, 'queued', :due, :deadline)";
+"INSERT INTO tasks (seq, tenant, bytes, state, due, deadline, generation)
+VALUES (last_insert_rowid(), :tenant, :bytes, 'queued', :due, :deadline,
+  (SELECT generation FROM purged))";
 }
 
 /// Work to admit. The caller chooses `id`, so that asking twice cannot create two tasks.
@@ -86,7 +88,8 @@ pub enum Part {
 }
 
 impl<E: Executor> Queue<E> {
-    /// Accepts a task if it is new and fits. Safe to repeat when the reply was lost.
+    /// Accepts a task if it is new and fits. Safe to repeat when the reply was lost, until the
+    /// task is [purged](Queue::purge).
     ///
     /// # Errors
     /// On a bad name or policy, an empty payload, or a storage failure.

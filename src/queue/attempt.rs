@@ -12,7 +12,7 @@ sql! {
     FINISH = "finish_task", "The task is over, for good.",
 "UPDATE tasks
 SET state = :state, due = NULL, reason = NULL,
-  error = coalesce(:error, error)
+  error = coalesce(:error, error), kept_since = :now
 WHERE seq = :seq";
     QUARANTINE = "quarantine_task", "Set it aside for an operator. It keeps its capacity.",
 "UPDATE tasks
@@ -35,7 +35,10 @@ impl Transaction<'_> {
     /// The only way into a final state, and so the only way that capacity is freed.
     pub fn finish(&mut self, task: &Task, state: State, error: Option<&str>) -> Result<()> {
         debug_assert!(state.is_final() && !task.state.is_final());
-        self.execute(FINISH, named_params! { ":seq": task.seq, ":state": state, ":error": error })?;
+        let now = self.now;
+        let args =
+            named_params! { ":seq": task.seq, ":state": state, ":error": error, ":now": now };
+        self.execute(FINISH, args)?;
         self.free_capacity(task)
     }
 

@@ -20,18 +20,20 @@ pub const INVARIANTS: &[Invariant] = &[
     Invariant {
         name: "within_limits",
         promise: "Unfinished work never exceeds a limit",
+        // Work from before a limit was lowered may be over it, but then nothing new gets in.
         breaches: "
             WITH held AS (
               SELECT tenant, count(*) AS slots, sum(octet_length(payload)) AS bytes,
-                     max(octet_length(payload)) AS largest
-              FROM tasks JOIN intents USING (seq)
+                     max(iif(seq > lowered_at, octet_length(payload), 0)) AS largest,
+                     max(seq > lowered_at) AS grew
+              FROM settings, tasks JOIN intents USING (seq)
               WHERE state IN ('queued', 'inflight', 'cancel_requested', 'quarantined')
               GROUP BY tenant)
             SELECT printf('the queue holds %d tasks and %d bytes', sum(slots), sum(bytes)) FROM held
-            HAVING sum(slots) > :global_slots OR sum(bytes) > :global_bytes
+            HAVING max(grew) AND (sum(slots) > :global_slots OR sum(bytes) > :global_bytes)
             UNION ALL
             SELECT printf('tenant %s holds %d tasks and %d bytes', tenant, slots, bytes) FROM held
-            WHERE slots > :tenant_slots OR bytes > :tenant_bytes
+            WHERE grew AND (slots > :tenant_slots OR bytes > :tenant_bytes)
             UNION ALL
             SELECT printf('tenant %s holds a payload of %d bytes', tenant, largest) FROM held
             WHERE largest > :max_payload",
@@ -94,7 +96,7 @@ pub const INVARIANTS: &[Invariant] = &[
         promise: "An account's totals equal what its calls hold and have cost",
         breaches: "
             SELECT printf('account %s is off by %d reserved and %d spent', account, sum(reserved), sum(spent))
-            FROM (SELECT account, reserved, spent FROM accounts
+            FROM (SELECT account, reserved, spent - purged AS spent FROM accounts
                   UNION ALL
                   SELECT account, iif(state IN ('reserved', 'dispatched'), -reserved, 0),
                          iif(state IN ('succeeded', 'failed', 'unknown'), -spent, 0)

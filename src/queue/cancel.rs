@@ -8,10 +8,10 @@ use super::task::Task;
 use super::{Operation, Queue, Result, State, input};
 
 sql! {
-    UNSTARTED = "unstarted", "Generation 0 proves that no worker has ever seen the task.",
+    UNSTARTED = "unstarted", "If it never had a lease, no worker has ever seen the task.",
 "SELECT * FROM task_rows
 WHERE id = :id
-  AND state = 'queued' AND generation = 0";
+  AND state = 'queued' AND lease = 0";
     REQUEST = "request_cancel", "If a worker holds the task, all we can do is ask.",
 "UPDATE tasks SET state = 'cancel_requested'
 WHERE seq = :seq AND lease > :now AND state

@@ -138,8 +138,7 @@ fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTas
     };
     tx.execute(LEASE, args)?;
     let (payload, operation_key) = tx.work(task.seq)?;
-    let checkpoints =
-        if task.generation == 0 { BTreeMap::new() } else { tx.checkpoints(task.seq)?.0 };
+    let checkpoints = if task.lease == 0 { BTreeMap::new() } else { tx.checkpoints(task.seq)?.0 };
     Ok(ClaimedTask {
         token: Token { id: task.id, generation: task.generation + 1 },
         tenant: task.tenant,

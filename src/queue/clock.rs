@@ -7,7 +7,7 @@ use super::executor::{Executor, Query, sql};
 use super::{Clock, Error, ErrorCode, MAX_INTEGER, Result, input};
 
 sql! {
-    READ = "read_clock", "What time is it?", "SELECT tick, skew FROM clock";
+    READ = "read_clock", "What time is it?", "SELECT tick, skew, revision FROM clock";
     STORE = "store_clock", "Time never goes back from here.", "UPDATE clock SET tick = :tick, skew = :skew";
 }
 
@@ -28,8 +28,10 @@ pub(super) struct Reading {
 }
 
 impl Reading {
-    pub fn load(executor: &mut dyn Executor) -> Result<Self> {
-        executor.one(READ, &[], |row| Ok(Self { tick: row.get(0)?, skew: row.get(1)? }))
+    /// With the revision of the settings, which shares the row so that checking it costs nothing.
+    pub fn load(executor: &mut dyn Executor) -> Result<(Self, u64)> {
+        let (tick, skew, revision) = executor.one(READ, &[], |row| row.try_into())?;
+        Ok((Self { tick, skew }, revision))
     }
 
     pub fn store(self, executor: &mut dyn Executor) -> Result<()> {

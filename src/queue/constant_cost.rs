@@ -157,6 +157,33 @@ fn no_kind_of_backlog_makes_a_command_dearer() {
 }
 
 #[test]
+fn a_purge_costs_the_same_beside_any_history() {
+    const PAID: &str = "admit claim fund reserve dispatch settle checkpoint resolve";
+    for history in [PAID, "admit claim fund reserve dispatch resolve"] {
+        let costs = |tasks| {
+            let mut queue = new_queue();
+            let purge = |queue: &mut _, tick: u64| {
+                apply(queue, json!({ "op": "purge", "tick": tick }), "purged")
+            };
+            live(&mut queue, "first", "first", PAID);
+            purge(&mut queue, 1);
+            for id in (0..tasks).map(|number| format!("old{number:04}")) {
+                live(&mut queue, &id, &id, history);
+            }
+            let window = queue.settings().unwrap().replay_window;
+            let one = purge(&mut queue, window);
+            assert_eq!(queue.snapshot().unwrap().intents, tasks);
+            // Tasks that wait for a bill are looked at once, not by every purge.
+            while queue.at(window + 1).purge_is_due().unwrap() {
+                purge(&mut queue, window + 1);
+            }
+            (one, purge(&mut queue, window + 1))
+        };
+        assert_eq!(costs(300), costs(5), "beside tasks that went through `{history}`");
+    }
+}
+
+#[test]
 fn a_turn_costs_the_same_behind_any_flood() {
     let costs = |flood| {
         let mut queue = queue_with("round_robin", 1_000);

@@ -26,6 +26,8 @@ pub enum Operation {
     Dispatch,
     Release,
     Settle,
+    Purge,
+    Configure,
 }
 
 /// Reads and prints as its public name, such as `before_admit_commit`.

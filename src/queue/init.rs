@@ -31,8 +31,8 @@ FROM pragma_application_id, pragma_user_version";
     REALLY_SYNC = "really_sync", "On macOS a plain sync stops at the drive's cache.", "PRAGMA fullfsync = ON";
     CHECKPOINT_RARELY = "checkpoint_rarely", "Fold the log into the file every 4 MB.", "PRAGMA wal_autocheckpoint = 4000";
     DRAW_SEED = "draw_seed", "Tell this queue's operation keys from any other's.", "SELECT random() & :max";
-    STORE_SETTINGS = "store_settings", "Fix the settings.", "INSERT INTO settings VALUES (:document)";
-    READ_SETTINGS = "read_settings", "What was the queue created with?", "SELECT document FROM settings";
+    STORE_SETTINGS = "store_settings", "Store the settings.", "INSERT INTO settings (document) VALUES (:document)";
+    READ_SETTINGS = "read_settings", "What are the queue's settings?", "SELECT document FROM settings";
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -62,13 +62,22 @@ impl<E: Executor> Queue<E> {
             }
             return Ok(Init::Exists { settings: existing });
         }
-        Ok(Init::Created { settings: self.settings()?.clone() })
+        Ok(Init::Created { settings: self.settings_last_seen()?.clone() })
     }
 
+    /// As they are now, whichever handle changed them last.
+    ///
     /// # Errors
     /// If the database is not a queue.
     pub fn settings(&mut self) -> Result<&Settings> {
-        loaded(&mut self.settings, &mut self.executor)
+        let settings = loaded(&mut self.settings, &mut self.executor)?;
+        let (_, revision) = Reading::load(&mut self.executor)?;
+        keep_up(settings, &mut self.revision, revision, &mut self.executor)?;
+        Ok(settings)
+    }
+
+    pub(crate) fn settings_last_seen(&mut self) -> Result<&Settings> {
+        Ok(loaded(&mut self.settings, &mut self.executor)?)
     }
 
     /// Returns the settings of the queue that was there first, if any.
@@ -99,7 +108,7 @@ impl<E: Executor> Queue<E> {
 pub(super) fn loaded<'a>(
     cache: &'a mut Option<Settings>,
     executor: &mut dyn Executor,
-) -> Result<&'a Settings> {
+) -> Result<&'a mut Settings> {
     match cache {
         Some(settings) => Ok(settings),
         None => {
@@ -112,16 +121,31 @@ pub(super) fn loaded<'a>(
     }
 }
 
+/// Reads the settings again if they have changed since the revision that was `seen`.
+pub(super) fn keep_up(
+    settings: &mut Settings,
+    seen: &mut u64,
+    revision: u64,
+    executor: &mut dyn Executor,
+) -> Result<()> {
+    if *seen != revision {
+        (*settings, *seen) = (read_document(executor)?, revision);
+    }
+    Ok(())
+}
+
+fn read_document(executor: &mut dyn Executor) -> Result<Settings> {
+    let document: String = executor.one(READ_SETTINGS, &[], |row| row.get(0))?;
+    serde_json::from_str(&document).map_err(|error| {
+        Error::new(ErrorCode::Storage, format!("the queue's settings are damaged: {error}"))
+    })
+}
+
 /// `None` for an empty database.
 fn read_settings(executor: &mut dyn Executor) -> Result<Option<Settings>> {
     match executor.one(IDENTIFY, &[], |row| <(i32, i32, u64)>::try_from(row))? {
         (0, 0, 0) => Ok(None),
-        (APPLICATION_ID, FORMAT_VERSION, _) => {
-            let document: String = executor.one(READ_SETTINGS, &[], |row| row.get(0))?;
-            serde_json::from_str(&document).map(Some).map_err(|error| {
-                Error::new(ErrorCode::Storage, format!("the queue's settings are damaged: {error}"))
-            })
-        }
+        (APPLICATION_ID, FORMAT_VERSION, _) => read_document(executor).map(Some),
         (APPLICATION_ID, version, _) if version > FORMAT_VERSION => Err(Error::new(
             ErrorCode::NewerFormat,
             format!(
@@ -136,7 +160,7 @@ fn read_settings(executor: &mut dyn Executor) -> Result<Option<Settings>> {
 }
 
 /// The switch can fail at once against a writer, without a call to the busy handler.
-fn use_wal(executor: &mut dyn Executor) -> Result<()> {
+pub(super) fn use_wal(executor: &mut dyn Executor) -> Result<()> {
     let since = Instant::now();
     loop {
         match executor.execute(USE_WAL, &[]) {
@@ -172,7 +196,7 @@ fn create_tables(executor: &mut dyn Executor, wanted: &Settings) -> Result<()> {
     Ok(())
 }
 
-fn to_json(settings: &Settings) -> Value {
+pub(super) fn to_json(settings: &Settings) -> Value {
     serde_json::to_value(settings).expect("settings are plain data")
 }
 

@@ -8,12 +8,15 @@ mod capacity;
 mod checkpoint;
 mod claim;
 mod clock;
+mod configure;
 #[cfg(all(test, not(target_family = "wasm")))]
 mod constant_cost;
 mod crash_point;
 mod decide;
 mod error;
 pub(crate) mod executor;
+#[cfg(not(target_family = "wasm"))]
+mod export;
 mod fail;
 pub(crate) mod file;
 mod heartbeat;
@@ -23,6 +26,7 @@ mod inspect;
 mod ledger;
 mod page;
 mod policy;
+mod purge;
 mod quarantine;
 mod resolve;
 mod settings;
@@ -38,6 +42,7 @@ pub use cancel::{Cancel, CancelUnstarted};
 pub use capacity::{Limit, Shortage, Usage};
 pub use checkpoint::Checkpoint;
 pub use claim::{Claim, ClaimedTask, Terms};
+pub use configure::Configure;
 pub use crash_point::{CrashPoint, Operation};
 pub use decide::LONGEST_WAIT;
 pub use error::{Error, ErrorCode, Result};
@@ -49,11 +54,12 @@ pub use inspect::{Inspect, TaskDetails, TaskFilter, TaskList, TaskRecord};
 pub use ledger::*;
 pub use page::{MAX_PAGE, Page};
 pub use policy::Policy;
+pub use purge::{Purge, Purged};
 pub use quarantine::{Finding, Reconciled, Redrive, RedriveAll};
 pub use resolve::{Resolution, Resolved};
 pub use settings::{Breaker, Clock, Durability, Limits, Order, Preset, Settings};
 pub use snapshot::{Snapshot, TaskSummary};
-pub use stats::{Outlook, Stats};
+pub use stats::{Holding, Holdup, Outlook, Stats};
 pub use task::{Reason, Stale, State, Token};
 
 use executor::Executor;
@@ -65,8 +71,9 @@ use rusqlite::Connection;
 /// Times are *ticks*: milliseconds on the wall clock, or plain counts on the logical clock.
 pub struct Queue<E = Connection> {
     executor: E,
-    /// Read from the database on first use. Settings never change after `init`.
+    /// Read from the database on first use, and again when `revision` is not the file's.
     settings: Option<Settings>,
+    revision: u64,
     system_clock: Box<dyn Fn() -> u64 + Send>,
     next_tick: Option<u64>,
     /// The latest wall time that this handle has seen. Reads, refusals and idle claims do not
@@ -80,6 +87,7 @@ impl<E: Executor> Queue<E> {
         Self {
             executor,
             settings: None,
+            revision: 0,
             system_clock: Box::new(clock::system_millis),
             next_tick: None,
             latest_wall: clock::Reading::default(),

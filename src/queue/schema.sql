@@ -1,10 +1,18 @@
 CREATE TABLE settings (
-  document TEXT NOT NULL  -- one row of JSON, written by init
+  document   TEXT NOT NULL,              -- one row of JSON, written by init and configure
+  lowered_at INTEGER NOT NULL DEFAULT 0  -- the last seq admitted before a limit was lowered
 ) STRICT;
 
 CREATE TABLE clock (
-  tick INTEGER NOT NULL,  -- the latest queue time on record
-  skew INTEGER NOT NULL   -- how far the system clock has stepped back, in all
+  tick     INTEGER NOT NULL,  -- the latest queue time on record
+  skew     INTEGER NOT NULL,  -- how far the system clock has stepped back, in all
+  revision INTEGER NOT NULL   -- how often the settings have changed
+) STRICT;
+
+CREATE TABLE purged (  -- the highest of each number ever purged, so that none comes twice
+  seq        INTEGER NOT NULL,
+  generation INTEGER NOT NULL,
+  number     INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE usage (
@@ -38,6 +46,7 @@ CREATE TABLE tasks (  -- how far each intent has got
   waited       INTEGER NOT NULL DEFAULT 0,  -- ticks of backoff so far
   reason       TEXT,                        -- why it is in quarantine
   error        TEXT,
+  kept_since   INTEGER,                     -- when its replay window began
   -- From this tick on, it can never run again.
   ends_at      INTEGER AS (CASE state WHEN 'cancel_requested' THEN lease ELSE deadline END)
 ) STRICT;
@@ -60,7 +69,8 @@ CREATE TABLE accounts (
   account  TEXT PRIMARY KEY,
   budget   INTEGER NOT NULL,
   reserved INTEGER NOT NULL DEFAULT 0,
-  spent    INTEGER NOT NULL DEFAULT 0
+  spent    INTEGER NOT NULL DEFAULT 0,
+  purged   INTEGER NOT NULL DEFAULT 0  -- the part of spent whose calls are gone
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE calls (  -- requests to the outside
@@ -106,6 +116,11 @@ CREATE VIEW call_rows AS  -- a launch that reserved nothing leaves nothing to se
            SELECT 1 FROM charges WHERE charges.number = calls.number)) AS unsettled
   FROM calls JOIN intents USING (seq);
 
+CREATE VIEW unused AS  -- the next numbers that no row has ever had
+  SELECT 1 + max(seq, ifnull((SELECT max(seq) FROM intents), 0)) AS seq,
+         1 + max(number, ifnull((SELECT max(number) FROM calls), 0)) AS number
+  FROM purged;
+
 CREATE INDEX tasks_by_due ON tasks (due)
   WHERE due IS NOT NULL;
 
@@ -118,12 +133,17 @@ CREATE INDEX tasks_by_tenant_end ON tasks (tenant, ends_at)
 CREATE INDEX tasks_by_reason ON tasks (reason)
   WHERE reason IS NOT NULL;
 
+CREATE INDEX tasks_to_purge ON tasks (kept_since)
+  WHERE kept_since IS NOT NULL;
+
 CREATE INDEX calls_under_way ON calls (number)
   WHERE state = 'dispatched';
 
 CREATE INDEX calls_to_cover ON calls (seq, generation)
   WHERE state = 'succeeded' AND NOT covered;
 
-INSERT INTO clock VALUES (0, 0);
+INSERT INTO clock VALUES (0, 0, 0);
+
+INSERT INTO purged VALUES (0, 0, 0);
 
 INSERT INTO usage VALUES ('', 0, 0);

@@ -1,4 +1,4 @@
-//! What a queue is created with.
+//! What a queue is created with, and what `configure` can change.
 
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +14,8 @@ pub struct Settings {
     pub order: Order,
     /// How many ticks a claim lasts.
     pub lease: u64,
+    /// How many ticks a finished task is kept, with its result, before it may be purged.
+    pub replay_window: u64,
     /// Applies wherever a task's own policy is silent.
     pub policy: Policy,
     pub breaker: Breaker,
@@ -106,6 +108,7 @@ impl Preset {
                 durability: Durability::Full,
                 order: Order::Fifo,
                 lease: 5,
+                replay_window: 100,
                 policy: Policy {
                     backoff_base: Some(1),
                     backoff_cap: Some(8),
@@ -127,6 +130,7 @@ impl Preset {
                 durability: Durability::Full,
                 order: Order::Fifo,
                 lease: 30_000,
+                replay_window: 7 * 86_400_000,
                 policy: Policy {
                     max_attempts: Some(5),
                     timeout: Some(3_600_000),
@@ -162,6 +166,7 @@ impl Settings {
             )));
         }
         input::integer("lease", self.lease, 1)?;
+        input::integer("replay_window", self.replay_window, 0)?;
         input::integer("threshold", self.breaker.threshold, 1)?;
         input::integer("cooldown", self.breaker.cooldown, 1)?;
         input::integer("seed", self.seed, 0)?;

@@ -1,9 +1,11 @@
 //! The whole queue at one moment.
 
+use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::executor::{Executor, Query, sql};
-use super::{Queue, Result, State, Usage};
+use super::transaction::Transaction;
+use super::{MAX_INTEGER, Queue, Result, State, Usage};
 
 sql! {
     TOTALS = "totals", "How much is held, and how much is remembered?",
@@ -11,8 +13,9 @@ sql! {
   (SELECT count(*) FROM intents) AS intents,
   (SELECT count(*) FROM effects) AS effects
 FROM usage WHERE tenant = ''";
-    ALL_TASKS = "all_tasks", "Every task, in admission order.",
-"SELECT id, state, generation, lease FROM task_rows ORDER BY seq";
+    TASKS = "all_tasks", "The tasks, in admission order.",
+"SELECT id, state, generation, lease, seq FROM task_rows
+WHERE seq > :after ORDER BY seq LIMIT :limit";
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -41,12 +44,51 @@ impl<E: Executor> Queue<E> {
     /// On a storage failure.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         self.read(|tx| {
-            let (slots, bytes, intents, effects) = tx.one(TOTALS, &[], |row| row.try_into())?;
-            let tasks = tx.all(ALL_TASKS, &[], |row| {
-                let (id, state, generation, lease) = row.try_into()?;
-                Ok(TaskSummary { id, state, generation, lease })
-            })?;
-            Ok(Snapshot { usage: Usage(slots, bytes), intents, effects, tasks })
+            let mut snapshot = totals(tx)?;
+            (snapshot.tasks, _) = tasks_after(tx, 0, MAX_INTEGER)?;
+            Ok(snapshot)
         })
     }
+
+    /// The same in bounded memory. `take` gets the totals with one page of tasks after another, at
+    /// least once, and the time of the snapshot. It says whether to go on.
+    ///
+    /// # Errors
+    /// On a storage failure.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn snapshot_in_pages(
+        &mut self,
+        mut take: impl FnMut(&Snapshot, u64) -> bool,
+    ) -> Result<()> {
+        self.read(|tx| {
+            let (mut page, mut after) = (totals(tx)?, 0);
+            loop {
+                (page.tasks, after) = tasks_after(tx, after, super::MAX_PAGE)?;
+                if !take(&page, tx.now) || (page.tasks.len() as u64) < super::MAX_PAGE {
+                    return Ok(());
+                }
+            }
+        })
+    }
+}
+
+fn totals(tx: &mut Transaction<'_>) -> Result<Snapshot> {
+    let (slots, bytes, intents, effects) = tx.one(TOTALS, &[], |row| row.try_into())?;
+    Ok(Snapshot { usage: Usage(slots, bytes), intents, effects, tasks: Vec::new() })
+}
+
+/// Also returns where to go on from.
+fn tasks_after(
+    tx: &mut Transaction<'_>,
+    after: i64,
+    limit: u64,
+) -> Result<(Vec<TaskSummary>, i64)> {
+    let (mut tasks, mut last) = (Vec::new(), after);
+    tx.run(TASKS, named_params! { ":after": after, ":limit": limit }, &mut |row| {
+        let (id, state, generation, lease, seq) = row.try_into()?;
+        tasks.push(TaskSummary { id, state, generation, lease });
+        last = seq;
+        Ok(())
+    })?;
+    Ok((tasks, last))
 }

@@ -151,6 +151,7 @@ pub(super) struct Task {
     pub id: String,
     pub state: State,
     pub generation: u64,
+    /// 0 until its first claim.
     pub lease: u64,
     pub tenant: String,
     pub bytes: u64,

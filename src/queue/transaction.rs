@@ -115,7 +115,8 @@ impl<E: Executor> Queue<E> {
         let writes = operation.is_some() || asked.is_some();
         let mut timed = |executor: &mut dyn Executor| {
             // The clock is read under the lock, so time follows the order of the commits.
-            let stored = Reading::load(executor)?;
+            let (stored, revision) = Reading::load(executor)?;
+            init::keep_up(settings, &mut self.revision, revision, executor)?;
             let latest = stored.later(self.latest_wall);
             let reading = latest.advance(settings.clock, asked, &self.system_clock)?;
             if settings.clock == Clock::Wall {
@@ -157,7 +158,7 @@ impl<E: Executor> Queue<E> {
         if !matches!(self.commit, Commit::Own) {
             return Err(Error::invalid("`together` cannot be nested"));
         }
-        self.settings()?;
+        self.settings_last_seen()?;
         self.executor.execute(BEGIN, &[])?;
         self.commit = Commit::Shared;
         let shared = SharedCommit(self);

@@ -17,6 +17,8 @@
 //! ```
 //!
 //! The calling thread does the bookkeeping, and the closure runs on a pool of threads.
+//!
+//! A worker also [purges](Queue::purge), so a result is kept only for the queue's `replay_window`.
 
 mod job;
 mod pace;
@@ -72,6 +74,7 @@ impl Default for Options {
 
 pub struct Worker {
     queue: Mutex<Queue>,
+    /// As they were at the start.
     settings: Settings,
     options: Options,
     watch: Arc<Watch>,
@@ -140,10 +143,6 @@ impl Worker {
             }
             shift.run(&reports)
         })
-    }
-
-    fn lease_length(&self) -> Duration {
-        Duration::from_millis(self.options.terms.lease.unwrap_or(self.settings.lease))
     }
 }
 

@@ -43,18 +43,25 @@ impl Run {
 impl Pace {
     pub fn new(settings: &Settings, max_unknown: usize) -> Self {
         let run = |length| Run { tasks: BTreeSet::new(), length };
-        let longest_gap = settings.policy.backoff_cap.unwrap_or(LONGEST_WAIT);
-        Self {
+        let mut pace = Self {
             halted: None,
             shortfall: None,
             resume_at: 0,
             unknown: run(max_unknown),
-            transient: run(usize::try_from(settings.breaker.threshold).unwrap_or(usize::MAX)),
+            transient: run(0),
             probe_at: 0,
             probe_gap: 0,
-            first_gap: settings.policy.backoff_base.unwrap_or(0).min(longest_gap),
-            longest_gap,
-        }
+            first_gap: 0,
+            longest_gap: 0,
+        };
+        pace.follow(settings);
+        pace
+    }
+
+    pub fn follow(&mut self, settings: &Settings) {
+        self.transient.length = usize::try_from(settings.breaker.threshold).unwrap_or(usize::MAX);
+        self.longest_gap = settings.policy.backoff_cap.unwrap_or(LONGEST_WAIT);
+        self.first_gap = settings.policy.backoff_base.unwrap_or(0).min(self.longest_gap);
     }
 
     pub fn paused_until(&self) -> u64 {

@@ -12,11 +12,14 @@ use super::signal::POLL;
 use super::{
     Cause, Ended, Event, Job, Outcome, Report, Signal, Stopped, Summary, Tally, Worker, lock, ticks,
 };
-use crate::{Claim, ClaimedTask, ErrorCode, Heartbeat, Outlook, Queue, Result, Token};
+use crate::{
+    Claim, ClaimedTask, ErrorCode, Heartbeat, Outlook, Purge, Queue, Result, Settings, Token,
+};
 
 /// A heartbeat is also how a cancel is heard, so it comes far more often than a lease needs.
 const LONGEST_BEAT: Duration = Duration::from_millis(500);
 const PAUSE_AFTER_TROUBLE: Duration = Duration::from_millis(250);
+const PURGE_GAP_TICKS: u64 = 1_000;
 
 pub(super) struct Shift<'a, 'o> {
     worker: &'a Worker,
@@ -28,6 +31,10 @@ pub(super) struct Shift<'a, 'o> {
     pace: Pace,
     tally: Tally,
     beat_at: u64,
+    purge_at: u64,
+    settings: Settings,
+    /// No running task has a shorter lease, even if the setting has changed since its claim.
+    lease: Duration,
 }
 
 /// What one commit did.
@@ -36,6 +43,7 @@ struct Round {
     ended: Vec<Ended>,
     beats: Vec<(Signal, Heartbeat)>,
     launched: Vec<ClaimedTask>,
+    max_result: u64,
 }
 
 enum Next {
@@ -59,6 +67,9 @@ impl<'a, 'o> Shift<'a, 'o> {
             pace: Pace::new(&worker.settings, worker.options.max_unknown),
             tally: Tally::default(),
             beat_at: 0,
+            purge_at: 0,
+            settings: worker.settings.clone(),
+            lease: lease_length(worker, &worker.settings),
         }
     }
 
@@ -73,7 +84,7 @@ impl<'a, 'o> Shift<'a, 'o> {
                 Err(error) => {
                     let may_pass = match error.code {
                         ErrorCode::Busy => true,
-                        ErrorCode::Storage => last_success.elapsed() < self.worker.lease_length(),
+                        ErrorCode::Storage => last_success.elapsed() < self.lease,
                         _ => false,
                     };
                     if !may_pass || self.worker.watch.stops_work() {
@@ -103,6 +114,7 @@ impl<'a, 'o> Shift<'a, 'o> {
         let (tally, running) = (&self.tally, self.running.len());
         (self.observe)(Event::Progress { tally, running, outlook: &outlook });
 
+        self.follow_settings()?;
         self.look_for_money()?;
         if running == 0
             && self.unrecorded.is_empty()
@@ -110,11 +122,12 @@ impl<'a, 'o> Shift<'a, 'o> {
         {
             return Ok(Next::Stop(stopped));
         }
-        let gap = ticks((self.worker.lease_length() / 5).min(LONGEST_BEAT));
+        let gap = ticks((self.lease / 5).min(LONGEST_BEAT));
         let beat = running > 0 && now >= self.beat_at;
         let work_waits = outlook.next_due.is_some_and(|due| due <= now);
         let claim = work_waits && self.has_room(&self.pace, 0, now);
         if !beat && !claim && self.unrecorded.is_empty() {
+            self.purge(now)?;
             return Ok(Next::Wait(POLL));
         }
         let round = lock(&self.worker.queue).together(|queue| self.write(queue, beat))?;
@@ -122,7 +135,34 @@ impl<'a, 'o> Shift<'a, 'o> {
             self.beat_at = now + gap.max(1);
         }
         self.act_on(round, now);
+        self.purge(now)?;
         Ok(Next::GoOn)
+    }
+
+    fn follow_settings(&mut self) -> Result<()> {
+        let mut queue = lock(&self.worker.queue);
+        let settings = queue.settings()?;
+        if *settings != self.settings {
+            self.settings = settings.clone();
+            self.pace.follow(settings);
+            self.beat_at = 0;
+        }
+        let lease = lease_length(self.worker, settings);
+        self.lease = if self.running.is_empty() { lease } else { lease.min(self.lease) };
+        Ok(())
+    }
+
+    /// One batch at a time, so that heartbeats and claims get their turns in between.
+    fn purge(&mut self, now: u64) -> Result<()> {
+        if now < self.purge_at {
+            return Ok(());
+        }
+        self.purge_at = now + PURGE_GAP_TICKS;
+        let mut queue = lock(&self.worker.queue);
+        if queue.purge_is_due()? && matches!(queue.purge()?, Purge::Purged(batch) if batch.more) {
+            self.purge_at = now;
+        }
+        Ok(())
     }
 
     fn look_for_money(&mut self) -> Result<()> {
@@ -158,8 +198,9 @@ impl<'a, 'o> Shift<'a, 'o> {
     /// Changes nothing in `self`, so a commit that fails is simply tried again.
     fn write(&self, queue: &mut Queue, beat: bool) -> Result<Round> {
         let (options, now) = (&self.worker.options, queue.now()?);
-        let mut round =
-            Round { pace: self.pace.clone(), ended: vec![], beats: vec![], launched: vec![] };
+        let (pace, max_result) =
+            (self.pace.clone(), queue.settings_last_seen()?.limits.max_payload);
+        let mut round = Round { pace, ended: vec![], beats: vec![], launched: vec![], max_result };
         for (token, report, cause) in &self.unrecorded {
             let ended = record(queue, token, report.clone(), &options.cost)?;
             round.pace.ended(&ended, *cause, now);
@@ -204,7 +245,8 @@ impl<'a, 'o> Shift<'a, 'o> {
         for task in round.launched {
             let signal = Signal::new(Arc::clone(watch), &task, options.grace);
             self.running.insert(task.token.clone(), signal.clone());
-            self.to_pool.send(Job { task, signal, queue }).expect("the pool outlives the shift");
+            let job = Job { task, signal, max_result: round.max_result, queue };
+            self.to_pool.send(job).expect("the pool outlives the shift");
         }
         self.unrecorded.clear();
         for ended in &round.ended {
@@ -217,6 +259,10 @@ impl<'a, 'o> Shift<'a, 'o> {
         }
         self.pace = round.pace;
     }
+}
+
+fn lease_length(worker: &Worker, settings: &Settings) -> Duration {
+    Duration::from_millis(worker.options.terms.lease.unwrap_or(settings.lease))
 }
 
 /// After an error or a panic, nobody renews the leases any more.

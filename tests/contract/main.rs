@@ -22,6 +22,7 @@ mod extremes;
 mod leases;
 mod policy;
 mod reading;
+mod retention;
 mod retries;
 mod settings;
 mod table;

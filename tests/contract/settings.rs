@@ -1,8 +1,9 @@
-//! The presets, and settings that stay as they were created.
+//! The presets, and settings that change only when asked to.
 
 use serde_json::json;
+use spillgate::{Order, Preset};
 
-use crate::table::{after_init, apply_checked, table};
+use crate::table::{after_init, apply_checked, lesson, table};
 use crate::test;
 
 #[test]
@@ -16,6 +17,7 @@ fn the_presets_are_as_documented() {
                 "tenant_slots": 2, "tenant_bytes": 128, "max_payload": 96,
             },
             "clock": "logical", "durability": "full", "order": "fifo", "lease": 5, "seed": 0,
+            "replay_window": 100,
             "breaker": { "threshold": 5, "cooldown": null },
             "policy": { "backoff_base": 1, "backoff_cap": 8, "jitter": false },
         })
@@ -28,6 +30,7 @@ fn the_presets_are_as_documented() {
                 "tenant_slots": 10_000, "tenant_bytes": 64 << 20, "max_payload": 256 << 10,
             },
             "clock": "wall", "durability": "full", "order": "fifo", "lease": 30_000, "seed": 7,
+            "replay_window": 7 * 24 * 60 * 60 * 1_000,
             "breaker": { "threshold": 5, "cooldown": null },
             "policy": {
                 "max_attempts": 5, "timeout": 3_600_000,
@@ -53,7 +56,7 @@ fn nothing_works_before_a_good_init() {
 }
 
 #[test]
-fn settings_are_fixed() {
+fn init_changes_no_setting() {
     after_init(
         "lease=9",
         "
@@ -67,4 +70,48 @@ fn settings_are_fixed() {
         claim                              => claimed lease=9
         ",
     );
+}
+
+#[test]
+fn configure_changes_what_it_names_and_nothing_else() {
+    after_init(
+        "preset=lesson breaker.threshold=2 policy.deadline=50",
+        "
+        configure lease=9 breaker.cooldown=3 => configured settings.breaker.threshold=2
+        configure unset=deadline             => configured settings.lease=9
+        configure lease=0 replay_window=1    => error code=invalid_input
+        configure clock=wall                 => error code=invalid_input
+        configure                            => configured settings.replay_window=100
+        admit id=a tenant=t payload=x        => accepted
+        claim                                => claimed lease=9 deadline=null
+        ",
+    );
+}
+
+#[test]
+fn lowering_a_limit_evicts_nothing() {
+    lesson(
+        "
+        admit id=a tenant=t payload=x*90                     => accepted
+        admit id=b tenant=t payload=x                        => accepted
+        configure limits.global_slots=1 limits.max_payload=4 => configured
+        admit id=a tenant=t payload=x*90                     => replay
+        admit id=c tenant=u payload=x                        => global_full used=2 max=1
+        configure limits.global_slots=3 limits.tenant_slots=1 => configured
+        admit id=c tenant=u payload=x                        => accepted
+        claim                                                => claimed id=a payload=x*90
+        resolve id=a generation=1                            => done
+        admit id=d tenant=t payload=x                        => tenant_full used=1 max=1
+        ",
+    );
+}
+
+#[test]
+fn configure_refuses_what_it_cannot_honour() {
+    let mut queue = lesson("");
+    let reordered = queue.configure(|settings| settings.order = Order::RoundRobin);
+    assert!(reordered.unwrap_err().message.contains("fixed by init"));
+    let shared = queue.together(|queue| queue.configure(|settings| settings.lease = 9));
+    assert!(shared.unwrap_err().message.contains("cannot share a commit"));
+    assert_eq!(queue.settings(), Ok(&Preset::Lesson.settings()));
 }

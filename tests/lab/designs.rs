@@ -74,3 +74,17 @@ fn a_held_command_goes_on_with_what_it_had_seen_while_others_act() {
     );
     play("shop: admit a x hold -> accepted\nshop: resume\nshop: admit a x -> replay");
 }
+
+#[test]
+fn a_purge_excuses_a_second_acceptance_only_after_the_window() {
+    let too_soon = Design::named("purge_too_soon").unwrap();
+    let script = |tick| {
+        format!(
+            "queue replay_window=10\nshop: admit a x\nA: claim\nA: send keyed\n@1 A: resolve\n\
+             @{tick} ops: purge\nshop: admit a x\nA: claim\nA: send keyed"
+        )
+    };
+    assert_eq!(broken(&script(10), &too_soon), Some((6, "replay_recognised".into())));
+    assert_eq!(broken(&script(11), &too_soon), None);
+    assert_eq!(broken(&script(11), &Design::default()), None);
+}

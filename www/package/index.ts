@@ -35,6 +35,8 @@ export interface Outcomes {
   stats: types.Report<types.Stats>;
   snapshot: types.Report<types.Snapshot>;
   audit: types.Audit;
+  purge: types.Purge;
+  configure: types.Configure;
 }
 
 export type ReplyTo<Op extends QueueRequest["op"]> = Outcomes[Op] | types.Failure;

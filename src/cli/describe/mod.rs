@@ -3,13 +3,15 @@
 mod attempt;
 mod money;
 mod queue;
+mod stats;
 mod task;
 
 pub use money::{CALL_HEADING, amounts, call_row, standing};
+pub use queue::{SNAPSHOT_HEADING, retention, snapshot_row, snapshot_totals};
 pub use task::{TASK_HEADING, task_row};
 
+use crate::Clock;
 use crate::command::{Failure, Reply, Report};
-use crate::{Clock, Result};
 
 const UNKNOWN_ID: &str = "no task has this id";
 
@@ -22,12 +24,7 @@ impl<T: Into<String>> From<T> for Words {
     }
 }
 
-/// `now` is asked only for a reply that shows times and carries none of its own.
-pub fn describe(
-    reply: &Reply,
-    clock: Clock,
-    now: impl FnOnce() -> Result<u64>,
-) -> Result<Vec<String>> {
+pub fn describe(reply: &Reply, clock: Clock) -> Vec<String> {
     let Words(summary, mut lines) = match reply {
         Reply::Init(outcome) => queue::init(outcome, clock),
         Reply::Admit(outcome) => task::admission(outcome).into(),
@@ -49,13 +46,15 @@ pub fn describe(
         Reply::Release(outcome) => money::release(*outcome).into(),
         Reply::Settle(outcome) => money::settle(outcome).into(),
         Reply::Audit(outcome) => queue::audit(outcome),
+        Reply::Purge(outcome) => queue::purge(*outcome).into(),
+        Reply::Configure(outcome) => queue::configure(outcome, clock),
         Reply::Error(Failure::Error(error)) => error.to_string().into(),
         // A report cannot be refused, so its status says nothing.
-        Reply::Stats(Report::Ok(stats)) => return Ok(queue::stats(stats, clock)),
-        Reply::Snapshot(Report::Ok(all)) => return Ok(queue::snapshot(all, now()?, clock)),
-        Reply::List(Report::Ok(page)) => return Ok(task::table(&page.tasks)),
-        Reply::Calls(Report::Ok(page)) => return Ok(money::calls_table(&page.calls)),
+        Reply::Stats(Report::Ok(stats)) => return stats::lines(stats, clock),
+        Reply::Snapshot(_) => unreachable!("a snapshot is printed as it is read"),
+        Reply::List(Report::Ok(page)) => return task::table(&page.tasks),
+        Reply::Calls(Report::Ok(page)) => return money::calls_table(&page.calls),
     };
     lines.insert(0, format!("{}: {summary}", reply.status()));
-    Ok(lines)
+    lines
 }

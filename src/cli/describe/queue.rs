@@ -1,10 +1,13 @@
 //! The queue as a whole.
 
+use super::Words;
 use super::attempt::lease;
-use super::{Words, money};
-use crate::cli::table::{Table, columns, fields, or_dash, set_apart};
-use crate::cli::units::{count, duration, moment, size};
-use crate::{Audit, Clock, Durability, INVARIANTS, Init, Order, Settings, Snapshot, Stats, Usage};
+use crate::cli::table::{columns, fields, or_dash};
+use crate::cli::units::{count, duration, size};
+use crate::{
+    Audit, Clock, Configure, Durability, INVARIANTS, Init, Order, Purge, Settings, Snapshot,
+    TaskSummary, Usage,
+};
 
 pub fn init(outcome: &Init, clock: Clock) -> Words {
     let (summary, settings) = match outcome {
@@ -45,6 +48,7 @@ fn settings_table(settings: &Settings, clock: Clock) -> Vec<String> {
         ("durability", Some(durability.into())),
         ("order", Some(order.into())),
         ("lease", span(Some(lease))),
+        ("replay window", span(Some(settings.replay_window))),
         ("attempts", Some(policy.max_attempts.map_or("unlimited".into(), |max| max.to_string()))),
         ("timeout", span(policy.timeout)),
         ("backoff", backoff),
@@ -66,36 +70,40 @@ pub fn audit(outcome: &Audit) -> Words {
     }
 }
 
-pub fn stats(Stats { outlook, states, accounts }: &Stats, clock: Clock) -> Vec<String> {
-    let next = outlook.next_due.map_or("no task is waiting".into(), |due| {
-        format!("the next task is due {}", moment(due, outlook.now, clock))
-    });
-    let mut lines = vec![format!("{}; {next}", in_use(outlook.usage, outlook.now, clock))];
-    let states = states.iter().map(|(state, tasks)| [state.to_string(), tasks.to_string()]);
-    lines.extend(set_apart([
-        Table::under(["STATE", "TASKS"]).lines(states),
-        money::accounts_table(accounts),
-    ]));
-    lines
+pub fn configure(Configure::Configured { settings }: &Configure, clock: Clock) -> Words {
+    Words("these settings now hold".into(), settings_table(settings, clock))
 }
 
-pub fn snapshot(snapshot: &Snapshot, now: u64, clock: Clock) -> Vec<String> {
-    let Snapshot { usage, intents, effects, tasks } = snapshot;
-    let mut lines = vec![format!(
-        "{}; {} accepted and {} stored in all",
-        in_use(*usage, now, clock),
-        count(*intents, "task"),
-        count(*effects, "effect"),
-    )];
-    let rows = tasks.iter().map(|task| {
-        let lease = or_dash(lease(task.state, task.lease, now, clock));
-        [task.id.clone(), task.state.to_string(), task.generation.to_string(), lease]
-    });
-    lines.extend(Table::under(["ID", "STATE", "GENERATION", "LEASE"]).lines(rows));
-    lines
+pub fn purge(Purge::Purged(purged): Purge) -> String {
+    let gone = format!("{} past the replay window", count(purged.count, "finished task"));
+    match purged.unsettled {
+        0 => gone,
+        kept => format!("{gone}; {kept} more must wait for a bill: see `calls --unsettled`"),
+    }
 }
 
-fn in_use(Usage(slots, bytes): Usage, now: u64, clock: Clock) -> String {
+pub fn retention(replay_window: u64, clock: Clock) -> String {
+    let window = duration(replay_window, clock);
+    format!("a finished task and its result are kept for {window}, and may then be purged")
+}
+
+pub const SNAPSHOT_HEADING: [&str; 4] = ["ID", "STATE", "GENERATION", "LEASE"];
+
+pub fn snapshot_totals(snapshot: &Snapshot, now: u64, clock: Clock) -> String {
+    format!(
+        "{}; {} and {} on record",
+        in_use(snapshot.usage, now, clock),
+        count(snapshot.intents, "task"),
+        count(snapshot.effects, "effect"),
+    )
+}
+
+pub fn snapshot_row(task: &TaskSummary, now: u64, clock: Clock) -> [String; 4] {
+    let lease = or_dash(lease(task.state, task.lease, now, clock));
+    [task.id.clone(), task.state.to_string(), task.generation.to_string(), lease]
+}
+
+pub fn in_use(Usage(slots, bytes): Usage, now: u64, clock: Clock) -> String {
     let time = if clock == Clock::Logical { format!(" at tick {now}") } else { String::new() };
     format!("{} and {} in use{time}", count(slots, "slot"), size(bytes))
 }

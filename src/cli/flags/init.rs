@@ -1,4 +1,4 @@
-//! What a queue is created with.
+//! What a queue is created with, and what can change later.
 
 use clap::Args;
 
@@ -7,11 +7,11 @@ use super::values::keyword;
 use crate::cli::call::Flags;
 use crate::cli::database::Database;
 use crate::cli::units::{Span, parse_size, ticks};
-use crate::command::{Command, LimitChanges, Setup};
+use crate::command::{Bound, BreakerChanges, Changes, Command, LimitChanges, Setup};
 use crate::{Breaker, Clock, Durability, Operation, Order, Preset, Result};
 
 #[derive(Args)]
-#[command(after_help = format!("A SIZE is in bytes, or has a unit (256KiB, 64MiB). {DURATIONS}"))]
+#[command(after_help = units_help())]
 pub struct Init {
     /// The settings to start from
     #[arg(long, ignore_case = true, value_parser = keyword::<Preset>([
@@ -37,12 +37,40 @@ pub struct Init {
         ("round_robin", "Tenants take turns"),
     ]))]
     order: Option<Order>,
-    /// How long a claim lasts
-    #[arg(long, value_name = "DURATION")]
-    lease: Option<Span>,
     /// Makes jitter and operation keys repeatable
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    #[command(flatten)]
+    changeable: Changeable,
+}
+
+#[derive(Args)]
+#[command(after_help = units_help())]
+pub struct Configure {
+    /// Do without this default
+    #[arg(long, value_name = "FIELD", ignore_case = true, value_parser = keyword::<Bound>([
+        ("deadline", "Tasks may take any time"),
+        ("timeout", "So may attempts"),
+        ("max_attempts", "Retry without end"),
+        ("max_calls", "Allow any number of calls"),
+    ]))]
+    unset: Option<Bound>,
+    #[command(flatten)]
+    changeable: Changeable,
+}
+
+fn units_help() -> String {
+    format!("A SIZE is in bytes, or has a unit (256KiB, 64MiB). {DURATIONS}")
+}
+
+#[derive(Args)]
+struct Changeable {
+    /// How long a claim lasts
+    #[arg(long, value_name = "DURATION")]
+    lease: Option<Span>,
+    /// How long a finished task and its result are kept, and a repeat of it is a replay
+    #[arg(long, value_name = "DURATION")]
+    replay_window: Option<Span>,
     /// The most unfinished tasks in the queue
     #[arg(long, value_name = "N", help_heading = "Limits")]
     global_slots: Option<u64>,
@@ -68,25 +96,51 @@ pub struct Init {
     policy: PolicyFlags,
 }
 
+impl Changeable {
+    fn changes(self, clock: Clock) -> Result<Changes> {
+        let Self { global_slots, global_bytes, tenant_slots, tenant_bytes, max_payload, .. } = self;
+        let limits =
+            LimitChanges { global_slots, global_bytes, tenant_slots, tenant_bytes, max_payload };
+        Ok(Changes {
+            breaker: Some(BreakerChanges {
+                threshold: self.breaker_threshold,
+                cooldown: ticks("--breaker-cooldown", self.breaker_cooldown, clock)?,
+            }),
+            limits: Some(limits),
+            lease: ticks("--lease", self.lease, clock)?,
+            replay_window: ticks("--replay-window", self.replay_window, clock)?,
+            policy: Some(self.policy.policy(clock)?),
+            unset: None,
+        })
+    }
+}
+
+impl Flags for Configure {
+    const WRITES: Option<Operation> = Some(Operation::Configure);
+
+    fn command(self, clock: Clock) -> Result<Command> {
+        Ok(Command::Configure(Changes { unset: self.unset, ..self.changeable.changes(clock)? }))
+    }
+}
+
 impl Flags for Init {
     const WRITES: Option<Operation> = Some(Operation::Init);
 
     fn command(self, clock: Clock) -> Result<Command> {
-        let Self { global_slots, global_bytes, tenant_slots, tenant_bytes, max_payload, .. } = self;
-        let limits =
-            LimitChanges { global_slots, global_bytes, tenant_slots, tenant_bytes, max_payload };
+        let Changes { limits, lease, replay_window, policy, breaker, .. } =
+            self.changeable.changes(clock)?;
+        let BreakerChanges { threshold, cooldown } = breaker.unwrap_or_default();
+        let threshold = threshold.unwrap_or(Breaker::default().threshold);
         Ok(Command::Init(Setup {
-            breaker: Some(Breaker {
-                threshold: self.breaker_threshold.unwrap_or(Breaker::default().threshold),
-                cooldown: ticks("--breaker-cooldown", self.breaker_cooldown, clock)?,
-            }),
+            breaker: Some(Breaker { threshold, cooldown }),
             preset: self.preset,
-            limits: Some(limits),
+            limits,
             clock: self.clock,
             durability: self.durability,
             order: self.order,
-            lease: ticks("--lease", self.lease, clock)?,
-            policy: Some(self.policy.policy(clock)?),
+            lease,
+            replay_window,
+            policy,
             seed: self.seed,
         }))
     }

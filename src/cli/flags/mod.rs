@@ -4,13 +4,15 @@ mod attempt;
 mod init;
 mod money;
 mod policy;
+mod purge;
 mod report;
 mod task;
 mod token;
 pub mod values;
 
 pub use attempt::{Checkpoint, Claim, Defer, Fail, Heartbeat, Resolve};
-pub use init::Init;
+pub use init::{Configure, Init};
 pub use money::{Balance, Dispatch, Fund, Release, Reserve, Settle};
+pub use purge::Purge;
 pub use report::{Audit, Inspect, Snapshot, Stats};
 pub use task::{Admit, Cancel, CancelUnstarted, Reconcile, Redrive, RedriveAll};

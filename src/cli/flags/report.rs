@@ -4,7 +4,9 @@ use clap::Args;
 
 use super::token::TaskId;
 use crate::cli::call::Flags;
-use crate::command::Command;
+use crate::cli::database::Database;
+use crate::cli::snapshot;
+use crate::command::{Command, Request, Verdict};
 use crate::{Clock, Operation, Result};
 
 #[derive(Args)]
@@ -40,6 +42,15 @@ impl Flags for Snapshot {
 
     fn command(self, _: Clock) -> Result<Command> {
         Ok(Command::Snapshot {})
+    }
+
+    fn answer(
+        request: &Request,
+        database: &mut Database,
+        clock: Clock,
+        json: bool,
+    ) -> Result<Verdict> {
+        snapshot::print(database, request.tick, clock, json)
     }
 }
 

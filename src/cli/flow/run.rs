@@ -86,7 +86,7 @@ impl Run {
                 Ok(output::print_lines([last, SCOPE.into()], Verdict::Success))
             }
             Err(Stop::Refused(reply)) => {
-                let lines = describe(&reply, Clock::Wall, || attempt.queue.now())?;
+                let lines = describe(&reply, Clock::Wall);
                 Ok(output::print_lines(lines, Verdict::Refusal))
             }
             Err(Stop::Broken(error)) => Err(error),

@@ -32,24 +32,17 @@ pub struct Launcher {
     command: Vec<OsString>,
     db: PathBuf,
     options: Options,
-    max_payload: usize,
     janitor: Janitor,
     families: Families,
 }
 
 impl Launcher {
-    pub fn new(
-        command: &[OsString],
-        db: &Path,
-        options: Options,
-        max_payload: u64,
-    ) -> io::Result<Self> {
+    pub fn new(command: &[OsString], db: &Path, options: Options) -> io::Result<Self> {
         let janitor = Janitor::hire()?;
         Ok(Self {
             command: command.into(),
             db: std::path::absolute(db)?,
             options,
-            max_payload: usize::try_from(max_payload).unwrap_or(usize::MAX),
             janitor,
             families: Families::new()?,
         })
@@ -96,7 +89,8 @@ impl Launcher {
     }
 
     fn supervise(&self, family: &mut Family<'_>, job: &Job<'_>) -> io::Result<Outcome> {
-        let mut streams = Streams::of(family.child(), &job.task.payload, self.max_payload)?;
+        let max_result = usize::try_from(job.max_result).unwrap_or(usize::MAX);
+        let mut streams = Streams::of(family.child(), &job.task.payload, max_result)?;
         let mut wait = SHORTEST_WAIT;
         let cause = loop {
             if family.status()?.is_some() {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use crate::cli::describe::{amounts, standing};
+use crate::cli::describe::{amounts, retention, standing};
 use crate::cli::output;
 use crate::cli::units::{count, moment};
 use crate::command::Verdict;
@@ -31,6 +31,13 @@ impl Display {
 
     pub fn line(&self, line: &str) {
         self.status.suspend(|| output::warn(line));
+    }
+
+    /// A log gets this with the summary. A person should not have to wait for that.
+    pub fn greet(&self, replay_window: u64) {
+        if !self.status.is_hidden() {
+            self.line(&retention(replay_window, Clock::Wall));
+        }
     }
 
     pub fn once(&self, line: &'static str) {
@@ -119,6 +126,7 @@ pub fn print_summary(summary: &Summary, queue: &Stats, json: bool, verdict: Verd
     if tally.faulty_reports > 0 {
         lines.push(format!("{} could not be used", count(tally.faulty_reports, "bad report")));
     }
+    lines.push(retention(queue.replay_window, Clock::Wall));
     output::print_lines(lines, verdict)
 }
 

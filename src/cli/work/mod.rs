@@ -26,6 +26,7 @@ use display::Display;
 const PROTOCOL: &str = "\
 CMD gets the payload on standard input, and SPILLGATE_DB, _ID, _GENERATION, _OPERATION_KEY,
 _ATTEMPT, _TENANT, _CHECKPOINTS and _REPORT in its environment. Its output is the result.
+A result is kept for the queue's replay window (7 days by default); then the worker purges it.
 
   exit 0    done
   exit 75   transient: try again later
@@ -83,11 +84,11 @@ impl Work {
     fn work(&self) -> Result<Verdict> {
         let options = self.options()?;
         let mut queue = Queue::open(&self.db)?;
-        let max_payload = queue.settings()?.limits.max_payload;
         let worker = Worker::new(Queue::open(&self.db)?, options.clone())?;
-        let launcher = Launcher::new(&self.command, &self.db, options, max_payload)
+        let launcher = Launcher::new(&self.command, &self.db, options)
             .map_err(|error| cannot("prepare to run commands", &error))?;
         let display = Display::new();
+        display.greet(queue.settings()?.replay_window);
         signals::forward(worker.stop_handle(), display.clone())
             .map_err(|error| cannot("listen for signals", &error))?;
 

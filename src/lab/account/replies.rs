@@ -3,8 +3,8 @@
 use super::{attempts, calls, count, refused_as_stale};
 use crate::command::{Command, Failure, Reply, Report};
 use crate::{
-    Admission, Audit, Balance, CancelUnstarted, Claim, Fund, Limit, Redrive, RedriveAll, Resolved,
-    Shortage,
+    Admission, Audit, Balance, CancelUnstarted, Claim, Fund, Limit, Purge, Purged, Redrive,
+    RedriveAll, Resolved, Shortage,
 };
 
 pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
@@ -112,7 +112,23 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
         Reply::Audit(Audit::Violated { violations }) => {
             format!("{who} audits the rows and finds {}", count(violations.len(), "violation"))
         }
+        Reply::Purge(Purge::Purged(purged)) => of_purge(who, purged),
+        Reply::Configure(_) => format!("{who} changes the settings"),
         Reply::Error(Failure::Error(error)) => format!("{who}'s command is an error: {error}"),
+    }
+}
+
+fn of_purge(who: &str, purged: &Purged) -> String {
+    match (purged.count, purged.unsettled) {
+        (0, 0) => format!("{who} purges, and no finished task may be forgotten yet"),
+        (gone, 0) => format!(
+            "{who} purges: the queue forgets {} whose replay window is over",
+            count(gone, "task")
+        ),
+        (gone, kept) => format!(
+            "{who} purges {}, and keeps {kept} with a call that is not settled",
+            count(gone, "task")
+        ),
     }
 }
 

@@ -44,6 +44,7 @@ const SHORTHANDS: &[Shorthand] = &[
     Shorthand { op: "calls", unnamed: &[], role: Role::Operator },
     Shorthand { op: "stats", unnamed: &[], role: Role::Operator },
     Shorthand { op: "snapshot", unnamed: &[], role: Role::Operator },
+    Shorthand { op: "purge", unnamed: &[], role: Role::Operator },
     Shorthand { op: "audit", unnamed: &[], role: Role::Operator },
 ];
 const FRESH_QUEUE: Shorthand = Shorthand { op: "init", unnamed: &[], role: Role::Operator };

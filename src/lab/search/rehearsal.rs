@@ -12,9 +12,13 @@ use crate::lab::{Answer, Design, Fault, Halfway, Host};
 use crate::queue::file::with_statement_cache;
 use crate::{Queue, Result};
 
-/// The clock is left out: the world has the tick, and the row only lags behind it.
-const STATE_TABLES: &str =
-    "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('clock', 'settings')";
+/// The clock is left out: the world has the tick, and the row only lags behind it. So is what only
+/// a purge reads, since the search makes none.
+const STATE_SELECTS: &str = "
+    SELECT printf('SELECT %s FROM %s', (
+      SELECT group_concat(name) FROM pragma_table_info(tables.name) WHERE name != 'kept_since'), name)
+    FROM sqlite_schema AS tables
+    WHERE type = 'table' AND name NOT IN ('clock', 'settings', 'purged')";
 
 pub struct Rehearsal {
     queue: Queue<Probe>,
@@ -39,9 +43,8 @@ impl Rehearsal {
     pub fn begin(&mut self) -> Result<()> {
         let probe = self.queue.executor();
         probe.use_savepoints();
-        let mut tables = probe.connection.prepare(STATE_TABLES)?;
-        let selects = tables
-            .query_map([], |row| Ok(format!("SELECT * FROM {}", row.get::<_, String>(0)?)))?;
+        let mut tables = probe.connection.prepare(STATE_SELECTS)?;
+        let selects = tables.query_map([], |row| row.get(0))?;
         self.selects = selects.collect::<rusqlite::Result<_>>()?;
         Ok(())
     }

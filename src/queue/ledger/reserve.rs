@@ -18,8 +18,9 @@ WHERE account = :account
   AND spent + reserved + :amount <= budget";
     INSERT_CALL = "insert_call", "Record the call.",
 "INSERT INTO calls
-  (seq, generation, call, state, service, launch)
-VALUES (:seq, :generation, :call, :state, :service, :launch)
+  (number, seq, generation, call, state, service, launch)
+VALUES ((SELECT number FROM unused),
+  :seq, :generation, :call, :state, :service, :launch)
 RETURNING number";
     INSERT_CHARGE = "insert_charge", "Record its estimate.",
 "INSERT INTO charges (number, account, reserved)

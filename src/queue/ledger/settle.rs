@@ -161,6 +161,7 @@ fn book(
         tx.execute(BOOK_CHARGE, args)?;
         tx.execute(SPEND, args)?;
     }
+    tx.restart_replay_window(call.number)?;
     // A refinement is old news about the service.
     if call.state == CallState::Dispatched {
         tx.tell_breaker(call, state == CallState::Succeeded)?;

@@ -1,0 +1,60 @@
+//! How full the queue is, why, and with whose tasks.
+
+use super::money::accounts_table;
+use super::queue::{in_use, retention};
+use crate::cli::table::{Table, set_apart};
+use crate::cli::units::{moment, size};
+use crate::{Clock, Holding, Holdup, Stats, Usage};
+
+pub fn lines(stats: &Stats, clock: Clock) -> Vec<String> {
+    let Stats { outlook, states, accounts, limits, holding, tenants, replay_window } = stats;
+    let next = outlook.next_due.map_or("no task is waiting".into(), |due| {
+        format!("the next task is due {}", moment(due, outlook.now, clock))
+    });
+    let mut lines = vec![
+        format!("{}; {next}", in_use(outlook.usage, outlook.now, clock)),
+        retention(*replay_window, clock),
+    ];
+    let whole = share("(all)", outlook.usage, Usage(limits.global_slots, limits.global_bytes));
+    let each = Usage(limits.tenant_slots, limits.tenant_bytes);
+    let tenants = tenants.iter().map(|(tenant, usage)| share(tenant, *usage, each));
+    let holding = holding.iter().map(|group| {
+        let Usage(slots, bytes) = group.usage;
+        [slots.to_string(), size(bytes), moment(group.oldest, outlook.now, clock), why(group)]
+    });
+    let states = states.iter().map(|(state, tasks)| [state.to_string(), tasks.to_string()]);
+    lines.extend(set_apart([
+        Table::under(["TENANT", "SLOTS", "BYTES", "FULL"])
+            .lines([whole].into_iter().chain(tenants)),
+        Table::under(["SLOTS", "BYTES", "FIRST ADMITTED", "HELD BECAUSE"]).lines(holding),
+        Table::under(["STATE", "TASKS"]).lines(states),
+        accounts_table(accounts),
+    ]));
+    lines
+}
+
+fn share(
+    name: &str,
+    Usage(slots, bytes): Usage,
+    Usage(max_slots, max_bytes): Usage,
+) -> [String; 4] {
+    let percent = (100 * slots / max_slots).max(100 * bytes / max_bytes);
+    [
+        name.into(),
+        format!("{slots} of {max_slots}"),
+        format!("{} of {}", size(bytes), size(max_bytes)),
+        format!("{percent}%"),
+    ]
+}
+
+fn why(group: &Holding) -> String {
+    let remedy = match group.holdup {
+        Holdup::Unclaimed => "due, and no worker has taken them",
+        Holdup::Waiting => "in a delay or a backoff",
+        Holdup::Running => "workers hold them",
+        Holdup::Lapsed => "their workers are gone, and no claim has come since",
+        Holdup::Quarantined => "redrive, reconcile or cancel them",
+    };
+    let reason = group.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+    format!("{}{reason}: {remedy}", group.holdup)
+}

@@ -1,0 +1,132 @@
+//! Forgetting finished tasks, once their replay window is over.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::executor::{Executor, Query, sql};
+use super::time_alone::BATCH;
+use super::transaction::Transaction;
+use super::{Operation, Queue, Result};
+
+/// Freeing pages takes time too, so large tasks make for a shorter batch.
+const BATCH_BYTES: u64 = 4 << 20;
+
+sql! {
+    OLDEST = "oldest_finished", "Is any finished task past its replay window?",
+"SELECT seq, bytes + ifnull(octet_length(result), 0) AS size
+FROM tasks LEFT JOIN effects USING (seq)
+WHERE kept_since <= :now - :window
+ORDER BY kept_since LIMIT 1";
+    AWAIT_BILL = "await_bill", "If a call is unsettled, the task stays. The settle starts its window again.",
+"UPDATE tasks SET kept_since = NULL
+WHERE seq = :seq AND EXISTS (
+  SELECT 1 FROM call_rows WHERE seq = :seq AND unsettled)";
+    RESTART_WINDOW = "restart_window", "A late bill may be sent twice too, so keep its task for longer.",
+"UPDATE tasks SET kept_since = :now
+WHERE seq = (SELECT seq FROM calls WHERE number = :number)
+  AND state IN ('done', 'failed', 'expired', 'cancelled')";
+    RETIRE_NUMBERS = "retire_numbers", "Later tasks start above its numbers, so no old token fits them.",
+"UPDATE purged
+SET seq = max(seq, :seq),
+  generation = max(generation,
+    (SELECT generation FROM tasks WHERE seq = :seq)),
+  number = max(number,
+    ifnull((SELECT max(number) FROM calls WHERE seq = :seq), 0))";
+    KEEP_COSTS = "keep_costs", "What it cost stays spent.",
+"UPDATE accounts SET purged = purged + bill.amount
+FROM (SELECT account, sum(spent) AS amount
+      FROM calls JOIN charges USING (number)
+      WHERE seq = :seq AND spent IS NOT NULL
+      GROUP BY account) AS bill
+WHERE accounts.account = bill.account";
+    DROP_TENANT = "drop_idle_tenant", "A tenant that holds nothing needs no row.",
+"DELETE FROM usage WHERE slots = 0
+  AND tenant = (SELECT tenant FROM tasks WHERE seq = :seq)";
+    DROP_CHARGES = "drop_charges", "Its charges go.",
+"DELETE FROM charges
+WHERE number IN (SELECT number FROM calls WHERE seq = :seq)";
+    DROP_CALLS = "drop_calls", "And its calls.", "DELETE FROM calls WHERE seq = :seq";
+    DROP_CHECKPOINTS = "drop_checkpoints", "And its checkpoints.", "DELETE FROM checkpoints WHERE seq = :seq";
+    DROP_EFFECT = "drop_effect", "And its result.", "DELETE FROM effects WHERE seq = :seq";
+    DROP_TASK = "drop_task", "And the task.", "DELETE FROM tasks WHERE seq = :seq";
+    DROP_INTENT = "drop_intent", "From here on, its id is new again.", "DELETE FROM intents WHERE seq = :seq";
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+pub enum Purge {
+    Purged(Purged),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Purged {
+    pub count: u64,
+    /// Tasks that stay because a call of theirs is unsettled. Only one purge counts each.
+    pub unsettled: u64,
+    /// The batch was full: purge again.
+    pub more: bool,
+}
+
+impl<E: Executor> Queue<E> {
+    /// Removes one batch of the tasks that finished at least `replay_window` ago, with their
+    /// results, checkpoints and calls. Their ids are new again; their costs stay spent.
+    ///
+    /// # Errors
+    /// On a storage failure.
+    pub fn purge(&mut self) -> Result<Purge> {
+        self.write(Operation::Purge, purge).map(Purge::Purged)
+    }
+
+    /// Whether [`Queue::purge`] has anything to look at. It takes no write lock.
+    ///
+    /// # Errors
+    /// On a storage failure.
+    pub fn purge_is_due(&mut self) -> Result<bool> {
+        self.read(|tx| Ok(oldest(tx)?.is_some()))
+    }
+}
+
+fn purge(tx: &mut Transaction<'_>) -> Result<Purged> {
+    let (mut purged, mut bytes) = (Purged::default(), 0);
+    while let Some((seq, size)) = oldest(tx)? {
+        if purged.count + purged.unsettled == BATCH || bytes >= BATCH_BYTES {
+            return Ok(Purged { more: true, ..purged });
+        }
+        let args = named_params! { ":seq": seq };
+        if tx.execute(AWAIT_BILL, args)? > 0 {
+            purged.unsettled += 1;
+            continue;
+        }
+        for statement in [
+            RETIRE_NUMBERS,
+            KEEP_COSTS,
+            DROP_TENANT,
+            DROP_CHARGES,
+            DROP_CALLS,
+            DROP_CHECKPOINTS,
+            DROP_EFFECT,
+            DROP_TASK,
+            DROP_INTENT,
+        ] {
+            tx.execute(statement, args)?;
+        }
+        purged.count += 1;
+        bytes += size;
+    }
+    Ok(purged)
+}
+
+fn oldest(tx: &mut Transaction<'_>) -> Result<Option<(i64, u64)>> {
+    let (now, window) = (tx.now, tx.settings.replay_window);
+    tx.first(OLDEST, named_params! { ":now": now, ":window": window }, |row| row.try_into())
+}
+
+impl Transaction<'_> {
+    /// For the task of call `number`, if that task has finished.
+    pub fn restart_replay_window(&mut self, number: i64) -> Result<()> {
+        let now = self.now;
+        self.execute(RESTART_WINDOW, named_params! { ":number": number, ":now": now }).map(drop)
+    }
+}
