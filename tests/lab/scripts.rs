@@ -72,3 +72,11 @@ fn a_script_past_its_limits_is_refused() {
         assert!(script.parse::<Script>().unwrap_err().message.contains(cause));
     }
 }
+
+#[test]
+fn a_field_name_before_an_actor_or_a_tick_is_not_ignored() {
+    for line in ["crash=3A: claim", "at=@5", "workers first=A"] {
+        let error = line.parse::<Script>().unwrap_err();
+        assert!(error.message.starts_with("line 1: a step looks like"), "{line}: {error}");
+    }
+}

@@ -82,7 +82,7 @@ impl Parser {
                 (self.script.setup, self.script.setup_text) =
                     (Call::parse_setup(rest)?, join(&words));
             }
-            [_, ..] if role.is_some() => {
+            [_, ..] if role.is_some() && rest.iter().all(|word| word.key.is_none()) => {
                 for (word, role) in rest.iter().zip(role.into_iter().cycle()) {
                     let name = self.actor(&word.value)?;
                     self.script.declared.retain(|(known, _)| *known != name);
@@ -118,7 +118,7 @@ impl Parser {
             None => (words, Vec::new()),
         };
         let tick_before = self.tick;
-        if let Some(tick) = words.first().and_then(|word| word.value.strip_prefix('@')) {
+        if let Some(tick) = words.first().and_then(|word| word.unnamed()?.strip_prefix('@')) {
             self.move_clock(tick)?;
             words = &words[1..];
         }
@@ -129,7 +129,10 @@ impl Parser {
                 self.tick = 0;
                 Action::FreshQueue(Box::new(Call::parse_setup(rest)?))
             }
-            [actor, verb, rest @ ..] if actor.value.ends_with(':') && verb.key.is_none() => {
+            [actor, verb, rest @ ..]
+                if actor.unnamed().is_some_and(|name| name.ends_with(':'))
+                    && verb.key.is_none() =>
+            {
                 let actor = self.actor(&actor.value[..actor.value.len() - 1])?;
                 Action::Act { deed: deed(&actor, &verb.value.to_ascii_lowercase(), rest)?, actor }
             }

@@ -12,6 +12,10 @@ pub struct Word {
 }
 
 impl Word {
+    pub fn unnamed(&self) -> Option<&str> {
+        self.key.is_none().then_some(&self.value)
+    }
+
     pub fn is(&self, keyword: &str) -> bool {
         self.key.is_none() && !self.quoted && self.value.eq_ignore_ascii_case(keyword)
     }
