@@ -80,3 +80,11 @@ fn a_field_name_before_an_actor_or_a_tick_is_not_ignored() {
         assert!(error.message.starts_with("line 1: a step looks like"), "{line}: {error}");
     }
 }
+
+#[test]
+fn a_large_cast_and_a_leading_fresh_queue_survive_printing() {
+    let steps: String = (0..64).map(|number| format!("worker-{number:040}: claim\n")).collect();
+    let script: Script = format!("@0 queue lease=3\n{steps}").parse().unwrap();
+    let again: Script = script.to_string().parse().unwrap();
+    assert_eq!((again.cast(), again.steps.len()), (script.cast(), 65));
+}

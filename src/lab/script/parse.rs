@@ -10,7 +10,7 @@ use crate::lab::{Crash, Fault};
 use crate::{Error, MAX_INTEGER, Result};
 
 pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
-const MAX_LINE_BYTES: usize = 2_000;
+pub(super) const MAX_LINE_BYTES: usize = 2_000;
 const MAX_STEPS: usize = 2_000;
 const MAX_ACTORS: usize = 64;
 

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Write};
 
+use super::parse::MAX_LINE_BYTES;
 use super::{Action, Deed, Role, Script, Step};
 use crate::lab::Fault;
 
@@ -17,7 +18,14 @@ impl fmt::Display for Script {
                 .find(|(_, role)| *role == group[0].1)
                 .map_or("", |(word, _)| word);
             let names: Vec<_> = group.iter().map(|(name, _)| *name).collect();
-            writeln!(out, "{keyword} {}", names.join(" "))?;
+            let longest = names.iter().map(|name| name.len() + 1).max().unwrap_or(1);
+            for names in names.chunks((MAX_LINE_BYTES - keyword.len()) / longest) {
+                writeln!(out, "{keyword} {}", names.join(" "))?;
+            }
+        }
+        // Without a tick, a first step of `queue` would read as the setup.
+        if let Some(Step { action: Action::FreshQueue(_), .. }) = self.steps.first() {
+            out.write_str("@0 ")?;
         }
         let mut clock = 0;
         for step in &self.steps {
