@@ -5,6 +5,8 @@
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
 mod designs;
+#[cfg(not(target_family = "wasm"))]
+mod fuzz;
 mod lessons;
 mod load;
 mod playback;
