@@ -69,7 +69,35 @@ impl From<rusqlite::Error> for Error {
                 ),
             ),
             Some(rusqlite::ErrorCode::NotADatabase) => Self::not_a_database(),
-            _ => Self::new(ErrorCode::Storage, format!("storage failed: {error}")),
+            _ => {
+                let cause = cause(&error).map_or_else(|| error.to_string(), String::from);
+                Self::new(ErrorCode::Storage, format!("storage failed: {cause}"))
+            }
         }
     }
+}
+
+/// SQLite's own words, such as "disk I/O error", say neither what failed nor what to do.
+fn cause(error: &rusqlite::Error) -> Option<&'static str> {
+    use rusqlite::{ErrorCode as Sqlite, ffi};
+    // The page's disk is in memory, and has none of these troubles.
+    let error = error.sqlite_error().filter(|_| cfg!(not(target_family = "wasm")))?;
+    Some(match (error.code, error.extended_code.get()) {
+        (Sqlite::DiskFull, _) => "the disk is full: free some space and try again",
+        (_, ffi::SQLITE_IOERR_READ) => "an I/O error while reading: check the disk",
+        (_, ffi::SQLITE_IOERR_WRITE | ffi::SQLITE_IOERR_TRUNCATE | ffi::SQLITE_IOERR_SHMSIZE) => {
+            "an I/O error while writing: check the disk, its free space, and any quota or limit on file size"
+        }
+        (_, ffi::SQLITE_IOERR_FSYNC | ffi::SQLITE_IOERR_DIR_FSYNC) => {
+            "an I/O error while syncing, so after a crash the command may turn out to have happened: check the disk"
+        }
+        (Sqlite::ReadOnly, _) => {
+            "the queue is read-only: allow writing to its file, its -wal and -shm files and its folder, then open it again"
+        }
+        (Sqlite::CannotOpen, _) => {
+            "the file cannot be opened: check the permissions of it and its folder, and that the disk is not read-only"
+        }
+        (Sqlite::DatabaseCorrupt, _) => "the file is truncated or damaged: restore it from a copy",
+        _ => return None,
+    })
 }
