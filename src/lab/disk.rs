@@ -3,6 +3,9 @@
 //! SQLite uses it like any other. After a crash it opens what is left, and its own recovery
 //! decides which transactions happened.
 
+#[cfg(not(target_family = "wasm"))]
+pub mod faults;
+
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
@@ -80,7 +83,7 @@ impl Disk {
         }
     }
 
-    fn copy(&self, survivor: impl Fn(&File) -> File) -> Self {
+    fn copy(&self, mut survivor: impl FnMut(&File) -> File) -> Self {
         let copy = Self::default();
         let mut files = lock(&FILES);
         for suffix in SUFFIXES {
@@ -138,6 +141,8 @@ impl Handle {
     }
 
     fn change(&self, change: Change) -> VfsResult<()> {
+        #[cfg(not(target_family = "wasm"))]
+        faults::permit(faults::Access::Write)?;
         let mut file = lock(&self.0);
         change.apply(&mut file.written);
         file.unsynced.push(change);
@@ -147,6 +152,8 @@ impl Handle {
 
 impl VfsFile for Handle {
     fn read(&mut self, buffer: &mut [u8], offset: u64) -> VfsResult<usize> {
+        #[cfg(not(target_family = "wasm"))]
+        faults::permit(faults::Access::Read)?;
         let file = lock(&self.0);
         let rest = file.written.get(offset as usize..).unwrap_or_default();
         let length = rest.len().min(buffer.len());
@@ -163,6 +170,8 @@ impl VfsFile for Handle {
     }
 
     fn sync(&mut self, _: SyncOptions) -> VfsResult<()> {
+        #[cfg(not(target_family = "wasm"))]
+        faults::permit(faults::Access::Sync)?;
         self.settle();
         Ok(())
     }

@@ -49,6 +49,8 @@ mod world;
 
 pub use catalogue::Catalogue;
 pub use design::{Challenge, Design};
+#[cfg(not(target_family = "wasm"))]
+pub use disk::{Disk, faults};
 pub use event::{Event, Outcome};
 pub use halfway::Halfway;
 pub use host::{Answer, CRASH_EXIT_CODE, Crash, Fault, Host};

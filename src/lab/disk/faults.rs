@@ -1,0 +1,125 @@
+//! What a real disk does on a bad day: it refuses an access, or loses power halfway through one.
+
+use std::cell::RefCell;
+
+use oorandom::Rand32;
+use rsqlite_vfs::{VfsError, VfsErrorCode, VfsResult};
+use rusqlite::Connection;
+
+use super::{Change, Disk, File};
+use crate::{Queue, Result};
+
+const SECTOR_BYTES: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// A truncation is one too.
+    Write,
+    Sync,
+}
+
+/// Why an access fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trouble {
+    Full,
+    Io,
+    ReadOnly,
+}
+
+/// What a power cut does to the writes since each file's last sync.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Damage {
+    /// None of them arrives.
+    Dropped,
+    /// They arrive in order, up to some byte in the middle of one.
+    Torn,
+    /// Some of their sectors arrive, in any order.
+    Reordered,
+}
+
+type Hook = Box<dyn FnMut(Access) -> Option<Trouble>>;
+
+thread_local! {
+    static HOOK: RefCell<Option<Hook>> = const { RefCell::new(None) };
+}
+
+/// Runs `work`, and asks `hook` before each access that this thread makes to a simulated disk.
+/// The hook may copy a disk, but must run no SQL.
+pub fn intercept<T>(
+    hook: impl FnMut(Access) -> Option<Trouble> + 'static,
+    work: impl FnOnce() -> T,
+) -> T {
+    let outer = HOOK.replace(Some(Box::new(hook)));
+    let outcome = work();
+    HOOK.set(outer);
+    outcome
+}
+
+pub(super) fn permit(access: Access) -> VfsResult<()> {
+    let code = match (HOOK.with_borrow_mut(|hook| hook.as_mut()?(access)), access) {
+        (None, _) => return Ok(()),
+        (Some(Trouble::Full), _) => VfsErrorCode::Full,
+        (Some(Trouble::ReadOnly), _) => VfsErrorCode::ReadOnly,
+        (Some(Trouble::Io), Access::Read) => VfsErrorCode::IoRead,
+        (Some(Trouble::Io), Access::Write) => VfsErrorCode::IoWrite,
+        (Some(Trouble::Io), Access::Sync) => VfsErrorCode::IoSync,
+    };
+    Err(VfsError::new(code, "a simulated fault".into()))
+}
+
+/// The queue's own connection, since a disk allows no second one.
+pub fn connection(queue: &mut Queue) -> &Connection {
+    queue.executor()
+}
+
+impl Disk {
+    /// The library's own queue on this disk, with nothing of the lab in between.
+    pub fn queue(&self) -> Result<Queue> {
+        self.connect().map(Queue::over)
+    }
+
+    /// One of the things that a power cut may leave.
+    pub fn after_power_cut_with(&self, damage: Damage, random: &mut Rand32) -> Self {
+        self.copy(|file| {
+            let mut bytes = file.synced.clone();
+            damage.arrivals(&file.unsynced, random).iter().for_each(|part| part.apply(&mut bytes));
+            File { written: bytes.clone(), synced: bytes, unsynced: Vec::new() }
+        })
+    }
+}
+
+impl Damage {
+    fn arrivals(self, unsynced: &[Change], random: &mut Rand32) -> Vec<Change> {
+        let mut below = |bound: usize| random.rand_range(0..bound as u32) as usize;
+        match self {
+            Self::Torn if !unsynced.is_empty() => {
+                let mut arrived = unsynced[..=below(unsynced.len())].to_vec();
+                if let Some(Change::Write { bytes, .. }) = arrived.last_mut() {
+                    bytes.truncate(below(bytes.len() + 1));
+                }
+                arrived
+            }
+            Self::Reordered => {
+                // From half of them missing to hardly any, which recovery finds harder to notice.
+                let odds = 2 << below(6);
+                let sectors = unsynced.iter().flat_map(sectors);
+                let mut arrived: Vec<_> = sectors.filter(|_| below(odds) != 0).collect();
+                (1..arrived.len()).for_each(|place| arrived.swap(place, below(place + 1)));
+                arrived
+            }
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn sectors(change: &Change) -> Vec<Change> {
+    let Change::Write { at, bytes } = change else { return vec![change.clone()] };
+    let (head, rest) = bytes.split_at(bytes.len().min(SECTOR_BYTES - at % SECTOR_BYTES));
+    let mut end = *at;
+    let piece = |bytes: &[u8]| {
+        end += bytes.len();
+        Change::Write { at: end - bytes.len(), bytes: bytes.to_vec() }
+    };
+    [head].into_iter().chain(rest.chunks(SECTOR_BYTES)).map(piece).collect()
+}
