@@ -12,6 +12,8 @@ mod load;
 mod pipe;
 mod races;
 mod scenarios;
+#[cfg(unix)]
+mod storage;
 mod support;
 mod tampering;
 mod upkeep;

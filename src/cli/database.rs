@@ -60,7 +60,13 @@ impl Database {
         work: impl FnOnce(&mut Queue<Mortal>) -> Result<T>,
     ) -> Result<T> {
         let outcome = self.connected(create).and_then(work);
-        outcome.map_err(|error| self.naming_the_file(error))
+        outcome.map_err(|error| {
+            // A connection remembers a damaged page, or a read-only file, after its repair.
+            if matches!(error.code, ErrorCode::Storage | ErrorCode::ForeignFile) {
+                self.queue = None;
+            }
+            self.naming_the_file(error)
+        })
     }
 
     fn connected(&mut self, create: bool) -> Result<&mut Queue<Mortal>> {
