@@ -123,3 +123,17 @@ fn a_crashing_pipe_has_committed_and_answered_all_that_came_before() {
     assert_eq!(crashed.expect(73, "accepted").statuses(), ["accepted"]);
     assert_eq!(sandbox.snapshot().intents, 1);
 }
+
+#[test]
+fn a_deadline_holds_though_every_command_opens_the_file_anew() {
+    Sandbox::lesson().session(
+        "
+        admit --id a --tenant t --payload x --deadline 10     => 0 accepted
+        claim                                                 => 0 claimed
+        fail --id a --generation 1 --class transient          => 0 retry
+        claim --tick 6                                        => 0 claimed
+        fail --id a --generation 2 --class transient          => 0 retry
+        claim --tick 10                                       => 3 empty
+        inspect --id a                                        => 0 expired",
+    );
+}

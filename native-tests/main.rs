@@ -7,6 +7,8 @@ mod execution;
 mod explore;
 mod files;
 mod flow;
+#[cfg(unix)]
+mod kills;
 mod listing;
 mod load;
 mod pipe;

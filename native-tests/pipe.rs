@@ -105,6 +105,14 @@ fn an_endless_line_is_refused_before_it_ends() {
 }
 
 #[test]
+fn deep_nesting_is_refused_and_the_stream_goes_on() {
+    let deep = ["[", r#"{"policy":"#].map(|opening| opening.repeat(100_000) + "\n").concat();
+    let ran = Sandbox::with("init").feed("pipe", deep + &lines([admit("a", "t")]));
+    assert_eq!(ran.statuses(), ["error", "error", "accepted"]);
+    assert_eq!(ran.out.matches("recursion limit").count(), 2);
+}
+
+#[test]
 fn it_stops_when_nobody_reads_its_replies() {
     let sandbox = Sandbox::lesson();
     let (_, unread) = std::io::pipe().unwrap();
