@@ -22,8 +22,8 @@ ENGINE_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml $(wildcard build.rs) 
 	-path src/cli -prune -o \( -type d -o -name '*.rs' -o -name '*.sql' -o -name '*.md' -o -name '*.json' \) -print)
 
 .DELETE_ON_ERROR:
-.PHONY: help play test lint test-native test-wasm test-browser test-package test-installs \
-	bench screenshot dist package page bundle wasm-tools chromium
+.PHONY: help play test lint test-native test-wasm test-link test-browser test-package test-installs \
+	torture bench screenshot dist package page bundle wasm-tools chromium
 
 help:
 	@sed -n 's/^## /make /p' Makefile
@@ -32,8 +32,8 @@ help:
 play: page
 	@node www/package/playground.mjs
 
-## test           all of the next five
-test: lint test-native test-wasm test-browser test-package
+## test           all of the next six
+test: lint test-native test-wasm test-link test-browser test-package
 
 ## lint           formatting, lints and types
 lint: $(ENGINE) $(NODE_MODULES) | wasm-tools
@@ -57,6 +57,10 @@ test-wasm: wasm-tools chromium
 		"$(WASM_PACK)" test --headless --chrome --mode no-install \
 		--chromedriver "$$(command -v chromedriver)" $(WEB_FEATURES) --locked
 
+## test-link      mutated links against the page's parser
+test-link: $(NODE_MODULES)
+	node --test tests/link/*.test.mjs
+
 ## test-browser   journeys through the built page
 test-browser: page chromium
 	node --test tests/browser/*.test.mjs
@@ -68,6 +72,15 @@ test-package: dist chromium
 ## test-installs  npm and cargo installs of the last commit, and the crate (minutes: each builds afresh)
 test-installs: wasm-tools
 	node --test tests/packages/installs.test.mjs
+
+## torture        the tests of docs/durability.md at their full sizes (minutes)
+torture: export CUTS ?= 10000
+torture: export WORKLOADS ?= 20
+torture: export STEPS ?= 1000000
+torture: export KILLS ?= 1000
+torture: export MUTANTS ?= 40000
+torture: test-link
+	cargo test --locked --test model --test lab --test native -- --nocapture faults:: fuzz:: kills:: storage::
 
 ## bench          the speed of the queue and of the page
 bench: page chromium
