@@ -18,6 +18,7 @@ mod scenarios;
 mod storage;
 mod support;
 mod tampering;
+mod threads;
 mod upkeep;
 #[cfg(unix)]
 mod work;

@@ -30,6 +30,8 @@ mod purge;
 mod quarantine;
 mod resolve;
 mod settings;
+#[cfg(not(target_family = "wasm"))]
+mod shared;
 mod snapshot;
 mod stats;
 mod task;
@@ -58,6 +60,8 @@ pub use purge::{Purge, Purged};
 pub use quarantine::{Finding, Reconciled, Redrive, RedriveAll};
 pub use resolve::{Resolution, Resolved};
 pub use settings::{Breaker, Clock, Durability, Limits, Order, Preset, Settings};
+#[cfg(not(target_family = "wasm"))]
+pub use shared::SharedQueue;
 pub use snapshot::{Snapshot, TaskSummary};
 pub use stats::{Holding, Holdup, Outlook, Stats};
 pub use task::{Reason, Stale, State, Token};

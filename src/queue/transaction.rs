@@ -152,6 +152,25 @@ impl<E: Executor> Queue<E> {
     /// Other writers wait meanwhile, so do no slow work inside. Bad input to one operation does
     /// not affect the others.
     ///
+    /// A worker saves one commit in two by resolving a task and claiming the next together:
+    ///
+    /// ```
+    /// # use spillgate::{Claim, NewTask, Queue, Resolution, Resolved, Settings, Terms};
+    /// # let mut queue = Queue::in_memory();
+    /// # queue.init(&Settings::default())?;
+    /// # let _ = queue.admit(&NewTask::new("welcome-ada", "shop", "Hello, Ada"))?;
+    /// let mut next = queue.claim(Terms::default())?;
+    /// while let Claim::Claimed(task) = next {
+    ///     let resolved;
+    ///     (resolved, next) = queue.together(|queue| {
+    ///         let resolved = queue.resolve(&task.token, Resolution::Done(None))?;
+    ///         Ok((resolved, queue.claim(Terms::default())?))
+    ///     })?;
+    ///     assert_eq!(resolved, Resolved::Done);
+    /// }
+    /// # Ok::<(), spillgate::Error>(())
+    /// ```
+    ///
     /// # Errors
     /// If `operations` returns an error or the storage fails, none of them happened.
     pub fn together<T>(&mut self, operations: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
