@@ -23,7 +23,7 @@ ENGINE_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml $(wildcard build.rs) 
 
 .DELETE_ON_ERROR:
 .PHONY: help play test lint test-native test-wasm test-link test-browser test-package test-installs \
-	torture bench screenshot dist package page bundle wasm-tools chromium
+	torture bench bench-queue peers screenshot dist package page bundle wasm-tools chromium
 
 help:
 	@sed -n 's/^## /make /p' Makefile
@@ -83,9 +83,21 @@ torture: test-link
 	cargo test --locked --test model --test lab --test native -- --nocapture faults:: fuzz:: kills:: storage::
 
 ## bench          the speed of the queue and of the page
-bench: page chromium
-	cargo bench --locked
+bench: bench-queue page chromium
+	cargo bench --locked --bench worker
 	node benches/page.mjs
+
+## bench-queue    the queue alone, beside its peers (installing them takes minutes, once)
+bench-queue: peers
+	cargo bench --locked --bench speed
+
+peers: benches/peers/node_modules/.installed
+	cargo build --locked --release --manifest-path benches/peers/Cargo.toml --target-dir target/peers
+
+# better-sqlite3's install script fetches or compiles its native part.
+benches/peers/node_modules/.installed: benches/peers/package-lock.json
+	cd benches/peers && npm ci
+	@touch $@
 
 ## screenshot     retake the README's picture
 screenshot: page chromium

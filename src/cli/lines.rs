@@ -6,7 +6,7 @@ use crate::command::Request;
 use crate::{Error, Result};
 
 /// Bounds the input that one shared commit takes on, apart from its first line.
-const BUFFER_BYTES: usize = 1 << 20;
+pub const BUFFER_BYTES: usize = 1 << 20;
 
 /// The longest line that is read. JSON may spend six bytes on one byte of payload (`\u0001`),
 /// and the other fields need some room.

@@ -43,6 +43,10 @@ impl Pipe {
         let crash = self.crash_at.map(Crash::At).or(self.crash_after.map(Crash::After));
         let mut database = Database::new(self.db, crash);
         let mut tally = Tally::default();
+        // A commit takes on what one read delivers, and a pipe holds only 64 KiB unless it is
+        // asked. This fails, harmlessly, if the input is no pipe.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(io::stdin(), super::lines::BUFFER_BYTES);
         let outcome = serve(&mut database, io::stdin().lock(), io::stdout().lock(), &mut tally);
         tally.print();
         match outcome {
