@@ -27,10 +27,12 @@ WHERE tenant = :tenant
 VALUES ('', 1, :bytes), (:tenant, 1, :bytes)
 ON CONFLICT DO UPDATE
 SET slots = slots + 1, bytes = bytes + :bytes";
-    FREE = "free_capacity", "Give its capacity back.",
-"UPDATE usage
-SET slots = slots - 1, bytes = bytes - :bytes
-WHERE tenant IN ('', :tenant)";
+    // Both rows exist. An UPDATE with IN would build a temporary table for every task.
+    FREE = "free_capacity", "Give its capacity back, to the queue and to its tenant.",
+"INSERT INTO usage
+VALUES ('', 0, 0), (:tenant, 0, 0)
+ON CONFLICT DO UPDATE
+SET slots = slots - 1, bytes = bytes - :bytes";
 }
 
 /// Slots and payload bytes that unfinished tasks hold.
