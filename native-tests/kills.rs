@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Child, Stdio};
+use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
@@ -37,24 +38,31 @@ fn kill_after(child: &mut Child, delay: Duration) {
 
 type Ask<'a> = &'a mut dyn FnMut(&[Value]) -> Option<Value>;
 
-/// Has `client` talk to a `pipe` until that is killed, `delay` after its first reply. The client
-/// sends any number of commands, and gets the next reply.
-fn killed_pipe(sandbox: &Sandbox, delay: Duration, client: impl FnOnce(Ask)) {
+/// A delay after some number of replies, so that a busy machine still gets work done first.
+type Moment = (u32, Duration);
+
+/// Has `client` talk to a `pipe` until that is killed. The client sends any number of commands,
+/// and gets the next reply.
+fn killed_pipe(sandbox: &Sandbox, (after, delay): Moment, client: impl FnOnce(Ask)) {
     let mut command = sandbox.command("pipe");
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let (mut input, output) = (child.stdin.take().unwrap(), child.stdout.take().unwrap());
     let mut replies = BufReader::new(output).lines();
-    let mut ask = |commands: &[Value]| {
+    let (replied, each_reply) = mpsc::channel();
+    let mut ask = move |commands: &[Value]| {
         let lines: String = commands.iter().map(|command| format!("{command}\n")).collect();
         // A dead process takes no input, but may have left replies.
         let _ = input.write_all(lines.as_bytes());
         let reply: Value = serde_json::from_str(&replies.next()?.unwrap()).ok()?;
         assert_ne!(reply["status"], "error", "{reply}");
+        let _ = replied.send(());
         Some(reply)
     };
-    ask(&[json!({ "op": "balance", "account": "none" })]).unwrap();
-    thread::scope(|scope| {
-        scope.spawn(|| kill_after(&mut child, delay));
+    thread::scope(move |scope| {
+        scope.spawn(move || {
+            each_reply.iter().take(after as usize).for_each(drop);
+            kill_after(&mut child, delay);
+        });
         client(&mut ask);
     });
 }
@@ -95,16 +103,22 @@ fn work(heard: &mut Heard, ask: Ask) -> Option<()> {
 /// A producer, a worker over `pipe` and a `spillgate work` run side by side, and each is killed.
 fn round(sandbox: &Sandbox, number: usize) -> Heard {
     let mut random = Rand32::new(number as u64);
-    let [first, second, third] = [15_000, 15_000, 60_000]
-        .map(|micros| Duration::from_micros(random.rand_range(0..micros).into()));
+    let mut moment = |replies, micros| {
+        (random.rand_range(0..replies), Duration::from_micros(random.rand_range(0..micros).into()))
+    };
+    let (first, second, (_, third)) = (moment(24, 3_000), moment(12, 3_000), moment(1, 40_000));
     let (mut produced, mut worked) = (Heard::default(), Heard::default());
     let mut command = sandbox.command("work --concurrency 2 --max-unknown 0");
     command.args(["--", "sh", "-c", COMMAND]).stdout(Stdio::null()).stderr(Stdio::null());
     let mut worker = command.spawn().unwrap();
     thread::scope(|scope| {
-        scope.spawn(|| killed_pipe(sandbox, first, |ask| _ = produce(number, &mut produced, ask)));
-        scope.spawn(|| killed_pipe(sandbox, second, |ask| _ = work(&mut worked, ask)));
+        let other = scope.spawn(|| killed_pipe(sandbox, second, |ask| _ = work(&mut worked, ask)));
+        let producer = scope
+            .spawn(|| killed_pipe(sandbox, first, |ask| _ = produce(number, &mut produced, ask)));
+        // By the time that one of them is dead, this worker is under way too.
+        let outcome = if number.is_multiple_of(2) { other } else { producer }.join();
         kill_after(&mut worker, third);
+        outcome.unwrap();
     });
     Heard { accepted: produced.accepted, ..worked }
 }
@@ -120,7 +134,7 @@ fn no_kill_loses_an_accepted_task_or_stores_a_second_effect() {
     let rounds = std::env::var("KILLS").map_or(45, |kills| kills.parse().unwrap());
     let rounds = usize::div_ceil(rounds, 3);
     let sandbox = Sandbox::with(
-        "init --lease 1s --idempotent --max-attempts 1000 --backoff-cap 1ms --backoff-base 1ms --tenant-slots 200",
+        "init --lease 1s --idempotent --max-attempts 1000 --backoff-cap 1ms --backoff-base 1ms",
     );
     let mut heard = Vec::new();
     for number in 0..rounds {
@@ -154,7 +168,7 @@ fn no_kill_loses_an_accepted_task_or_stores_a_second_effect() {
     let tokens: BTreeSet<_> = runs.lines().collect();
     assert_eq!(tokens.len(), runs.lines().count(), "a token was handed out twice");
     println!(
-        "{} kills, {} of them between a claim and its resolve's reply: {} tasks accepted, {} more stored unanswered, {} claimed again",
+        "{} kills, {} of them between a pipe's claim and its resolve's reply: {} tasks accepted, {} more stored unanswered, {} claimed again",
         rounds * 3,
         heard.iter().filter(|heard| heard.cut_off).count(),
         accepted.len(),
