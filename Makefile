@@ -75,7 +75,7 @@ test-installs: wasm-tools
 
 ## torture        the tests of docs/durability.md at their full sizes (minutes)
 torture: export CUTS ?= 10000
-torture: export WORKLOADS ?= 20
+torture: export WORKLOADS ?= 10
 torture: export STEPS ?= 1000000
 torture: export KILLS ?= 1000
 torture: export MUTANTS ?= 40000

@@ -3,8 +3,7 @@
 use spillgate::lab::Disk;
 use spillgate::lab::faults::{Access, Trouble, connection, intercept};
 
-use super::{apply, checkpoint_often, recovered, rows, size};
-use crate::commands::Commands;
+use super::{apply, checkpoint_often, recovered, rows, size, workload};
 
 const TROUBLES: [(Trouble, Access, &str); 5] = [
     (Trouble::Full, Access::Write, "the disk is full"),
@@ -16,7 +15,7 @@ const TROUBLES: [(Trouble, Access, &str); 5] = [
 
 /// Returns how many commands failed. A twin on a healthy disk says what should happen.
 fn run(seed: u64, (trouble, refused, cause): (Trouble, Access, &str)) -> usize {
-    let commands = Commands::sequence(seed, 25);
+    let commands = workload(seed, 25);
     let (disk, healthy) = (Disk::default(), Disk::default());
     let (mut queue, mut twin) = (disk.queue().unwrap(), healthy.queue().unwrap());
     assert_eq!(apply(&mut queue, &commands[0]), apply(&mut twin, &commands[0]));

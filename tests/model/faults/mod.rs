@@ -5,15 +5,28 @@ mod power_cuts;
 mod simulation;
 
 use rusqlite::types::Value as Cell;
-use serde_json::Value;
+use serde_json::{Value, json};
 use spillgate::lab::{Disk, faults};
 use spillgate::{Audit, Queue};
+
+use crate::commands::Commands;
 
 /// Every row of every table.
 type Rows = Vec<(String, Vec<Vec<Cell>>)>;
 
 fn size(variable: &str, quick: usize) -> usize {
     std::env::var(variable).map_or(quick, |size| size.parse().unwrap())
+}
+
+/// An `init` and random commands, and at the end those that the model does not know.
+fn workload(seed: u64, commands: usize) -> Vec<Value> {
+    let mut commands = Commands::sequence(seed, commands);
+    commands.extend([
+        json!({ "op": "configure", "replay_window": 1 }),
+        json!({ "op": "cancel", "id": "t0" }),
+        json!({ "op": "purge", "tick": 1000 }),
+    ]);
+    commands
 }
 
 fn apply(queue: &mut Queue, command: &Value) -> Value {

@@ -9,8 +9,7 @@ use spillgate::Queue;
 use spillgate::lab::Disk;
 use spillgate::lab::faults::{Access, Damage, intercept};
 
-use super::{Rows, apply, checkpoint_often, recovered, rows, size};
-use crate::commands::Commands;
+use super::{Rows, apply, checkpoint_often, recovered, rows, size, workload};
 
 const COMMANDS: usize = 40;
 const DAMAGES: [Damage; 3] = [Damage::Dropped, Damage::Torn, Damage::Reordered];
@@ -24,6 +23,8 @@ struct Tally {
     kept_unanswered: usize,
     /// Commits that went on to fold the log into the file. They stand out only at `full`.
     checkpoints: usize,
+    /// Workloads whose purge removed something.
+    purges: usize,
 }
 
 struct Workload<'a> {
@@ -37,7 +38,7 @@ struct Workload<'a> {
 
 impl Workload<'_> {
     fn run(seed: u64, durability: &str, tally: &mut Tally) {
-        let mut commands = Commands::sequence(seed, COMMANDS);
+        let mut commands = workload(seed, COMMANDS);
         commands[0]["durability"] = durability.into();
         commands[0]["order"] = ["fifo", "round_robin"][seed as usize % 2].into();
         let disk = Rc::new(Disk::default());
@@ -55,6 +56,10 @@ impl Workload<'_> {
             }
         }
         this.under_cuts(reopen);
+        let intents =
+            |rows: &Rows| rows.iter().find(|(name, _)| name == "intents").map(|it| it.1.len());
+        let most = this.history.iter().map(intents).max().unwrap();
+        this.tally.purges += usize::from(intents(this.history.last().unwrap()) < most);
     }
 
     fn under_cuts(&mut self, work: impl FnOnce(&mut Queue, &Disk)) {
@@ -130,7 +135,7 @@ fn cut_power(durability: &str, cuts: usize) -> Tally {
 fn at_full_durability_no_power_cut_undoes_a_reply() {
     let tally = cut_power("full", size("CUTS", 1));
     assert_eq!(tally.losses, 0);
-    assert!(tally.checkpoints > 0 && tally.kept_unanswered > 0, "{tally:?}");
+    assert!(tally.checkpoints > 0 && tally.purges > 0 && tally.kept_unanswered > 0, "{tally:?}");
 }
 
 #[test]
