@@ -133,7 +133,7 @@ fn cut_power(durability: &str, cuts: usize) -> Tally {
 
 #[test]
 fn at_full_durability_no_power_cut_undoes_a_reply() {
-    let tally = cut_power("full", size("CUTS", 1));
+    let tally = cut_power("full", size("CUTS", 2_000));
     assert_eq!(tally.losses, 0);
     assert!(tally.checkpoints > 0 && tally.purges > 0 && tally.kept_unanswered > 0, "{tally:?}");
 }
