@@ -2,6 +2,8 @@ use serde::{Deserialize, Serialize};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+pub(super) const DAMAGED: &str = "the file is truncated or damaged: restore it from a copy";
+
 /// Bad input or a storage failure. The operation that returned it changed nothing.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
@@ -97,7 +99,7 @@ fn cause(error: &rusqlite::Error) -> Option<&'static str> {
         (Sqlite::CannotOpen, _) => {
             "the file cannot be opened: check the permissions of it and its folder, and that the disk is not read-only"
         }
-        (Sqlite::DatabaseCorrupt, _) => "the file is truncated or damaged: restore it from a copy",
+        (Sqlite::DatabaseCorrupt, _) => DAMAGED,
         _ => return None,
     })
 }

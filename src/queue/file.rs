@@ -7,6 +7,7 @@ use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 use web_time::Instant;
 
+use super::error::DAMAGED;
 use super::{Error, ErrorCode, Queue, Result, Settings};
 
 /// How long an operation waits for the write lock before it fails as [`ErrorCode::Busy`].
@@ -14,6 +15,7 @@ pub(super) const LOCK_PATIENCE: Duration = Duration::from_secs(10);
 /// SQLite's own handler backs off to 100 ms, so a writer that has waited long keeps losing to
 /// fresh ones. A short, constant pause gives everyone the same chance.
 const LOCK_POLL: Duration = Duration::from_micros(500);
+const SMALLEST_PAGE_BYTES: u64 = 1024;
 /// Room for every statement that the queue has.
 const CACHED_STATEMENTS: usize = 128;
 
@@ -86,7 +88,25 @@ pub(crate) fn connect(path: &Path, create: bool) -> Result<Connection> {
         }
         wait_for_lock(since)
     }))?;
+    refuse_half_a_page(&path, &connection)?;
     Ok(with_statement_cache(connection))
+}
+
+/// SQLite notices a missing page, but fills half a page with zeros and goes on.
+fn refuse_half_a_page(path: &Path, connection: &Connection) -> Result<()> {
+    let length = |path: &Path| path.metadata().map_or(0, |file| file.len());
+    let mut log = path.as_os_str().to_owned();
+    log.push("-wal");
+    // A checkpoint that was cut short leaves half a page too, and the log has the rest.
+    if length(log.as_ref()) > 0 || length(path).is_multiple_of(SMALLEST_PAGE_BYTES) {
+        return Ok(());
+    }
+    match connection.pragma_query_value(None, "application_id", |row| row.get(0))? {
+        super::init::APPLICATION_ID => {
+            Err(Error::new(ErrorCode::Storage, format!("storage failed: {DAMAGED}")))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Pauses, and says whether it is worth trying again.

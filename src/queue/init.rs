@@ -15,7 +15,7 @@ use super::{
 /// The version of the file format, kept in SQLite's `user_version`.
 pub const FORMAT_VERSION: i32 = 1;
 /// "SPLG", kept in SQLite's `application_id`.
-const APPLICATION_ID: i32 = 0x5350_4C47;
+pub(super) const APPLICATION_ID: i32 = 0x5350_4C47;
 const SCHEMA: &str = include_str!("schema.sql");
 /// Only a round-robin queue has these, so that no other pays for their upkeep.
 const ROUND_ROBIN_SCHEMA: &str = include_str!("round_robin.sql");
