@@ -94,9 +94,10 @@ bench-queue: peers
 peers: benches/peers/node_modules/.installed
 	cargo build --locked --release --manifest-path benches/peers/Cargo.toml --target-dir target/peers
 
-# better-sqlite3's install script fetches or compiles its native part.
+# better-sqlite3's install script fetches its native part, or compiles it against the headers
+# that came with Node.
 benches/peers/node_modules/.installed: benches/peers/package-lock.json
-	cd benches/peers && npm ci
+	cd benches/peers && npm_config_nodedir="$$(node -p 'path.resolve(process.execPath, "../..")')" npm ci
 	@touch $@
 
 ## screenshot     retake the README's picture

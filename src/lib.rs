@@ -22,7 +22,7 @@
 //! ```
 //!
 //! - [`Queue`] has one method and one outcome enum for each operation. A refusal is an outcome;
-//!   an [`Error`] is bad input or a storage failure, and changes nothing.
+//!   an [`Error`] is bad input, which changes nothing, or a storage failure.
 //! - `SharedQueue` (not in the browser) is one handle for many threads, which share commits.
 //! - `worker` (not in the browser) is the loop that runs a closure for each task.
 //! - [`command`] is the same API as JSON, for the command line, JavaScript and lessons.

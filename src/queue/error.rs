@@ -4,7 +4,8 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub(super) const DAMAGED: &str = "the file is truncated or damaged: restore it from a copy";
 
-/// Bad input or a storage failure. The operation that returned it changed nothing.
+/// Bad input or a storage failure. The operation that returned it changed nothing, except that a
+/// commit whose sync failed may reappear after a crash: treat that one as a lost reply.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[error("{message}")]

@@ -28,7 +28,7 @@ export const glossary: Record<string, string> = {
   gate: "The checks that new work must pass, in order, inside one transaction.",
   generation: "A number that rises with each new owner of a task. It is shown in the ring.",
   heartbeat: "A worker renews its lease, and hears whether it has been asked to stop.",
-  history: "Finished tasks. They hold no capacity, but their ids are still remembered.",
+  history: "Finished tasks. They hold no capacity, but their ids are remembered until a purge.",
   idempotent: "Doing it twice is as good as doing it once, so a retry is always safe.",
   inflight: "Lent to a worker. The ring is its lease draining; the number is its generation.",
   intent: "The row that remembers an accepted id and what was asked for under it.",
