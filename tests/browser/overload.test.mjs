@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { button, heading, journey, LAPTOP, load, PHONE, see } from "./support.mjs";
+import { button, heading, journey, LAPTOP, load, PHONE, see, standingStill } from "./support.mjs";
 
 const settled = (page) => page.locator(".view[aria-busy=false]").waitFor();
 
@@ -94,20 +94,18 @@ journey(
   },
 );
 
-// The engine is asked for no events at a time, so that the run lasts until it is stopped.
-const crawling = () =>
-  self.addEventListener("message", ({ data }) => {
-    if (data.method === "continueLoad") data.args[0] = 0;
-  });
-
-journey("a run shows its progress and can be stopped", { inWorker: crawling }, async (page) => {
-  await load(page, "#overload=storm");
-  await page.getByRole("progressbar").waitFor();
-  await button(page, "Stop").click();
-  await page.getByRole("progressbar").waitFor({ state: "detached" });
-  await button(page, "Run").click();
-  await page.getByRole("progressbar").waitFor();
-});
+journey(
+  "a run shows its progress and can be stopped",
+  { inWorker: standingStill },
+  async (page) => {
+    await load(page, "#overload=storm");
+    await page.getByRole("progressbar").waitFor();
+    await button(page, "Stop").click();
+    await page.getByRole("progressbar").waitFor({ state: "detached" });
+    await button(page, "Run").click();
+    await page.getByRole("progressbar").waitFor();
+  },
+);
 
 journey(
   "a link with bad settings, a newer version or no such experiment says so",

@@ -80,3 +80,9 @@ export const changingAnswers = (change) => `() => {
   const send = postMessage;
   self.postMessage = (answer) => { (${change})(answer); send(answer); };
 }`;
+
+/** For `inWorker`: each slice of a search or a simulation does nothing, so it lasts until stopped. */
+export const standingStill = () =>
+  self.addEventListener("message", ({ data }) => {
+    if (data.method.startsWith("continue")) data.args[0] = 0;
+  });

@@ -2,7 +2,17 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { atStep, button, gone, heading, journey, lastStep, open, see } from "./support.mjs";
+import {
+  atStep,
+  button,
+  gone,
+  heading,
+  journey,
+  lastStep,
+  open,
+  see,
+  standingStill,
+} from "./support.mjs";
 
 const script = (page) => page.getByRole("textbox", { name: "Script" });
 
@@ -173,8 +183,8 @@ journey(
 );
 
 journey(
-  "the search of the real design can be stopped, and ends with no violation",
-  {},
+  "the page goes on working during a search, which can be stopped",
+  { inWorker: standingStill },
   async (page) => {
     await open(page, "#design=real");
     await button(page, "Find a failure").click();
@@ -182,11 +192,15 @@ journey(
     await act(page, "shop", "Admit");
     await button(page, "Stop").click();
     await see(page, ".search", "Stopped");
-    await button(page, "Find a failure").click();
-    await page
-      .getByRole("dialog", { name: /No violation in [\d,]+ states/ })
-      .waitFor({ timeout: 100_000 });
-    await see(page, ".reached", "reached: resolve stale");
-    assert.equal(await page.getByText("not reached").count(), 0);
   },
 );
+
+journey("the search of the real design ends with no violation", {}, async (page) => {
+  await open(page, "#design=real");
+  await button(page, "Find a failure").click();
+  await page
+    .getByRole("dialog", { name: /No violation in [\d,]+ states/ })
+    .waitFor({ timeout: 100_000 });
+  await see(page, ".reached", "reached: resolve stale");
+  assert.equal(await page.getByText("not reached").count(), 0);
+});

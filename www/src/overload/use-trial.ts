@@ -24,7 +24,7 @@ export interface Trial {
 
 export function useTrial(settings: Settings, stopped: boolean): Trial {
   const { engine } = useSession();
-  const [trial, setTrial] = useState<Trial>({ current: false });
+  const [trial, setTrial] = useState<Omit<Trial, "current"> & { of?: Settings }>({});
   useEffect(() => {
     let wanted = !stopped;
     const update = (change: Partial<Trial>) => setTrial((trial) => ({ ...trial, ...change }));
@@ -33,11 +33,11 @@ export function useTrial(settings: Settings, stopped: boolean): Trial {
       while (wanted) {
         const { done, total, result } = await engine.ask("continueLoad", EVENTS_PER_SLICE);
         if (!wanted) return;
-        if (result) return setTrial({ report: result, current: true });
+        if (result) return setTrial({ report: result, of: settings });
         update({ progress: done / total });
       }
     };
-    update({ current: false, error: undefined, progress: wanted ? 0 : undefined });
+    update({ error: undefined, progress: wanted ? 0 : undefined });
     if (wanted)
       run().catch(
         ({ message }: Error) => wanted && update({ error: message, progress: undefined }),
@@ -46,5 +46,5 @@ export function useTrial(settings: Settings, stopped: boolean): Trial {
       wanted = false;
     };
   }, [engine, settings, stopped]);
-  return trial;
+  return { ...trial, current: trial.of === settings };
 }
