@@ -14,6 +14,9 @@ export interface Shown extends Place {
   frame: Frame;
 }
 
+/** Enough for the whole of any lesson. */
+const FRAMES_KEPT = 64;
+
 type Move = (from: Shown) => Promise<Place> | Place;
 
 /** Moves are taken in order, so no key press is lost while the engine answers an earlier one. */
@@ -21,14 +24,14 @@ export class Cursor {
   private moves: Move[] = [];
   private moving = false;
   private closed = false;
-  private ahead: { step: number; frame: Promise<Frame> } | undefined;
+  private frames = new Map<number, Promise<Frame>>();
 
   constructor(
     private engine: Engine,
     private shown: Shown,
     private show: (shown: Shown) => void,
   ) {
-    this.prepareNext();
+    this.prepareAhead();
   }
 
   /** Replaces any moves that still wait, so a drag never falls behind. */
@@ -61,16 +64,22 @@ export class Cursor {
     this.closed = true;
   }
 
-  /** Whoever has opened a run or taken a step will take the next, so it is made while they read. */
-  private prepareNext(): void {
-    const { step, overview } = this.shown;
-    if (step < overview.steps.length) this.frame(step + 1);
+  /** Makes frames while the learner reads. One at a time, so that no other question waits long. */
+  private async prepareAhead(): Promise<void> {
+    const { step: from, overview } = this.shown;
+    const to = Math.min(
+      overview.steps.length,
+      from + (overview.steps.length < FRAMES_KEPT ? FRAMES_KEPT : 1),
+    );
+    for (let step = from + 1; step <= to && !this.closed; step++) await this.frame(step);
   }
 
   private frame(step: number): Promise<Frame> | Frame {
     if (step === this.shown.step) return this.shown.frame;
-    if (this.ahead?.step !== step) this.ahead = { step, frame: this.engine.ask("frame", step) };
-    return this.ahead.frame;
+    if (this.frames.size > FRAMES_KEPT) this.frames.clear();
+    const frame = this.frames.get(step) ?? this.engine.ask("frame", step);
+    this.frames.set(step, frame);
+    return frame;
   }
 
   private async push(move: Move): Promise<void> {
@@ -86,7 +95,7 @@ export class Cursor {
         this.shown = { ...this.shown, step, beat: place.beat, frame: await this.frame(step) };
         if (this.closed) return;
         this.show(this.shown);
-        if (onward) this.prepareNext();
+        if (onward) this.prepareAhead();
       }
     } finally {
       this.moving = false;
