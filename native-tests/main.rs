@@ -15,7 +15,6 @@ mod help;
 mod kills;
 mod listing;
 mod load;
-mod log;
 #[cfg(unix)]
 mod manual;
 mod pipe;
@@ -31,5 +30,7 @@ mod support;
 mod tampering;
 mod threads;
 mod upkeep;
+#[cfg(unix)]
+mod wal;
 #[cfg(unix)]
 mod work;

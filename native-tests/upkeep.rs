@@ -142,8 +142,8 @@ fn an_export_beside_a_writer_is_whole_and_stands_alone() {
     drop(writer);
     assert_eq!(sandbox.files(), 1);
     assert_eq!(Queue::open(&elsewhere.db).unwrap().audit(), Ok(Audit::Ok));
-    assert_eq!(number(&elsewhere, "SELECT journal_mode = 'wal' FROM pragma_journal_mode"), 1);
     elsewhere.run("claim").expect(0, "claimed: first");
+    assert_eq!(number(&elsewhere, "SELECT journal_mode = 'wal' FROM pragma_journal_mode"), 1);
 }
 
 #[test]

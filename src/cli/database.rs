@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::crash::Mortal;
 use crate::command::{Command, Failure, Reply, Request};
 use crate::lab::Crash;
-use crate::queue::file;
 use crate::{Claim, Error, ErrorCode, Queue, Result, Settings};
 
 /// A shared commit ends once its claims hold this many bytes of payload and checkpoints.
@@ -65,21 +64,21 @@ impl Database {
     ) -> Result<T> {
         let outcome = self.connected(create).and_then(work);
         outcome.map_err(|error| {
-            // A connection remembers a damaged page, or a read-only file, after its repair.
-            if matches!(error.code, ErrorCode::Storage | ErrorCode::ForeignFile) {
+            let error = self.naming_the_file(error);
+            // A connection remembers a damaged page or a read-only file after its repair, and a
+            // deleted file after another has taken its name.
+            use ErrorCode::{ForeignFile, NoQueue, Storage};
+            if matches!(error.code, Storage | ForeignFile | NoQueue) {
                 self.queue = None;
             }
-            self.naming_the_file(error)
+            error
         })
     }
 
     fn connected(&mut self, create: bool) -> Result<&mut Queue<Mortal>> {
         match &mut self.queue {
             Some(queue) => Ok(queue),
-            unopened => {
-                let connection = file::connect(&self.path, create)?;
-                Ok(unopened.insert(Queue::over(Mortal::new(connection))))
-            }
+            unopened => Ok(unopened.insert(Queue::connect(&self.path, create, Mortal::new)?)),
         }
     }
 

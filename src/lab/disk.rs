@@ -12,13 +12,13 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use std::time::Duration;
 
 use rsqlite_vfs::{
-    AccessMode, LockLevel, OpenOptions, OpenRequest, OpenedFile, OsCallback, SQLiteIoMethods,
-    SQLiteVfs, SyncOptions, VfsFile, VfsResult, VfsStore,
+    AccessMode, DeviceCharacteristics, LockLevel, OpenOptions, OpenRequest, OpenedFile, OsCallback,
+    SQLiteIoMethods, SQLiteVfs, SyncOptions, VfsFile, VfsResult, VfsStore,
 };
 use rusqlite::{Connection, OpenFlags};
 
 use crate::Result;
-use crate::queue::file::with_statement_cache;
+use crate::queue::open::with_statement_cache;
 
 /// What SQLite appends to a database's name for each of its files.
 const SUFFIXES: [&str; 3] = ["", "-wal", "-journal"];
@@ -64,12 +64,8 @@ impl Clone for Disk {
 impl Disk {
     /// Only one connection at a time may use a disk.
     pub fn connect(&self) -> Result<Connection> {
-        self.connect_through(vfs())
-    }
-
-    fn connect_through(&self, vfs: &str) -> Result<Connection> {
         let connection =
-            Connection::open_with_flags_and_vfs(&self.name, OpenFlags::default(), vfs)?;
+            Connection::open_with_flags_and_vfs(&self.name, OpenFlags::default(), vfs())?;
         // With the file to itself, SQLite keeps the log's index on the heap, not in shared memory.
         connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
         Ok(with_statement_cache(connection))
@@ -116,7 +112,7 @@ impl Drop for Disk {
 struct File {
     written: Vec<u8>,
     synced: Vec<u8>,
-    /// What turns `synced` into `written`.
+    /// What the next sync will store.
     unsynced: Vec<Change>,
 }
 
@@ -181,9 +177,18 @@ impl VfsFile for Handle {
 
     fn sync(&mut self, _: SyncOptions) -> VfsResult<()> {
         #[cfg(not(target_family = "wasm"))]
-        faults::permit(faults::Access::Sync)?;
+        if let Err(error) = faults::permit(faults::Access::Sync) {
+            // As on Linux, the writes can still be read, but no later sync stores them.
+            lock(&self.0).unsynced.retain(|change| matches!(change, Change::Truncate { .. }));
+            return Err(error);
+        }
         self.settle();
         Ok(())
+    }
+
+    /// SQLite assumes this of real files too. Without it, each commit is padded to a whole sector.
+    fn device_characteristics(&self) -> DeviceCharacteristics {
+        DeviceCharacteristics::POWERSAFE_OVERWRITE
     }
 
     fn size(&self) -> VfsResult<u64> {

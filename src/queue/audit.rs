@@ -167,3 +167,14 @@ fn violations(executor: &mut dyn Executor, limits: Limits) -> Result<Vec<Violati
     }
     Ok(violations)
 }
+
+#[cfg(unix)]
+impl Invariant {
+    /// For a database whose settings and format are not known. An invariant whose query needs
+    /// the limits, or a column that the file lacks, is not seen to be broken.
+    pub(super) fn is_seen_broken(&self, executor: &mut dyn Executor) -> bool {
+        use super::executor::Query;
+        let breaches = Statement { name: self.name, sql: self.breaches };
+        matches!(executor.first(breaches, &[], |_| Ok(())), Ok(Some(())))
+    }
+}

@@ -7,7 +7,7 @@ use rusqlite::{Connection, StatementStatus};
 use serde_json::{Value, json};
 
 use super::executor::{Args, Executor, OnRow, Statement};
-use super::{Queue, Result, file};
+use super::{Queue, Result, open};
 use crate::command::Request;
 
 struct Counting {
@@ -69,7 +69,7 @@ fn new_queue() -> Queue<Counting> {
 }
 
 fn queue_with(order: &str, tenant_slots: u64) -> Queue<Counting> {
-    let connection = file::with_statement_cache(Connection::open_in_memory().unwrap());
+    let connection = open::with_statement_cache(Connection::open_in_memory().unwrap());
     let mut queue = Queue::over(Counting { connection, steps: 0, extras: BTreeSet::new() });
     let init = json!({
         "op": "init", "clock": "logical", "lease": 5, "order": order,

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lock::LOCK_PATIENCE;
+use super::lock::LOCK_TIMEOUT;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -29,7 +29,7 @@ pub enum ErrorCode {
     BackwardTick,
     /// `init` with other settings than the queue was created with.
     SettingsDiffer,
-    /// The file is missing, or `init` has not run on it.
+    /// The file is missing, was deleted or replaced while in use, or `init` has not run on it.
     NoQueue,
     /// The file belongs to some other program.
     ForeignFile,
@@ -57,6 +57,16 @@ impl Error {
         Self::new(ErrorCode::InvalidInput, message)
     }
 
+    pub(super) fn storage(cause: impl std::fmt::Display) -> Self {
+        Self::new(ErrorCode::Storage, format!("storage failed: {cause}"))
+    }
+
+    pub(super) fn busy() -> Self {
+        let seconds = LOCK_TIMEOUT.as_secs();
+        let message = format!("another connection has held the write lock for over {seconds} s");
+        Self::new(ErrorCode::Busy, message)
+    }
+
     pub(super) fn not_a_database() -> Self {
         Self::new(
             ErrorCode::ForeignFile,
@@ -68,18 +78,9 @@ impl Error {
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Self {
         match error.sqlite_error_code() {
-            Some(rusqlite::ErrorCode::DatabaseBusy) => Self::new(
-                ErrorCode::Busy,
-                format!(
-                    "another connection has held the write lock for over {} s",
-                    LOCK_PATIENCE.as_secs()
-                ),
-            ),
+            Some(rusqlite::ErrorCode::DatabaseBusy) => Self::busy(),
             Some(rusqlite::ErrorCode::NotADatabase) => Self::not_a_database(),
-            _ => {
-                let cause = cause(&error).map_or_else(|| error.to_string(), String::from);
-                Self::new(ErrorCode::Storage, format!("storage failed: {cause}"))
-            }
+            _ => cause(&error).map_or_else(|| Self::storage(&error), Self::storage),
         }
     }
 }

@@ -7,8 +7,9 @@ use std::path::Path;
 use rusqlite::named_params;
 
 use super::executor::{Executor, Query, sql};
+use super::files::beside;
 use super::transaction::Commit;
-use super::{Error, ErrorCode, Queue, Result, file, init};
+use super::{Error, ErrorCode, Queue, Result};
 
 sql! {
     COPY = "copy_queue", "Write one consistent view, without holding up writers.", "VACUUM INTO :path";
@@ -21,7 +22,7 @@ impl<E: Executor> Queue<E> {
     /// # Errors
     /// If `to` exists or its folder does not, inside [`Queue::together`], or on a storage failure.
     pub fn export(&mut self, to: impl AsRef<Path>) -> Result<u64> {
-        self.settings_last_seen()?;
+        self.check_files(false)?;
         if !matches!(self.commit, Commit::Own) {
             return Err(Error::invalid("export cannot share a commit"));
         }
@@ -35,10 +36,9 @@ impl<E: Executor> Queue<E> {
             .map_err(|error| Error::invalid(format!("`{shown}` is not a usable path: {error}")))?;
         // SQLite would play the log of an earlier database of that name into the copy.
         for suffix in ["", "-wal", "-journal"] {
-            let mut name = to.as_ref().as_os_str().to_owned();
-            name.push(suffix);
-            if Path::new(&name).symlink_metadata().is_ok() {
-                return Err(taken(name.as_ref()));
+            let name = beside(to.as_ref(), suffix);
+            if name.symlink_metadata().is_ok() {
+                return Err(taken(&name));
             }
         }
         let folder = target.parent().unwrap_or(&target);
@@ -53,8 +53,8 @@ impl<E: Executor> Queue<E> {
         self.executor
             .execute(COPY, named_params! { ":path": path })
             .map_err(|error| Error::new(error.code, format!("cannot write {shown}: {error}")))?;
-        // A copy does not inherit the journal mode.
-        init::use_wal(&mut file::connect(copy.path(), false)?)?;
+        // The copy is not in WAL mode until its first write. That is how `recovery` knows that a
+        // WAL beside a restored copy belongs to the database which it replaced.
         copy.as_file().sync_all().map_err(failed)?;
         let copy = copy.persist_noclobber(&target).map_err(|refusal| failed(refusal.error))?;
         if cfg!(unix) {

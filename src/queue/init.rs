@@ -7,6 +7,7 @@ use web_time::Instant;
 
 use super::clock::{Reading, with_units};
 use super::executor::{Executor, Query, Statement, sql};
+use super::files::Files;
 use super::lock::wait_for_lock;
 use super::recognise::{
     APPLICATION_ID, FORMAT_VERSION, configure_connection, read_document, read_settings,
@@ -69,6 +70,7 @@ impl<E: Executor> Queue<E> {
     fn create_if_empty(&mut self, wanted: &Settings) -> Result<Option<Settings>> {
         let tick = self.next_tick.take();
         wanted.check()?;
+        self.files.as_mut().map_or(Ok(()), Files::before_reading)?;
         let start = Reading { tick: 0, skew: 0 }.advance(wanted.clock, tick, &self.system_clock)?;
         // Look before the first pragma: switching to WAL would change somebody else's file.
         if let Some(existing) = read_settings(&mut self.executor)? {

@@ -1,5 +1,7 @@
 //! The durable core. Each operation lives in one file, next to the SQL that it runs.
 
+#![forbid(unsafe_code)]
+
 mod admit;
 mod attempt;
 mod audit;
@@ -18,18 +20,21 @@ pub(crate) mod executor;
 #[cfg(not(target_family = "wasm"))]
 mod export;
 mod fail;
-pub(crate) mod file;
+pub(crate) mod files;
 mod heartbeat;
 mod init;
 pub(crate) mod input;
 mod inspect;
 mod ledger;
 mod lock;
+pub(crate) mod open;
 mod page;
 mod policy;
 mod purge;
 mod quarantine;
 mod recognise;
+#[cfg(unix)]
+mod recovery;
 mod resolve;
 mod settings;
 #[cfg(not(target_family = "wasm"))]
@@ -39,8 +44,6 @@ mod stats;
 mod task;
 mod time_alone;
 mod transaction;
-#[cfg(not(target_family = "wasm"))]
-pub(crate) mod vfs;
 
 pub use admit::{Admission, NewTask, Part};
 pub use audit::{Audit, INVARIANTS, Invariant, Violation};
@@ -80,6 +83,8 @@ use rusqlite::Connection;
 /// Times are *ticks*: milliseconds on the wall clock, or plain counts on the logical clock.
 pub struct Queue<E = Connection> {
     executor: E,
+    /// Absent for a queue in memory.
+    files: Option<files::Files>,
     /// Read from the database on first use, and again when `revision` is not the file's.
     settings: Option<Settings>,
     revision: u64,
@@ -95,6 +100,7 @@ impl<E: Executor> Queue<E> {
     pub(crate) fn over(executor: E) -> Self {
         Self {
             executor,
+            files: None,
             settings: None,
             revision: 0,
             system_clock: Box::new(clock::system_millis),

@@ -2,6 +2,8 @@
 
 use super::clock::Reading;
 use super::executor::{Executor, Query, Statement, sql};
+use super::files::wal_limit_bytes;
+use super::transaction::Commit;
 use super::{Durability, Error, ErrorCode, Queue, Result, Settings};
 
 /// The version of the file format, kept in SQLite's `user_version`.
@@ -27,30 +29,40 @@ impl<E: Executor> Queue<E> {
     /// # Errors
     /// If the database is not a queue.
     pub fn settings(&mut self) -> Result<&Settings> {
-        let settings = loaded(&mut self.settings, &mut self.executor)?;
+        self.check_files(false)?;
+        let settings = self.settings.as_mut().expect("checking the files loads the settings");
         let (_, revision) = Reading::load(&mut self.executor)?;
         keep_up(settings, &mut self.revision, revision, &mut self.executor)?;
         Ok(settings)
     }
 
+    /// The settings as this handle last read them. The first call also sets up the connection.
     pub(crate) fn settings_last_seen(&mut self) -> Result<&Settings> {
-        Ok(loaded(&mut self.settings, &mut self.executor)?)
+        match &mut self.settings {
+            Some(settings) => Ok(settings),
+            unread => {
+                let settings = read_settings(&mut self.executor)?.ok_or_else(|| {
+                    let message = "there is no queue here yet: create it with init";
+                    Error::new(ErrorCode::NoQueue, message)
+                })?;
+                configure_connection(&mut self.executor, settings.durability)?;
+                if let (Some(files), Durability::Full) = (&self.files, settings.durability) {
+                    files.sync_wal()?;
+                }
+                Ok(unread.insert(settings))
+            }
+        }
     }
-}
 
-/// Fills `cache` on first use.
-pub(super) fn loaded<'a>(
-    cache: &'a mut Option<Settings>,
-    executor: &mut dyn Executor,
-) -> Result<&'a mut Settings> {
-    match cache {
-        Some(settings) => Ok(settings),
-        None => {
-            let settings = read_settings(executor)?.ok_or_else(|| {
-                Error::new(ErrorCode::NoQueue, "there is no queue here yet: create it with init")
-            })?;
-            configure_connection(executor, settings.durability)?;
-            Ok(cache.insert(settings))
+    /// Prepares for a transaction. Inside a shared commit that has been done already.
+    pub(super) fn check_files(&mut self, writes: bool) -> Result<()> {
+        let durability = self.settings_last_seen()?.durability;
+        match (&mut self.files, &self.commit) {
+            (Some(files), Commit::Own) if writes => {
+                files.before_writing(&mut self.executor, durability)
+            }
+            (Some(files), Commit::Own) => files.before_reading(),
+            _ => Ok(()),
         }
     }
 }
@@ -101,5 +113,8 @@ pub(super) fn configure_connection(
         Durability::Full => [SYNC_EACH_COMMIT, REALLY_SYNC, SHORT_LOG],
         Durability::Process => [SYNC_AT_CHECKPOINTS, REALLY_SYNC, LONG_LOG],
     };
-    pragmas.into_iter().try_for_each(|pragma| executor.execute(pragma, &[]).map(drop))
+    // When a WAL that has grown past this limit starts over, SQLite shrinks its file.
+    let sql = format!("PRAGMA journal_size_limit = {}", wal_limit_bytes(durability));
+    let mut pragmas = pragmas.into_iter().chain([Statement { name: "shrink_wal", sql: &sql }]);
+    pragmas.try_for_each(|pragma| executor.execute(pragma, &[]).map(drop))
 }

@@ -122,8 +122,9 @@ impl<E: Executor> Queue<E> {
         body: &mut dyn FnMut(&mut Transaction<'_>) -> Result<()>,
     ) -> Result<()> {
         let asked = self.next_tick.take();
-        let settings = recognise::loaded(&mut self.settings, &mut self.executor)?;
         let writes = operation.is_some() || asked.is_some();
+        self.check_files(writes)?;
+        let settings = self.settings.as_mut().expect("checking the files loads the settings");
         let mut timed = |executor: &mut dyn Executor| {
             // The clock is read under the lock, so time follows the order of the commits.
             let (stored, revision) = Reading::load(executor)?;
@@ -188,7 +189,7 @@ impl<E: Executor> Queue<E> {
         if !matches!(self.commit, Commit::Own) {
             return Err(Error::invalid("`together` cannot be nested"));
         }
-        self.settings_last_seen()?;
+        self.check_files(true)?;
         self.executor.execute(BEGIN, &[])?;
         self.commit = Commit::Shared;
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| operations(self)));

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, TransactionBehavior, params};
 use serde::Serialize;
 
-use crate::queue::file;
+use crate::queue::open;
 use crate::{Error, Result};
 
 const SCHEMA: &str = "
@@ -70,7 +70,7 @@ impl Publisher {
     }
 
     fn connected<T>(&self, work: impl FnOnce(&mut Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let mut connection = file::connect(&self.path, true)?;
+        let (mut connection, _) = open::connect(&self.path, true)?;
         connection.execute_batch(SCHEMA).and_then(|()| work(&mut connection)).map_err(|error| {
             let message = format!("the publisher, {}: {error}", self.path.display());
             Error::new(Error::from(error).code, message)

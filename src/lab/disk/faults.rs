@@ -1,13 +1,13 @@
 //! What a real disk does on a bad day: it refuses an access, or loses power halfway through one.
 
 use std::cell::RefCell;
-use std::sync::Once;
 
 use oorandom::Rand32;
 use rsqlite_vfs::{VfsError, VfsErrorCode, VfsResult};
 use rusqlite::Connection;
 
-use super::{Change, Disk, File};
+use super::{Change, Disk, FILES, File, lock};
+use crate::queue::files::rewrite_wal;
 use crate::{Queue, Result};
 
 const SECTOR_BYTES: usize = 512;
@@ -75,12 +75,18 @@ pub fn connection(queue: &mut Queue) -> &mut Connection {
 }
 
 impl Disk {
-    /// The library's own queue on this disk, with its own file layer and nothing of the lab in between.
+    /// The library's own queue on this disk, with nothing of the lab in between. A WAL that a
+    /// crash left behind is rewritten first, as it is for a real file.
     pub fn queue(&self) -> Result<Queue> {
-        const NAME: &str = "spillgate-over-simulated-disk";
-        static REGISTER: Once = Once::new();
-        REGISTER.call_once(|| crate::queue::vfs::register(NAME, Some(super::vfs())));
-        self.connect_through(NAME).map(Queue::over)
+        let wal = lock(&FILES).get(&format!("{}-wal", self.name)).cloned();
+        let has_frames = wal.is_some_and(|wal| !lock(&wal.0).written.is_empty());
+        let connection = self.connect()?;
+        let application_id =
+            || connection.pragma_query_value(None, "application_id", |id| id.get(0));
+        if has_frames && application_id().is_ok_and(|id: i32| id != 0) {
+            rewrite_wal(&connection)?;
+        }
+        Ok(Queue::over(connection))
     }
 
     /// One of the things that a power cut may leave.

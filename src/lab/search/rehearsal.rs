@@ -9,7 +9,7 @@ use crate::command::{Command, Reply, Request};
 use crate::lab::host::failure;
 use crate::lab::probe::{Course, Probe};
 use crate::lab::{Answer, Design, Fault, Halfway, Host};
-use crate::queue::file::with_statement_cache;
+use crate::queue::open::with_statement_cache;
 use crate::{Queue, Result};
 
 /// The clock is left out: the world has the tick, and the row only lags behind it. So is what only

@@ -1,5 +1,6 @@
 //! The disk starts to refuse at each access of each command in turn, and then recovers.
 
+use serde_json::json;
 use spillgate::lab::Disk;
 use spillgate::lab::faults::{Access, Trouble, connection, intercept};
 
@@ -59,5 +60,22 @@ fn a_refused_access_names_its_cause_and_the_same_handle_goes_on() {
         let failures: usize = (0..size("WORKLOADS", 1)).map(|seed| run(seed as u64, trouble)).sum();
         println!("{}: {failures} failed commands", trouble.2);
         assert!(failures > 0, "{trouble:?} never struck");
+    }
+}
+
+#[test]
+fn no_reply_rests_on_a_commit_whose_sync_failed() {
+    let admit = |id| json!({ "op": "admit", "id": id, "tenant": "t", "payload": "x" });
+    let disk = Disk::default();
+    let mut queue = disk.queue().unwrap();
+    assert_eq!(apply(&mut queue, &json!({ "op": "init" }))["status"], "created");
+    let fail_sync = |access| (access == Access::Sync).then_some(Trouble::Io);
+    assert_eq!(intercept(fail_sync, || apply(&mut queue, &admit("a")))["code"], "storage");
+
+    let after_crash = disk.clone();
+    let mut queue = after_crash.queue().unwrap();
+    for (id, status) in [("a", "replay"), ("b", "accepted")] {
+        assert_eq!(apply(&mut queue, &admit(id))["status"], status);
+        assert_eq!(recovered(&after_crash.after_power_cut(), id), rows(&mut queue));
     }
 }

@@ -4,10 +4,11 @@ use std::path::Path;
 
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
-use web_time::Instant;
 
 use super::error::DAMAGED;
-use super::lock::wait_for_lock;
+use super::executor::Executor;
+use super::files::{Files, beside};
+use super::lock::BusyHandler;
 use super::recognise::APPLICATION_ID;
 use super::{Error, ErrorCode, Queue, Result, Settings};
 
@@ -22,17 +23,17 @@ impl Queue {
     /// If the queue exists with other settings, or as for [`Queue::open`].
     pub fn create(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
         settings.check()?;
-        let mut queue = Self::over(connect(path.as_ref(), true)?);
+        let mut queue = Self::connect(path.as_ref(), true, |connection| connection)?;
         queue.init(settings)?;
         Ok(queue)
     }
 
-    /// Opens an existing queue.
+    /// Opens an existing queue. A file from an earlier release is upgraded to this one's format.
     ///
     /// # Errors
     /// If the file is missing, is not a queue, or comes from a later release. It is left as it was.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        let mut queue = Self::over(connect(path.as_ref(), false)?);
+        let mut queue = Self::connect(path.as_ref(), false, |connection| connection)?;
         queue.settings()?;
         Ok(queue)
     }
@@ -53,7 +54,19 @@ pub(crate) fn with_statement_cache(connection: Connection) -> Connection {
     connection
 }
 
-pub(crate) fn connect(path: &Path, create: bool) -> Result<Connection> {
+impl<E: Executor> Queue<E> {
+    /// A handle that runs its SQL through the executor which `wrap` makes of the connection.
+    pub(crate) fn connect(
+        path: &Path,
+        create: bool,
+        wrap: impl FnOnce(Connection) -> E,
+    ) -> Result<Self> {
+        let (connection, files) = connect(path, create)?;
+        Ok(Self { files: Some(files), ..Self::over(wrap(connection)) })
+    }
+}
+
+pub(crate) fn connect(path: &Path, create: bool) -> Result<(Connection, Files)> {
     let shown = path.display();
     // Absolute, so that SQLite takes `:memory:` and `file:…` for the file names that they are.
     let path = std::path::absolute(path)
@@ -76,32 +89,26 @@ pub(crate) fn connect(path: &Path, create: bool) -> Result<Connection> {
     }
     let mut flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     flags.set(OpenFlags::SQLITE_OPEN_CREATE, create);
-    #[cfg(target_family = "wasm")]
+    // This creates the file, but reads nothing from it yet.
     let mut connection = Connection::open_with_flags(&path, flags)?;
-    #[cfg(not(target_family = "wasm"))]
-    let mut connection = Connection::open_with_flags_and_vfs(&path, flags, super::vfs::system())?;
-    let mut since = Instant::now();
-    connection.busy_handler(Some(move |tries| {
-        if tries == 0 {
-            since = Instant::now();
-        }
-        wait_for_lock(since)
-    }))?;
+    // SQLite keeps the WAL beside the file itself, not beside a link to it.
+    let path = path.canonicalize().map_err(Error::storage)?;
+    let files = Files::new(&path, BusyHandler::install(&mut connection)?)?;
+    #[cfg(unix)]
+    super::recovery::recover(&path)?;
     refuse_half_a_page(&path, &connection)?;
-    Ok(with_statement_cache(connection))
+    Ok((with_statement_cache(connection), files))
 }
 
 /// SQLite notices a missing page, but fills half a page with zeros and goes on.
 fn refuse_half_a_page(path: &Path, connection: &Connection) -> Result<()> {
     let length = |path: &Path| path.metadata().map_or(0, |file| file.len());
-    let mut log = path.as_os_str().to_owned();
-    log.push("-wal");
     // A checkpoint that was cut short leaves half a page too, and the log has the rest.
-    if length(log.as_ref()) > 0 || length(path).is_multiple_of(SMALLEST_PAGE_BYTES) {
+    if length(&beside(path, "-wal")) > 0 || length(path).is_multiple_of(SMALLEST_PAGE_BYTES) {
         return Ok(());
     }
     match connection.pragma_query_value(None, "application_id", |row| row.get(0))? {
-        APPLICATION_ID => Err(Error::new(ErrorCode::Storage, format!("storage failed: {DAMAGED}"))),
+        APPLICATION_ID => Err(Error::storage(DAMAGED)),
         _ => Ok(()),
     }
 }
