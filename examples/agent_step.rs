@@ -83,7 +83,7 @@ fn ask(job: &Job<'_>, url: &str, step: &str, prompt: &str) -> Fallible<Result<St
         return Ok(Err(ending));
     }
     if job.dispatch(step)? != Dispatch::Dispatched {
-        return Ok(Err(Report::deferred(Duration::ZERO)));
+        return Ok(Err(Report::deferred(Duration::ZERO).free()));
     }
     let request = minreq::post(url)
         .with_header("Idempotency-Key", format!("{}-{step}", job.task.operation_key))

@@ -19,7 +19,7 @@ fn every_command_of_the_language_is_a_subcommand() {
 fn help_puts_every_visible_command_under_a_heading() {
     let help = Ran::from(process::Command::new(program()).arg("--help").output().unwrap());
     help.expect(0, "<COMMAND>\n\nSend work:\n  init ").expect(0, "Budgets:\n  fund ");
-    for op in Command::VARIANTS.iter().filter(|&&op| op != "redrive_all") {
+    for op in Command::VARIANTS.iter().filter(|op| !op.starts_with("redrive_")) {
         help.expect(0, &format!("\n  {op} "));
     }
 }

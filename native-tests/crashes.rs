@@ -35,6 +35,16 @@ const LIFE: &str = "
     claim      | claim                                                 | claimed     | empty
     fail       | fail --id b --generation 6 --class unknown            | quarantined | stale
     reconcile  | reconcile --id b --generation 6 --outcome done        | done        | stale
+    keep_evidence | keep_evidence B1 --output receipt                  | kept        | exists
+    admit      | admit --id e --tenant t --payload abc                 | accepted    | replay
+    claim      | claim                                                 | claimed     | empty
+    reserve    | reserve --id e --generation 1 --call p --cost x=1     | reserved    | replay
+    dispatch   | dispatch --id e --generation 1 --call p               | dispatched  | already_dispatched
+    settle     | settle --id e --generation 1 --call p --outcome failed | settled    | replay
+    correct_estimates | correct_estimates --account x --amount 0       | corrected   | corrected
+    fail       | fail --id e --generation 1 --class permanent          | failed      | stale
+    redrive    | redrive --failed                                      | redriven    | redriven
+    cancel     | cancel --id e                                         | cancelled   | finished
     admit      | admit --id c --tenant t --payload abc                 | accepted    | replay
     claim      | claim                                                 | claimed     | empty
     resolve    | resolve --id c --generation 1 --tick 5                | done        | stale

@@ -27,7 +27,7 @@ fn an_attempt_says_what_became_of_its_task() {
         claim --tick 5                                                => 0 checkpoints    s
         fail --id a --generation 2 --class TRANSIENT --retry-after 4  => 0 due again at tick 9
         inspect --id a                                                => 0 due            at tick 9
-        claim --tick 9                                                => 0 attempt        2
+        claim --tick 9                                                => 0 attempt        3
         fail --id a --generation 3 --class transient --error busy     => 0 (attempts_exhausted)
         list --reason attempts_exhausted                              => 0 error: busy
         redrive --reason unknown_outcome                              => 0 no task is quarantined for this

@@ -29,6 +29,7 @@ mod storage;
 mod support;
 mod tampering;
 mod threads;
+mod upgrade;
 mod upkeep;
 #[cfg(unix)]
 mod wal;

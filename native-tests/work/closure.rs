@@ -272,9 +272,9 @@ fn bad_options_are_errors() {
 }
 
 #[test]
-fn a_running_worker_follows_new_settings_and_purges_by_itself() {
+fn a_running_worker_follows_new_settings_and_purges_if_asked() {
     let sandbox = backlog(3, "");
-    let worker = worker(&sandbox, Options::default());
+    let worker = worker(&sandbox, Options { purge: true, ..Options::default() });
     let stop = worker.stop_handle();
     let running = thread::spawn(|| worker.run(|job| Report::done(job.max_result.to_string())));
     wait_until("the backlog is done", || sandbox.snapshot().effects == 3);
@@ -285,5 +285,79 @@ fn a_running_worker_follows_new_settings_and_purges_by_itself() {
     sandbox.run("configure --replay-window 1ms").expect(0, "configured");
     wait_until("all are purged", || sandbox.snapshot().intents == 0);
     stop.stop();
-    assert_eq!(running.join().unwrap().unwrap().tally.done, 4);
+    let tally = running.join().unwrap().unwrap().tally;
+    assert_eq!((tally.done, tally.purged), (4, 4));
+}
+
+#[test]
+fn a_worker_that_purges_waits_after_the_clock_has_jumped() {
+    let sandbox = backlog(2, "");
+    let (worker, clock) = on_a_test_clock(&sandbox, Options { purge: true, ..draining(1) });
+    let handle = worker.stop_handle();
+    let mut looks_after_jump = 0;
+    sandbox.run("admit --id far --tenant t --payload x --delay 99d").expect(0, "accepted");
+    let observe = |event: Event<'_>| match event {
+        Event::Ended(ended) if ended.token.id == "t1" => {
+            _ = clock.fetch_add(30 * 86_400_000, SeqCst)
+        }
+        Event::Progress { tally, .. } if tally.done == 2 => {
+            looks_after_jump += 1;
+            // The worker looks 40 times a second at most, and would purge once a second.
+            (looks_after_jump == 60).then(|| handle.stop());
+        }
+        _ => {}
+    };
+    assert_eq!(worker.run_observed(|_| Report::done("paid"), observe).unwrap().tally.purged, 0);
+}
+
+#[test]
+fn an_observer_that_stalls_delays_no_heartbeat() {
+    let sandbox = backlog(1, "--lease 2s");
+    let is_resolved = || sandbox.task("t0").state == State::Done;
+    let work = |job: &Job<'_>| {
+        wait_until("the first lease is over", || sandbox.queue().now().unwrap() > job.task.lease);
+        Report::done("")
+    };
+    let stall = |_: Event<'_>| wait_until("the task is done", is_resolved);
+    assert_eq!(worker(&sandbox, draining(1)).run_observed(work, stall).unwrap().tally.done, 1);
+}
+
+#[test]
+fn a_result_that_is_too_long_is_never_done() {
+    let sandbox = backlog(1, "--max-payload 200");
+    let summary = worker(&sandbox, draining(1)).run(|_| Report::done("x".repeat(201))).unwrap();
+    assert_eq!(
+        (summary.tally.done, sandbox.task("t0").reason),
+        (0, Some(Reason::UnstorableResult))
+    );
+}
+
+#[test]
+fn a_deferral_holds_back_only_its_own_task() {
+    let sandbox = backlog(3, "");
+    let worker = worker(&sandbox, Options::default());
+    let handle = worker.stop_handle();
+    let summary = worker.run(|job| match job.task.payload.as_str() {
+        "t0" => Report::deferred(Duration::from_secs(3600)),
+        "t1" => Report::done(""),
+        _ => {
+            handle.stop();
+            Report::done("")
+        }
+    });
+    assert_eq!(summary.unwrap().tally.done, 2);
+}
+
+#[test]
+fn a_task_that_is_deferred_for_ever_keeps_a_bounded_history_and_ledger() {
+    let sandbox = backlog(1, "").funded(1);
+    let cost = Cost::from([("usd".into(), 1)]);
+    let summary =
+        worker(&sandbox, Options { cost, ..draining(1) }).run(|job| match job.task.attempt {
+            30 => Report::done(""),
+            _ => Report::deferred(Duration::ZERO).free(),
+        });
+    assert_eq!(summary.unwrap().tally.deferred, 29);
+    let task = sandbox.details("t0");
+    assert_eq!((task.history.len(), task.calls.len()), (20, 20));
 }

@@ -134,7 +134,7 @@ fn the_overnight_guide_survives_a_kill() {
     let expected: Vec<_> = (1..=PROMPTS).map(|number| format!("PROMPT {number} É")).collect();
     assert_eq!(answers.lines().map(result).collect::<Vec<_>>(), expected);
 
-    let unsettled = CallFilter { id: None, unsettled: true };
+    let unsettled = CallFilter { unsettled: true, ..CallFilter::default() };
     let cut_off = sandbox.queue().calls(unsettled, Page::default()).unwrap().calls;
     assert!((1..=8).contains(&cut_off.len()), "{cut_off:?}");
     provider.check_bill(&sandbox, cut_off.len() as u64, 6000);

@@ -3,7 +3,9 @@
 mod cancellation;
 mod closure;
 mod command;
+mod evidence;
 mod examples;
+mod failures;
 mod money;
 mod stopping;
 
@@ -11,7 +13,7 @@ use std::fs::File;
 use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
-use spillgate::{Account, Audit, Balance, Inspect, NewTask, Queue, State, TaskRecord};
+use spillgate::{Account, Audit, Balance, Inspect, NewTask, Queue, State, TaskDetails, TaskRecord};
 
 use crate::support::{Ran, Sandbox, wait_until};
 
@@ -33,8 +35,12 @@ impl Sandbox {
     }
 
     fn task(&self, id: &str) -> TaskRecord {
+        self.details(id).record
+    }
+
+    fn details(&self, id: &str) -> TaskDetails {
         match self.queue().inspect(id).unwrap() {
-            Inspect::Found(details) => details.record,
+            Inspect::Found(details) => *details,
             Inspect::NotFound => panic!("no task {id}"),
         }
     }
@@ -57,7 +63,7 @@ impl Sandbox {
 
     /// To a process that looks on, this is what a night's sleep does.
     fn skip_eight_hours(&self) {
-        self.sql().execute("UPDATE clock SET skew = skew + 28800000", []).unwrap();
+        self.sql().execute("UPDATE clock SET tick = tick + 28800000", []).unwrap();
     }
 
     fn start(&self, command: &mut Command) -> Running {

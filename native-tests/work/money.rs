@@ -5,7 +5,7 @@ use spillgate::{CallOutcome, Claim, Cost, NewCall, State, Terms};
 
 use super::{backlog, wait_until};
 
-fn reporting(report: &str, exit: u8) -> String {
+pub fn reporting(report: &str, exit: u8) -> String {
     format!(r#"printf '%s' '{report}' > "$SPILLGATE_REPORT"; exit {exit}"#)
 }
 
@@ -20,7 +20,12 @@ fn what_is_booked_for_an_estimate_of_ten() {
         ("", 65, 10, 0, "booked at the estimate"),
         ("", 75, 10, 0, "booked at the estimate"),
         (r#"{"cost": 0}"#, 75, 0, 0, "attempts_exhausted"),
-        (r#"{"retry_after": "1ms"}"#, 75, 0, 0, "attempts_exhausted"),
+        (r#"{"cost": {"usd": 3.0}}"#, 0, 3, 0, "1 done"),
+        (r#"{"cost": 1.2e1}"#, 0, 12, 0, "1 done"),
+        (r#"{"retry_after": "1ms"}"#, 75, 10, 0, "10 of it estimated"),
+        (r#"{"retry_after": 0, "cost": 0}"#, 75, 0, 0, "attempts_exhausted"),
+        (r#"{"retry_after": 30}"#, 75, 10, 0, r#"expected a unit: "30s" or "30ms""#),
+        (r#"{"retry_after": 1.5}"#, 75, 10, 0, r#"expected a unit: "1.5s" or "1.5ms""#),
         (r#"{"retry_after": "1ms", "cost": 2}"#, 75, 2, 0, "attempts_exhausted"),
         ("", 1, 0, 10, "usd=10 still reserved"),
         (r#"{"cost": 4}"#, 1, 4, 0, "unknown_outcome"),
@@ -32,7 +37,8 @@ fn what_is_booked_for_an_estimate_of_ten() {
         ("{\"cost\":", 0, 0, 10, "not a JSON object"),
     ] {
         let sandbox = backlog(1, "--max-attempts 1").funded(20);
-        sandbox.drain("--cost usd=10", &reporting(report, exit)).expect(0, said);
+        let worker_exit = if exit == 0 { 0 } else { 4 };
+        sandbox.drain("--cost usd=10", &reporting(report, exit)).expect(worker_exit, said);
         let account = sandbox.account("usd");
         assert_eq!((account.spent, account.reserved), (spent, reserved), "{report} exit {exit}");
         assert_eq!(sandbox.task("t0").state == State::Done, exit == 0, "{report}");
@@ -40,13 +46,15 @@ fn what_is_booked_for_an_estimate_of_ten() {
 }
 
 #[test]
-fn a_wait_is_ticks_as_a_number_and_a_header_or_a_duration_as_text() {
+fn a_wait_is_a_header_or_a_duration_with_a_unit() {
     let in_an_hour = std::time::SystemTime::now() + std::time::Duration::from_secs(3600);
     let date = format!("\"{}\"", httpdate::fmt_http_date(in_an_hour));
     for (value, waits) in [
         ("\"30\"", 30_000..=30_000),
         ("\"2m\"", 120_000..=120_000),
-        ("45000", 45_000..=45_000),
+        ("\"45000.5ms\"", 45_001..=45_001),
+        ("\"1m30s\"", 90_000..=90_000),
+        ("\"30.000000000000004s\"", 30_000..=30_001),
         (&date, 3_500_000..=3_600_000),
     ] {
         let sandbox = backlog(2, "");
@@ -68,11 +76,15 @@ fn a_run_of_bad_reports_stops_the_worker_and_keeps_the_results() {
 }
 
 #[test]
-fn a_deferral_uses_no_attempt_and_no_money() {
-    let sandbox = backlog(1, "--max-attempts 1").funded(10);
-    let defer = reporting(r#"{"defer": true, "retry_after": "1ms"}"#, 75);
-    let script = format!("[ $SPILLGATE_GENERATION = 3 ] && exit; {defer}");
-    sandbox.drain("--cost usd=10", &script).expect(0, "1 done, 2 deferred");
+fn a_deferral_uses_no_attempt_and_is_free_only_if_it_says_so() {
+    for (cost, spent) in [("0", 10), ("null", 30)] {
+        let sandbox = backlog(1, "--max-attempts 1").funded(30);
+        let defer =
+            reporting(&format!(r#"{{"defer": true, "retry_after": "1ms", "cost": {cost}}}"#), 75);
+        let script = format!("[ $SPILLGATE_ATTEMPT = 3 ] && exit; {defer}");
+        sandbox.drain("--cost usd=10", &script).expect(0, "1 done, 2 deferred");
+        assert_eq!(sandbox.account("usd").spent, spent);
+    }
 }
 
 #[test]
@@ -116,5 +128,35 @@ fn money_is_waited_for_only_while_its_holder_lives() {
             sandbox.skip_eight_hours();
             worker.finish().expect(3, "insufficient budget");
         }
+    }
+}
+
+#[test]
+fn throttled_calls_with_no_cost_use_up_the_budget_until_they_are_corrected() {
+    let sandbox = backlog(1, "--max-attempts 6").funded(20);
+    let script = format!("echo >> calls; {}", reporting(r#"{"retry_after": "1ms"}"#, 75));
+    sandbox.drain("--cost usd=10", &script).expect(3, "insufficient budget");
+    sandbox.bash("wc -l < calls").expect(0, "2");
+    sandbox.session(
+        "
+        calls --estimated                                                      => 0 usd=10 (estimate)
+        list                                                                   => 0 usd=20 (estimate)
+        settle --id t0 --generation 1 --call launch --outcome failed --cost usd=3 => 0 settled
+        inspect --id t0                                                        => 0 usd=13 (usd=10 is an estimate)
+        correct_estimates --account usd --amount 0 --outcome failed            => 0 1 call cost 0 in all
+        balance --account usd                                                  => 0 17 of 20 available",
+    );
+}
+
+#[test]
+fn no_attempt_starts_once_an_account_that_attempts_bill_is_used_up() {
+    for (flags, bill) in [("", 6_000), ("--cost usd=0", 5_000)] {
+        let sandbox = backlog(20, "").funded(10_000);
+        let script = reporting(&format!(r#"{{"cost": {{"usd": {bill}}}}}"#), 0);
+        for _ in 0..2 {
+            sandbox.drain(flags, &script).expect(3, "insufficient budget");
+            assert_eq!(sandbox.count(State::Done), 2);
+        }
+        sandbox.funded(1_000_000).drain(flags, &script).expect(0, "18 done");
     }
 }

@@ -74,7 +74,7 @@ fn a_sleep_kills_the_command_and_the_worker_goes_on() {
     let worker = sandbox.start_work("--drain --grace 1h --cost usd=4", &script);
     let pids = brood(&sandbox);
     sandbox.skip_eight_hours();
-    worker.finish().expect(0, "1 done, 1 stale");
+    worker.finish().expect(4, "1 done, 1 quarantined, 1 stale");
     assert!(!pids.into_iter().any(is_alive));
     assert_eq!(sandbox.task("t0").reason, Some(Reason::UnknownOutcome));
     assert_eq!(sandbox.account("usd").reserved, 4);

@@ -1,12 +1,14 @@
 //! Every subcommand, with its help.
 
+use std::process::ExitCode;
+
 use clap::Subcommand;
 
 use super::call::Call;
 use super::{
-    completions, explore, export, flags, flow, judge, listing, load, pipe, run, scenarios,
+    completions, exit_code, explore, export, flags, flow, judge, listing, load, pipe, run,
+    scenarios,
 };
-use crate::command::Verdict;
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -65,6 +67,12 @@ pub enum Action {
     ///
     /// For an open breaker or an empty budget, which are no fault of the task.
     Defer(Call<flags::Defer>),
+    /// Keep what an attempt produced, even with a stale token
+    ///
+    /// `inspect` shows it with that attempt. It is never an effect, and changes no state. `work`
+    /// does this by itself.
+    #[command(name = "keep_evidence", alias = "keep-evidence")]
+    KeepEvidence(Call<flags::KeepEvidence>),
     /// Set an account's limit
     ///
     /// It sets the limit and does not add to it, so repeating it is harmless. Amounts are whole numbers
@@ -87,15 +95,21 @@ pub enum Action {
     /// Book what a dispatched call cost
     ///
     /// It needs no live lease. A cost above the estimate is booked in full, as an overrun.
-    /// `calls --unsettled` shows what waits to be settled.
+    /// `calls --unsettled` shows what waits to be settled. Settle a call again to replace a cost
+    /// that was booked at its estimate.
     Settle(Call<flags::Settle>),
+    /// Replace an account's estimates with what the calls really cost
+    ///
+    /// A cost that nobody reported is booked at its estimate. `calls --estimated` lists those calls.
+    #[command(name = "correct_estimates", alias = "correct-estimates")]
+    CorrectEstimates(Call<flags::CorrectEstimates>),
     /// Show how full the queue is, why and with whose tasks, and every account
     Stats(Call<flags::Stats>),
     /// List tasks with their results, errors and costs
     ///
     /// In admission order. A list that stops short of the end says so on standard error.
     List(listing::List),
-    /// Show all that is known of one task
+    /// Show one task, with each attempt and what it produced
     Inspect(Call<flags::Inspect>),
     /// List calls with their estimates, costs and overruns
     ///
@@ -108,18 +122,24 @@ pub enum Action {
     ///
     /// Exits with 1 if any is broken.
     Audit(Call<flags::Audit>),
-    /// Put a quarantined task back in line, or all with one --reason
+    /// Put a quarantined or failed task back in line, or many at once
     ///
     /// It returns to its old place with fresh attempts and calls, and the same deadline. `list --state
     /// quarantined` shows generations and reasons. A task with an `unknown_outcome` may have had its
-    /// effect already, and will run again.
+    /// effect already, and will run again. A failed task takes capacity again, so it must fit the
+    /// limits. Exits with 3 if one does not.
     Redrive(Call<flags::Redrive>),
     /// The same as `redrive --reason`
     #[command(name = "redrive_all", alias = "redrive-all", hide = true)]
     RedriveAll(Call<flags::RedriveAll>),
+    /// The same as `redrive --failed`
+    #[command(name = "redrive_failed", alias = "redrive-failed", hide = true)]
+    RedriveFailed(Call<flags::RedriveFailed>),
     /// Finish a quarantined task with what you found out
     ///
-    /// It does not run again. Its calls keep their money until you `settle` them.
+    /// It does not run again. If a worker finished it after losing its lease, `inspect` shows that
+    /// late answer, and `--outcome done` with no --result adopts it. Its calls keep their money until
+    /// you `settle` them.
     Reconcile(Call<flags::Reconcile>),
     /// Change limits and defaults, or show them
     ///
@@ -129,8 +149,8 @@ pub enum Action {
     /// Remove the finished tasks whose replay window is over
     ///
     /// Their results go, their ids are new again, and their costs stay spent. A task with an
-    /// unsettled call stays. It works in short transactions, so it is safe on a busy queue. A running
-    /// worker does this by itself.
+    /// unsettled call stays. It works in short transactions, so it is safe on a busy queue. `stats`
+    /// shows what it would remove. A worker does this only with --purge.
     Purge(Call<flags::Purge>),
     /// Copy a live queue, as it is at one moment, to a new file
     ///
@@ -174,14 +194,14 @@ pub enum Action {
 }
 
 impl Action {
-    pub fn run(self, program: fn() -> clap::Command) -> Verdict {
-        match self {
+    pub fn run(self, program: fn() -> clap::Command) -> ExitCode {
+        exit_code(match self {
             Self::Init(call) => call.run(),
             Self::Admit(call) => call.run(),
             Self::Cancel(call) => call.run(),
             Self::CancelUnstarted(call) => call.run(),
             #[cfg(unix)]
-            Self::Work(work) => work.run(),
+            Self::Work(work) => return work.run(),
             #[cfg(unix)]
             Self::Janitor => super::work::janitor::run(),
             Self::Claim(call) => call.run(),
@@ -190,12 +210,14 @@ impl Action {
             Self::Resolve(call) => call.run(),
             Self::Fail(call) => call.run(),
             Self::Defer(call) => call.run(),
+            Self::KeepEvidence(call) => call.run(),
             Self::Fund(call) => call.run(),
             Self::Balance(call) => call.run(),
             Self::Reserve(call) => call.run(),
             Self::Dispatch(call) => call.run(),
             Self::Release(call) => call.run(),
             Self::Settle(call) => call.run(),
+            Self::CorrectEstimates(call) => call.run(),
             Self::Stats(call) => call.run(),
             Self::List(list) => list.run(),
             Self::Inspect(call) => call.run(),
@@ -204,6 +226,7 @@ impl Action {
             Self::Audit(call) => call.run(),
             Self::Redrive(call) => call.run(),
             Self::RedriveAll(call) => call.run(),
+            Self::RedriveFailed(call) => call.run(),
             Self::Reconcile(call) => call.run(),
             Self::Configure(call) => call.run(),
             Self::Purge(call) => call.run(),
@@ -216,6 +239,6 @@ impl Action {
             Self::Judge(judge) => judge.run(),
             Self::Load(load) => load.run(),
             Self::Flow(flow) => flow.run(),
-        }
+        })
     }
 }

@@ -48,7 +48,7 @@ impl Child {
             .arg("pipe")
             .args(crash.map(|crash| match crash {
                 Crash::At(point) => format!("--crash-at={point}"),
-                Crash::After(statements) => format!("--crash-after={statements}"),
+                statement => format!("--crash-after={statement}"),
             }))
             .arg("--")
             .arg(db)

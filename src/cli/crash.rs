@@ -4,49 +4,47 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rusqlite::Connection;
 
 use crate::command::{Reply, Request};
-use crate::lab::{CRASH_EXIT_CODE, Crash};
+use crate::lab::{CRASH_EXIT_CODE, Countdown, Crash};
 use crate::queue::executor::{Args, Executor, OnRow, Statement};
 use crate::{CrashPoint, Queue, Result};
 
 pub struct Mortal {
     connection: Connection,
-    crash: Option<Crash>,
-    statements: usize,
+    countdown: Countdown,
 }
 
 impl Mortal {
     pub fn new(connection: Connection) -> Self {
-        Self { connection, crash: None, statements: 0 }
+        Self { connection, countdown: Countdown::default() }
     }
 
     /// Runs one command. Statements are counted from its first, as on the simulated disk.
     pub fn serve(queue: &mut Queue<Self>, request: &Request, crash: Option<Crash>) -> Reply {
-        let mortal = queue.executor();
-        (mortal.crash, mortal.statements) = (crash, 0);
+        queue.executor().countdown = Countdown::to(crash);
         let reply = queue.apply(request);
-        queue.executor().crash = None;
+        queue.executor().countdown = Countdown::default();
         reply
     }
+}
 
-    fn die_if(&self, here: Crash) {
-        if self.crash == Some(here) {
-            // No destructor runs, so nothing rolls back or closes: the next opener has to recover.
-            std::process::exit(CRASH_EXIT_CODE);
-        }
+fn die_if(is_due: bool) {
+    if is_due {
+        // No destructor runs, so nothing rolls back or closes: the next opener has to recover.
+        std::process::exit(CRASH_EXIT_CODE);
     }
 }
 
 impl Executor for Mortal {
     fn run(&mut self, statement: Statement<'_>, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
-        self.die_if(Crash::After(self.statements));
+        die_if(self.countdown.is_due());
         let changed = self.connection.run(statement, args, on_row)?;
-        self.statements += 1;
-        self.die_if(Crash::After(self.statements));
+        self.countdown.count(statement.name);
+        die_if(self.countdown.is_due());
         Ok(changed)
     }
 
     fn reach(&mut self, point: CrashPoint) -> Result<()> {
-        self.die_if(Crash::At(point));
+        die_if(self.countdown.is_due_at(point));
         Ok(())
     }
 }

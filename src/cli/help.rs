@@ -15,7 +15,8 @@ Getting started:
 `spillgate COMMAND --help` has a command's flags and examples.
 
 Exit codes:
-  0 success, 1 failure, 2 bad usage or input, 3 refusal, 73 and 75 a crash that you asked for";
+  0 success, 1 failure, 2 bad usage or input, 3 refusal, 4 a drain left tasks to look at,
+  73 and 75 a crash that you asked for";
 
 /// The headings of `--help`, each with the subcommand that it stands above.
 const GROUPS: [(&str, &str); 8] = [
@@ -23,7 +24,7 @@ const GROUPS: [(&str, &str); 8] = [
     ("Do work", if cfg!(unix) { "work" } else { "claim" }),
     ("Budgets", "fund"),
     ("Look", "stats"),
-    ("Quarantine", "redrive"),
+    ("Repair", "redrive"),
     ("Upkeep", "configure"),
     ("From a program or a shell", "pipe"),
     ("Learn", "run"),
@@ -46,12 +47,14 @@ checkpoint jobs.sqlite --id welcome-ada --generation 1 --step draft --value 'Dea
 resolve jobs.sqlite --id welcome-ada --generation 1 --result sent
 fail jobs.sqlite --id welcome-ada --generation 1 --class transient --retry-after 30s --error 429
 defer jobs.sqlite --id welcome-ada --generation 1 --after 5m
+keep_evidence jobs.sqlite --id welcome-ada --generation 1 --output sent --is-answer
 fund jobs.sqlite --account cents --limit 2000
 balance jobs.sqlite --account cents
 reserve jobs.sqlite --id welcome-ada --generation 1 --call search --cost cents=40
 dispatch jobs.sqlite --id welcome-ada --generation 1 --call search
 release jobs.sqlite --id welcome-ada --generation 1 --call search
 settle jobs.sqlite --id welcome-ada --generation 1 --call search --cost cents=35 --outcome succeeded
+correct_estimates jobs.sqlite --account cents --amount 0 --outcome failed
 stats jobs.sqlite
 list jobs.sqlite --state quarantined
 list jobs.sqlite --state done --jsonl > results.jsonl
@@ -61,6 +64,7 @@ snapshot jobs.sqlite --json
 audit jobs.sqlite
 redrive jobs.sqlite --id welcome-ada --generation 1
 redrive jobs.sqlite --reason attempts_exhausted
+redrive jobs.sqlite --failed
 reconcile jobs.sqlite --id welcome-ada --generation 1 --outcome done --result 'sent by hand'
 configure jobs.sqlite --replay-window 30d --unset timeout
 purge jobs.sqlite
@@ -107,7 +111,7 @@ fn grouped_actions(program: &Command) -> String {
         if let Some((heading, _)) = GROUPS.iter().find(|(_, first)| *first == name) {
             text += &format!("\n{header}{heading}:{header:#}\n");
         }
-        text += &format!("  {literal}{name:16}{literal:#}  {about}\n");
+        text += &format!("  {literal}{name:17}{literal:#}  {about}\n");
     }
     text + &format!("\n{header}Options:{header:#}")
 }

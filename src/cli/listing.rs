@@ -60,6 +60,9 @@ pub struct Calls {
     /// Only those that were dispatched and wait to be settled
     #[arg(long)]
     unsettled: bool,
+    /// Only those with a cost that was booked at its estimate
+    #[arg(long)]
+    estimated: bool,
     #[command(flatten)]
     listing: Listing,
 }
@@ -73,17 +76,13 @@ struct CallLine {
 
 impl Calls {
     pub fn run(self) -> Verdict {
-        let Self { id, unsettled, listing } = self;
+        let Self { id, unsettled, estimated, listing } = self;
         if listing.json {
-            let (Listing { after, limit, .. }, unsettled) = (&listing, Some(unsettled));
-            return listing.print_reply(Command::Calls {
-                id,
-                unsettled,
-                after: *after,
-                limit: *limit,
-            });
+            let Listing { after, limit, .. } = listing;
+            let (unsettled, estimated) = (Some(unsettled), Some(estimated));
+            return listing.print_reply(Command::Calls { id, unsettled, estimated, after, limit });
         }
-        let filter = CallFilter { id: id.as_deref(), unsettled };
+        let filter = CallFilter { id: id.as_deref(), unsettled, estimated };
         let fetch = |database: &mut Database, page| {
             let page = database.with_queue(false, |queue| queue.calls(filter, page))?;
             let lines =
@@ -106,8 +105,8 @@ impl Calls {
 
 const HOW_TO_SETTLE: [&str; 3] = [
     "",
-    "Once a call's worker is gone, its line below books the estimate. Where you know better, put in",
-    "the real cost, and `succeeded` or `failed`; after `unknown` you can still do that, once.",
+    "Once a call's worker is gone, its line below books the estimate. Where you know better, add",
+    "--cost ACCOUNT=N, and put `succeeded` or `failed`. You can also do that later.",
 ];
 
 #[derive(Args)]
@@ -137,7 +136,7 @@ struct Listing {
 }
 
 /// The rows of a page, and the `after` of the next.
-type Rows<R> = (Vec<R>, Option<i64>);
+type Rows<R> = (Vec<R>, Option<u64>);
 
 impl Listing {
     fn print_reply(&self, command: Command) -> Verdict {
@@ -200,7 +199,7 @@ impl Listing {
         loop {
             let page = Page { after, limit: Some(left.min(MAX_PAGE)) };
             let (rows, next) = fetch(&mut database, page)?;
-            (after, left) = (next.map(i64::cast_unsigned), left - rows.len() as u64);
+            (after, left) = (next, left - rows.len() as u64);
             if !take(&rows) || after.is_none() || left == 0 {
                 return Ok(after);
             }
@@ -211,15 +210,12 @@ impl Listing {
     fn settle_command(&self, call: &CallRecord) -> String {
         let db = self.db.to_string_lossy();
         let db = if db.starts_with('-') { format!("./{db}") } else { db.into() };
-        let costs =
-            call.reserved.iter().map(|(account, n)| flag("cost", &format!("{account}={n}")));
         format!(
-            "  spillgate settle {}{} --generation {}{}{} --outcome unknown",
+            "  spillgate settle {}{} --generation {}{} --outcome unknown",
             quoted(&db),
             flag("id", &call.id),
             call.generation,
             flag("call", &call.call),
-            costs.collect::<String>(),
         )
     }
 }

@@ -44,10 +44,13 @@ struct Program {
 }
 
 pub fn main() -> ExitCode {
-    let verdict = match parse() {
+    match parse() {
         Ok(Program { action }) => action.run(Program::command),
-        Err(usage) => explain_usage(&usage),
-    };
+        Err(usage) => exit_code(explain_usage(&usage)),
+    }
+}
+
+fn exit_code(verdict: Verdict) -> ExitCode {
     ExitCode::from(match verdict {
         Verdict::Success => 0,
         Verdict::Failure => 1,

@@ -33,14 +33,14 @@ pub struct Pipe {
     /// Exit with code 73 at this point, with no clean-up; no commit is shared
     #[arg(long, value_name = "POINT", ignore_case = true, value_parser = crash::points(|_| true))]
     crash_at: Option<CrashPoint>,
-    /// The same, once a command has run this many SQL statements
-    #[arg(long, value_name = "N", conflicts_with = "crash_at")]
-    crash_after: Option<usize>,
+    /// The same, after the SQL statement of this name, or after this many statements
+    #[arg(long, value_name = "STATEMENT", conflicts_with = "crash_at")]
+    crash_after: Option<Crash>,
 }
 
 impl Pipe {
     pub fn run(self) -> Verdict {
-        let crash = self.crash_at.map(Crash::At).or(self.crash_after.map(Crash::After));
+        let crash = self.crash_at.map(Crash::At).or(self.crash_after);
         let mut database = Database::new(self.db, crash);
         let mut tally = Tally::default();
         // A commit takes on what one read delivers, and a pipe holds only 64 KiB unless it is

@@ -109,3 +109,14 @@ pub fn moment(tick: u64, now: u64, clock: Clock) -> String {
         Clock::Wall => format!("{} ago", duration(distance, clock)),
     }
 }
+
+/// "tick 5" on the logical clock. On the wall clock, a time of the system clock in the local zone.
+pub fn date_time(time: u64, clock: Clock) -> String {
+    let instant = jiff::Timestamp::from_millisecond(time.cast_signed());
+    match (clock, instant) {
+        (Clock::Wall, Ok(instant)) => {
+            instant.to_zoned(jiff::tz::TimeZone::system()).strftime("%F %T %Z").to_string()
+        }
+        _ => format!("tick {time}"),
+    }
+}

@@ -3,8 +3,8 @@
 use super::{Command, Reply, Report, Request};
 use crate::queue::executor::Executor;
 use crate::{
-    CallFilter, NewCall, NewTask, Page, Queue, Resolution, Result, Setback, TaskFilter, Terms,
-    Token,
+    CallFilter, Evidence, NewCall, NewTask, Page, Queue, Resolution, Result, Setback, TaskFilter,
+    Terms, Token,
 };
 
 impl<E: Executor> Queue<E> {
@@ -39,6 +39,7 @@ impl<E: Executor> Queue<E> {
                 Reply::Redrive(self.redrive(&Token::new(id, *generation))?)
             }
             Command::RedriveAll { reason } => Reply::RedriveAll(self.redrive_all(*reason)?),
+            Command::RedriveFailed {} => Reply::RedriveFailed(self.redrive_failed()?),
             Command::Reconcile { id, generation, outcome, result } => Reply::Reconcile(
                 self.reconcile(&Token::new(id, *generation), *outcome, result.as_deref())?,
             ),
@@ -57,6 +58,11 @@ impl<E: Executor> Queue<E> {
             Command::Checkpoint { id, generation, step, value } => {
                 Reply::Checkpoint(self.checkpoint(&Token::new(id, *generation), step, value)?)
             }
+            Command::KeepEvidence { id, generation, output, error, is_answer } => {
+                let (output, error) = (output.as_deref(), error.as_deref());
+                let evidence = Evidence { output, error, is_answer: *is_answer == Some(true) };
+                Reply::KeepEvidence(self.keep_evidence(&Token::new(id, *generation), evidence)?)
+            }
             Command::Fund { account, limit } => Reply::Fund(self.fund(account, *limit)?),
             Command::Reserve { id, generation, call, cost, service } => {
                 let call = NewCall { name: call, cost, service: service.as_deref() };
@@ -71,15 +77,18 @@ impl<E: Executor> Queue<E> {
             Command::Settle { id, generation, call, cost, outcome } => {
                 Reply::Settle(self.settle(&Token::new(id, *generation), call, cost, *outcome)?)
             }
+            Command::CorrectEstimates { account, amount, outcome } => {
+                Reply::CorrectEstimates(self.correct_estimates(account, *amount, *outcome)?)
+            }
             Command::Balance { account } => Reply::Balance(self.balance(account)?),
             Command::Inspect { id } => Reply::Inspect(self.inspect(id)?),
             &Command::List { state, ref tenant, reason, after, limit } => {
                 let filter = TaskFilter { state, tenant: tenant.as_deref(), reason };
                 Reply::List(Report::Ok(self.list(filter, Page { after, limit })?))
             }
-            &Command::Calls { ref id, unsettled, after, limit } => {
-                let filter =
-                    CallFilter { id: id.as_deref(), unsettled: unsettled.unwrap_or(false) };
+            &Command::Calls { ref id, unsettled, estimated, after, limit } => {
+                let (unsettled, estimated) = (unsettled == Some(true), estimated == Some(true));
+                let filter = CallFilter { id: id.as_deref(), unsettled, estimated };
                 Reply::Calls(Report::Ok(self.calls(filter, Page { after, limit })?))
             }
             Command::Stats {} => Reply::Stats(Report::Ok(self.stats()?)),

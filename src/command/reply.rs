@@ -6,8 +6,9 @@ use serde_json::Value;
 use super::Command;
 use crate::{
     Admission, Aftermath, Audit, Balance, CallList, Cancel, CancelUnstarted, Checkpoint, Claim,
-    Configure, Dispatch, Error, Fund, Heartbeat, Init, Inspect, Purge, Reconciled, Redrive,
-    RedriveAll, Release, Reserve, Resolved, Settle, Snapshot, Stats, TaskList,
+    Configure, CorrectEstimates, Dispatch, Error, Fund, Heartbeat, Init, Inspect, KeepEvidence,
+    Purge, Reconciled, Redrive, RedriveAll, Release, Reserve, Resolved, Settle, Snapshot, Stats,
+    TaskList,
 };
 
 /// The report of an attempt was taken, whatever became of the task.
@@ -70,17 +71,20 @@ replies! {
     CancelUnstarted(CancelUnstarted) => CancelUnstarted::Cancelled,
     Redrive(Redrive) => Redrive::Redriven { .. },
     RedriveAll(RedriveAll) => _,
+    RedriveFailed(RedriveAll) => RedriveAll::Redriven { left: 0, .. },
     Reconcile(Reconciled) => Reconciled::Done | Reconciled::Failed,
     Heartbeat(Heartbeat) => Heartbeat::Extended { .. },
     Fail(Aftermath) => recorded!(),
     Defer(Aftermath) => recorded!(),
     Cancel(Cancel) => Cancel::Cancelled | Cancel::CancelRequested,
     Checkpoint(Checkpoint) => Checkpoint::Saved | Checkpoint::Replay,
+    KeepEvidence(KeepEvidence) => KeepEvidence::Kept | KeepEvidence::Exists,
     Fund(Fund) => _,
     Reserve(Reserve) => Reserve::Reserved { .. } | Reserve::Replay,
     Dispatch(Dispatch) => Dispatch::Dispatched,
     Release(Release) => Release::Released,
     Settle(Settle) => Settle::Settled { .. } | Settle::Replay,
+    CorrectEstimates(CorrectEstimates) => CorrectEstimates::Corrected { .. },
     Balance(Balance) => Balance::Found(_),
     Inspect(Inspect) => Inspect::Found(_),
     List(Report<TaskList>) => _,

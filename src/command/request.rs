@@ -62,6 +62,7 @@ pub enum Command {
     RedriveAll {
         reason: Reason,
     },
+    RedriveFailed {},
     Reconcile {
         id: String,
         generation: u64,
@@ -96,6 +97,16 @@ pub enum Command {
         step: String,
         value: String,
     },
+    KeepEvidence {
+        id: String,
+        generation: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        output: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        error: Option<String>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        is_answer: Option<bool>,
+    },
     Fund {
         account: String,
         limit: u64,
@@ -125,6 +136,12 @@ pub enum Command {
         cost: Cost,
         outcome: CallOutcome,
     },
+    CorrectEstimates {
+        account: String,
+        amount: u64,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        outcome: Option<CallOutcome>,
+    },
     Balance {
         account: String,
     },
@@ -148,6 +165,8 @@ pub enum Command {
         id: Option<String>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         unsettled: Option<bool>,
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        estimated: Option<bool>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
         after: Option<u64>,
         #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -178,6 +197,7 @@ impl Command {
             | Self::Defer { id, .. }
             | Self::Cancel { id }
             | Self::Checkpoint { id, .. }
+            | Self::KeepEvidence { id, .. }
             | Self::Reserve { id, .. }
             | Self::Dispatch { id, .. }
             | Self::Release { id, .. }

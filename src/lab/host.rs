@@ -1,30 +1,8 @@
 //! Where a script's commands run.
 
-use std::fmt;
-
-use super::Halfway;
+use super::{Crash, Halfway};
 use crate::command::{Command, Failure, Reply, Request, Setup};
-use crate::{CrashPoint, Error, ErrorCode, Init, Result, Settings};
-
-/// How a process ends when it is told to crash.
-pub const CRASH_EXIT_CODE: i32 = 73;
-
-/// Where inside a command its process dies.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Crash {
-    At(CrashPoint),
-    /// After that many SQL statements.
-    After(usize),
-}
-
-impl fmt::Display for Crash {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::At(point) => point.fmt(out),
-            Self::After(statements) => statements.fmt(out),
-        }
-    }
-}
+use crate::{Error, ErrorCode, Init, Result, Settings};
 
 /// What stops a command partway.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

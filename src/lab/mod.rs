@@ -23,6 +23,7 @@ mod catalogue;
 mod challenge;
 mod console;
 pub mod course;
+mod crash;
 mod design;
 mod disk;
 mod event;
@@ -54,13 +55,14 @@ mod world;
 
 pub use catalogue::Catalogue;
 pub use challenge::Challenge;
+pub use crash::{CRASH_EXIT_CODE, Countdown, Crash};
 pub use design::Design;
 #[cfg(not(target_family = "wasm"))]
 #[doc(hidden)]
 pub use disk::{Disk, faults};
 pub use event::Event;
 pub use halfway::Halfway;
-pub use host::{Answer, CRASH_EXIT_CODE, Crash, Fault, Host};
+pub use host::{Answer, Fault, Host};
 pub use lesson::{Choice, Lesson, Panel, without_term_marks};
 pub use outcome::Outcome;
 pub use overview::Overview;

@@ -205,16 +205,21 @@ fn on_tasks(world: &World, stored: &Stored) -> Vec<Offer> {
     for task in stored
         .tasks
         .iter()
-        .filter(|task| task.state.is_some_and(|state| !state.is_final()))
+        .filter(|task| task.state.is_some_and(|state| !state.is_final() || state == State::Failed))
         .take(MOST_TASKS)
     {
         let (id, generation) = (quoted(&task.id), task.generation);
         let mut offer = |label: &str, line| {
             offers.push(Offer { on: Owner::Task(task.id.clone()), label: label.into(), line })
         };
+        let redrive = format!("{operator}: redrive {id} {generation}");
+        if task.state == Some(State::Failed) {
+            offer("Redrive", redrive);
+            continue;
+        }
         offer("Cancel", format!("{client}: cancel {id}"));
         if task.state == Some(State::Quarantined) {
-            offer("Redrive", format!("{operator}: redrive {id} {generation}"));
+            offer("Redrive", redrive);
             offer("Reconcile as done", format!("{operator}: reconcile {id} {generation} done"));
             offer("Reconcile as failed", format!("{operator}: reconcile {id} {generation} failed"));
         }

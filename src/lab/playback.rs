@@ -98,15 +98,15 @@ impl Playback {
             match mishap {
                 Mishap::LoseReply => last.set_fault(None, true),
                 Mishap::CrashAfter { statements } => {
-                    // A named point also works with real processes.
+                    // A name stays right when a later release adds a statement.
                     let beats = self.frame(steps)?.beats;
-                    let point = beats
-                        .get(statements.wrapping_sub(1))
-                        .and_then(|beat| beat.crash_point.as_ref()?.parse().ok());
-                    last.set_fault(
-                        Some(Fault::Crash(point.map_or(Crash::After(statements), Crash::At))),
-                        false,
-                    );
+                    let crash = match beats.get(statements.wrapping_sub(1)) {
+                        Some(beat) => {
+                            beat.crash_point.as_ref().unwrap_or(&beat.position).parse()?
+                        }
+                        None => Crash::After(statements),
+                    };
+                    last.set_fault(Some(Fault::Crash(crash)), false);
                 }
             }
         }

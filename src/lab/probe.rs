@@ -9,7 +9,7 @@ use super::design::{Design, Patch, Place};
 use super::halfway::{Halfway, Noted};
 use super::rows::values;
 use super::trace::Recording;
-use super::{Answer, CRASH_EXIT_CODE, Crash, Fault, console};
+use super::{Answer, CRASH_EXIT_CODE, Countdown, Fault, console};
 use crate::command::Request;
 use crate::queue::executor::{Args, Executor, OnRow, Statement};
 use crate::{CrashPoint, Error, ErrorCode, Queue, Result};
@@ -29,10 +29,10 @@ pub struct Probe {
 /// How the current command is going.
 #[derive(Default)]
 pub struct Course {
-    fault: Option<Fault>,
+    holds: bool,
     /// Values that a flawed statement may use besides those of the one it replaces.
     extra_args: Vec<(&'static str, Option<u64>)>,
-    statements: usize,
+    countdown: Countdown,
     stopped: bool,
     in_transaction: bool,
     noted: Vec<Noted>,
@@ -68,7 +68,12 @@ impl Probe {
         fault: Option<Fault>,
         from: Option<&Halfway>,
     ) -> Result<Answer> {
-        let mut course = Course { fault, ..Course::default() };
+        let mut course = Course::default();
+        match fault {
+            Some(Fault::Crash(crash)) => course.countdown = Countdown::to(Some(crash)),
+            Some(Fault::Hold) => course.holds = true,
+            None => {}
+        }
         if !queue.executor().design.is_real()
             && let Ok(settings) = queue.settings_last_seen()
         {
@@ -87,7 +92,7 @@ impl Probe {
         let reply = queue.apply(request);
         let probe = queue.executor();
         // The next thing to use this connection is no part of the command.
-        probe.course.fault = None;
+        (probe.course.countdown, probe.course.holds) = Default::default();
         if !std::mem::take(&mut probe.course.stopped) {
             return Ok(Answer::Replied(reply));
         }
@@ -106,8 +111,8 @@ impl Probe {
     }
 
     /// A stopped process runs nothing more, not even a rollback.
-    fn stop_if(&mut self, here: Fault) -> Result<()> {
-        self.course.stopped |= self.course.fault == Some(here);
+    fn stop_if(&mut self, is_due: bool) -> Result<()> {
+        self.course.stopped |= is_due;
         if self.course.stopped {
             Err(Error::new(ErrorCode::Storage, "the process has stopped"))
         } else {
@@ -122,7 +127,7 @@ impl Probe {
         on_row: OnRow<'_>,
         flawed: bool,
     ) -> Result<u64> {
-        self.stop_if(Fault::Crash(Crash::After(self.course.statements)))?;
+        self.stop_if(self.course.countdown.is_due())?;
         let savepoint = match statement.name {
             "begin" | "begin_read" => Some((true, "SAVEPOINT command")),
             "commit" => Some((false, "RELEASE command")),
@@ -142,8 +147,8 @@ impl Probe {
             None => self.connection.run(statement, args, on_row)?,
         };
         self.course.wrote |= changed > 0 && statement.name != "store_clock";
-        self.course.statements += 1;
-        self.stop_if(Fault::Crash(Crash::After(self.course.statements)))?;
+        self.course.countdown.count(statement.name);
+        self.stop_if(self.course.countdown.is_due())?;
         Ok(changed)
     }
 
@@ -184,7 +189,7 @@ impl Probe {
                 &mut |_| Ok(()),
                 true,
             )?;
-            self.stop_if(Fault::Hold)?;
+            self.stop_if(self.course.holds)?;
         }
         self.execute(Statement { name: "begin", sql: &patch.sql[1] }, &[], &mut |_| Ok(()), true)
             .map(drop)
@@ -201,7 +206,7 @@ impl Probe {
         if let Some(noted) = self.course.to_retell.pop_front() {
             return noted.retell(&self.connection, on_row);
         }
-        let (noting, mut rows) = (self.course.fault == Some(Fault::Hold), Vec::new());
+        let (noting, mut rows) = (self.course.holds, Vec::new());
         let on_row: OnRow<'_> = &mut |row| {
             if noting {
                 rows.push(values(row)?);
@@ -244,6 +249,6 @@ impl Executor for Probe {
             beat.crash_point = Some(point.to_string());
         }
         self.course.points.push(point);
-        self.stop_if(Fault::Crash(Crash::At(point)))
+        self.stop_if(self.course.countdown.is_due_at(point))
     }
 }

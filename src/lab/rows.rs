@@ -81,7 +81,8 @@ impl Tables {
         for table in connection.prepare_cached(TABLES)?.query_map([], |row| row.try_into())? {
             let (name, key_columns): (String, usize) = table?;
             let filter = match &*name {
-                "intents" | "tasks" | "effects" | "checkpoints" | "calls" => tasks,
+                "intents" | "tasks" | "effects" | "attempts" | "evidence" | "checkpoints"
+                | "calls" => tasks,
                 "charges" => &format!("number IN (SELECT number FROM calls WHERE {tasks})"),
                 _ => "true",
             };

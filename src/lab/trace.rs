@@ -6,6 +6,7 @@ use rusqlite::Connection;
 use rusqlite::trace::{TraceEvent, TraceEventCodes};
 use serde::Serialize;
 
+use super::crash::{is_numbered, position};
 use super::rows::{Cell, RowChange, Tables, cells};
 use super::stored::{Stored, Window};
 use crate::Result;
@@ -16,6 +17,10 @@ use crate::queue::executor::{Args, Executor, OnRow, Statement};
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Beat {
     pub name: String,
+    /// The name of the place after it, for `crash=` and for links.
+    pub position: String,
+    /// The same place as `crash=N` and links of version 1 count it, if they do.
+    pub number: Option<usize>,
     pub purpose: String,
     /// From SQLite's trace, with the values filled in.
     pub sql: String,
@@ -81,9 +86,16 @@ impl Recording {
             changes = self.tables.changes_since(&before);
             stored = Some(Stored::read(connection, &self.window)?);
         }
+        let count = |is_alike: &dyn Fn(&str) -> bool| {
+            1 + self.beats.iter().filter(|beat| is_alike(&beat.name)).count()
+        };
+        let position = position(statement.name, count(&|name| name == statement.name));
+        let number = is_numbered(statement.name).then(|| count(&is_numbered));
         let (name, purpose, sql) = (statement.name.into(), purpose.into(), sql.into());
         self.beats.push(Beat {
             name,
+            position,
+            number,
             purpose,
             sql,
             returned,

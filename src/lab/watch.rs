@@ -18,7 +18,7 @@ const PROMISES: [(&str, &str); 8] = [
     ("replay_recognised", "Accepted work that is sent again within the replay window is a replay"),
     ("attempts_bounded", "A task is handed out at most max_attempts times between redrives"),
     ("deadline_holds", "No attempt starts at or after the deadline set at admission"),
-    ("no_means_no", "No attempt starts after a permanent error or a cancel"),
+    ("no_means_no", "No attempt starts after a cancel, or after a permanent error until a redrive"),
     ("budget_holds", "No reservation takes an account past its limit"),
     ("sent_money_held", "A dispatched call holds its money until it is settled"),
     ("keyed_work_once", "Work sent with the operation key happens once"),
@@ -59,7 +59,8 @@ struct Accepted {
     deadline: Option<u64>,
     max_attempts: Option<u64>,
     attempts: u64,
-    stopped: bool,
+    cancelled: bool,
+    denied: bool,
 }
 
 impl Watch {
@@ -131,16 +132,22 @@ impl Watch {
         if let (Command::RedriveAll { .. }, Some(true) | None) = (command, granted) {
             self.accepted.values_mut().for_each(|task| task.attempts = 0);
         }
+        if let (Command::RedriveFailed {}, Some(Reply::RedriveFailed(_)) | None) = (command, reply)
+        {
+            self.accepted.values_mut().for_each(|task| (task.attempts, task.denied) = (0, false));
+        }
         let Some(task) = command.id().and_then(|id| self.accepted.get_mut(id)) else { return };
         match (command, granted) {
-            (Command::Redrive { .. }, Some(true) | None) => task.attempts = 0,
+            (Command::Redrive { .. }, Some(true) | None) => {
+                (task.attempts, task.denied) = (0, false)
+            }
             (Command::Defer { .. }, Some(true) | None) => {
                 task.attempts = task.attempts.saturating_sub(1)
             }
             (Command::Cancel { .. } | Command::CancelUnstarted { .. }, Some(true)) => {
-                task.stopped = true
+                task.cancelled = true
             }
-            (Command::Fail { class: ErrorClass::Permanent, .. }, Some(true)) => task.stopped = true,
+            (Command::Fail { class: ErrorClass::Permanent, .. }, Some(true)) => task.denied = true,
             (Command::Dispatch { id, generation, call }, Some(true)) => {
                 self.dispatched.insert((id.clone(), *generation, call.clone()));
             }
@@ -170,7 +177,14 @@ impl Watch {
                 let deadline = deadline.zip(request.tick).map(|(allowed, now)| now + allowed);
                 self.accepted.insert(
                     id.clone(),
-                    Accepted { work, deadline, max_attempts, attempts: 0, stopped: false },
+                    Accepted {
+                        work,
+                        deadline,
+                        max_attempts,
+                        attempts: 0,
+                        cancelled: false,
+                        denied: false,
+                    },
                 );
                 None
             }
@@ -183,7 +197,7 @@ impl Watch {
         let task = self.accepted.get_mut(id)?;
         // Without a bound the count does not matter, and would only tell equal states apart.
         task.attempts += u64::from(task.max_attempts.is_some());
-        if task.stopped {
+        if task.cancelled || task.denied {
             return Some(violation(
                 "no_means_no",
                 format!("{id} is handed out again after it was told no"),
@@ -209,6 +223,7 @@ impl Watch {
         let calls = Command::Calls {
             id: Some(id.into()),
             unsettled: None,
+            estimated: None,
             after: None,
             limit: Some(crate::MAX_PAGE),
         };

@@ -10,10 +10,6 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-pub fn is_lent(state: State) -> bool {
-    matches!(state, State::Inflight | State::CancelRequested)
-}
-
 /// `task` is what to call the task, `needed` the state in which the command would have worked,
 /// and `when` puts a tick into words.
 pub fn why_stale(task: &str, stale: Stale, needed: State, when: impl Fn(u64) -> String) -> String {
@@ -23,7 +19,7 @@ pub fn why_stale(task: &str, stale: Stale, needed: State, when: impl Fn(u64) -> 
     };
     if held != current {
         format!("the token is of generation {held}, but {task} is {state} at generation {current}")
-    } else if state != needed && !(is_lent(state) && is_lent(needed)) {
+    } else if state != needed && !(state.is_claimed() && needed.is_claimed()) {
         format!("{task} is {state} at generation {current}, not {needed}")
     } else {
         format!("the lease of generation {held} lapsed {}", when(lease))
@@ -36,5 +32,6 @@ pub fn why_quarantined(reason: Reason) -> &'static str {
         Reason::UnknownOutcome => "another attempt might repeat its effect",
         Reason::AttemptsExhausted => "its attempts are used up",
         Reason::WaitTooLong => "the wait is over a day",
+        Reason::UnstorableResult => "its result could not be stored whole",
     }
 }

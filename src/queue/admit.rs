@@ -3,6 +3,7 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
+use super::capacity::Full;
 use super::executor::{Executor, Query, sql};
 use super::transaction::Transaction;
 use super::{CrashPoint, Error, Operation, Policy, Queue, Result, Shortage, State, clock, input};
@@ -19,7 +20,7 @@ WHERE id = :id";
     INSERT_INTENT = "insert_intent", "Remember what was asked for.",
 "INSERT INTO intents (seq, id, admitted_at, policy, payload)
 VALUES ((SELECT seq FROM unused),
-  :id, :now, :policy, :payload)";
+  :id, :admitted_at, :policy, :payload)";
     INSERT_TASK = "insert_task", "Put its task in line.",
 "INSERT INTO tasks (seq, tenant, bytes, state, due, deadline, generation)
 VALUES (last_insert_rowid(), :tenant, :bytes, 'queued', :due, :deadline,
@@ -106,22 +107,15 @@ fn admit(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Admission> {
         return Ok(known);
     }
     let bytes = tx.one(MEASURE, named_params! { ":payload": task.payload }, |row| row.get(0))?;
-    if let Some(shortage) = tx.oversize(bytes) {
-        return Ok(Admission::Oversize(shortage));
-    }
-    // Tasks that time has ended keep no new work out, even when no worker runs to notice them.
-    while let Some(shortage) = tx.global_shortage(bytes)? {
-        if !tx.end_overdue(None)? {
-            return Ok(Admission::GlobalFull(shortage));
+    Ok(match tx.make_room(task.tenant, bytes)? {
+        Some(Full::Oversize(shortage)) => Admission::Oversize(shortage),
+        Some(Full::Global(shortage)) => Admission::GlobalFull(shortage),
+        Some(Full::Tenant(shortage)) => Admission::TenantFull(shortage),
+        None => {
+            store(tx, task, bytes)?;
+            Admission::Accepted { bytes }
         }
-    }
-    while let Some(shortage) = tx.tenant_shortage(task.tenant, bytes)? {
-        if !tx.end_overdue(Some(task.tenant))? {
-            return Ok(Admission::TenantFull(shortage));
-        }
-    }
-    store(tx, task, bytes)?;
-    Ok(Admission::Accepted { bytes })
+    })
 }
 
 fn recognise(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Option<Admission>> {
@@ -142,10 +136,11 @@ fn store(tx: &mut Transaction<'_>, task: &NewTask<'_>, bytes: u64) -> Result<()>
     let (now, policy) = (tx.now, task.policy.or(tx.settings.policy));
     let due = policy.delay.filter(|&delay| delay > 0).map_or(0, |delay| clock::after(now, delay));
     let deadline = policy.deadline.map(|allowed| clock::after(now, allowed));
-    tx.execute(
-        INSERT_INTENT,
-        named_params! { ":id": task.id, ":now": now, ":policy": task.policy, ":payload": task.payload },
-    )?;
+    let args = named_params! {
+        ":id": task.id, ":admitted_at": tx.system_time(now),
+        ":policy": task.policy, ":payload": task.payload,
+    };
+    tx.execute(INSERT_INTENT, args)?;
     tx.reach(CrashPoint::BetweenIntentTask)?;
     tx.execute(
         INSERT_TASK,

@@ -6,7 +6,7 @@ use super::decide::{Attempt, Ending, Next, decide};
 use super::executor::{Query, sql};
 use super::task::Task;
 use super::transaction::Transaction;
-use super::{Reason, Result, State};
+use super::{AttemptEnding, ErrorClass, Reason, Result, State};
 
 sql! {
     FINISH = "finish_task", "The task is over, for good.",
@@ -26,7 +26,7 @@ SET state = 'queued', due = :due,
   waited = waited + :wait,
   error = coalesce(:error, error)
 WHERE seq = :seq";
-    UNCOUNT_ATTEMPT = "uncount_attempt", "A task that is handed back untried has used no attempt.",
+    UNCOUNT_ATTEMPT = "uncount_attempt", "A task that is handed back has used no attempt.",
 "UPDATE tasks SET attempts = attempts - 1
 WHERE seq = :seq";
 }
@@ -55,15 +55,16 @@ impl Transaction<'_> {
         error: Option<&str>,
     ) -> Result<Next> {
         let now = self.now;
-        let deferred = matches!(ending, Ending::Deferred { .. });
-        if deferred {
+        self.record_attempt(task, as_recorded(ending, task), error)?;
+        let is_handed_back = matches!(ending, Ending::Deferred { .. } | Ending::Interrupted { .. });
+        if is_handed_back {
             self.execute(UNCOUNT_ATTEMPT, named_params! { ":seq": task.seq })?;
         }
         let attempt = Attempt {
             ending,
-            used: task.attempts.saturating_sub(deferred.into()),
+            used: task.attempts.saturating_sub(is_handed_back.into()),
             ended_at: now.min(task.lease),
-            timed_out: task.timeout_at == Some(task.lease),
+            timed_out: task.timed_out(),
             cancel_requested: task.state == State::CancelRequested,
             idempotent: task.idempotent,
             loose_call: self.has_loose_call(task)?,
@@ -89,6 +90,19 @@ impl Transaction<'_> {
             }
         }
         Ok(next)
+    }
+}
+
+/// The ending in the words of the task's history.
+pub(super) fn as_recorded(ending: Ending, task: &Task) -> AttemptEnding {
+    match ending {
+        Ending::Failed { class: ErrorClass::Transient, .. } => AttemptEnding::Transient,
+        Ending::Failed { class: ErrorClass::Permanent, .. } => AttemptEnding::Permanent,
+        Ending::Failed { class: ErrorClass::Unknown, .. } => AttemptEnding::Unknown,
+        Ending::Deferred { .. } => AttemptEnding::Deferred,
+        Ending::Interrupted { .. } => AttemptEnding::Interrupted,
+        Ending::Lapsed if task.timed_out() => AttemptEnding::TimedOut,
+        Ending::Lapsed => AttemptEnding::Lapsed,
     }
 }
 

@@ -95,14 +95,16 @@ pub const INVARIANTS: &[Invariant] = &[
         name: "money_matches_calls",
         promise: "An account's totals equal what its calls hold and have cost",
         breaches: "
-            SELECT printf('account %s differs from its calls: reserved %+d, spent %+d',
-                          account, sum(reserved), sum(spent))
-            FROM (SELECT account, reserved, spent - purged AS spent FROM accounts
+            SELECT printf('account %s differs from its calls: reserved %+d, spent %+d%s',
+                          account, sum(reserved), sum(spent),
+                          iif(sum(estimated) = 0, '', printf(', estimated %+d', sum(estimated))))
+            FROM (SELECT account, reserved, spent - purged AS spent, estimated FROM accounts
                   UNION ALL
                   SELECT account, iif(state IN ('reserved', 'dispatched'), -reserved, 0),
-                         iif(state IN ('succeeded', 'failed', 'unknown'), -spent, 0)
+                         iif(state IN ('succeeded', 'failed', 'unknown'), -spent, 0),
+                         iif(estimated, -spent, 0)
                   FROM charges JOIN calls USING (number))
-            GROUP BY account HAVING sum(reserved) != 0 OR sum(spent) != 0",
+            GROUP BY account HAVING sum(reserved) != 0 OR sum(spent) != 0 OR sum(estimated) != 0",
     },
     Invariant {
         name: "no_idle_money",

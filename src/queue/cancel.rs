@@ -3,6 +3,8 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
+use super::attempt::as_recorded;
+use super::decide::Ending;
 use super::executor::{Executor, Query, sql};
 use super::task::Task;
 use super::{Operation, Queue, Result, State, input};
@@ -81,6 +83,9 @@ impl<E: Executor> Queue<E> {
             let now = tx.now;
             if tx.execute(REQUEST, named_params! { ":seq": task.seq, ":now": now })? > 0 {
                 return Ok(Cancel::CancelRequested);
+            }
+            if task.state.is_claimed() {
+                tx.record_attempt(&task, as_recorded(Ending::Lapsed, &task), None)?;
             }
             tx.finish(&task, State::Cancelled, None)?;
             Ok(Cancel::Cancelled)

@@ -50,6 +50,10 @@ pub enum Limit {
     TenantSlots,
     TenantBytes,
     MaxPayload,
+    /// The checkpoints of one task.
+    Checkpoints,
+    /// The bytes of their values, together.
+    CheckpointBytes,
 }
 
 /// The numbers behind a refusal: `used + asked` is more than `max`.
@@ -62,19 +66,45 @@ pub struct Shortage {
     pub asked: u64,
 }
 
+/// Why a task does not fit.
+pub(super) enum Full {
+    Oversize(Shortage),
+    Global(Shortage),
+    Tenant(Shortage),
+}
+
 impl Transaction<'_> {
+    /// Checks that one more task fits. Tasks that time has ended keep no work out, even when no
+    /// worker runs to notice them, so they are ended first where that helps.
+    pub fn make_room(&mut self, tenant: &str, bytes: u64) -> Result<Option<Full>> {
+        if let Some(shortage) = self.oversize(bytes) {
+            return Ok(Some(Full::Oversize(shortage)));
+        }
+        while let Some(shortage) = self.global_shortage(bytes)? {
+            if !self.end_overdue(None)? {
+                return Ok(Some(Full::Global(shortage)));
+            }
+        }
+        while let Some(shortage) = self.tenant_shortage(tenant, bytes)? {
+            if !self.end_overdue(Some(tenant))? {
+                return Ok(Some(Full::Tenant(shortage)));
+            }
+        }
+        Ok(None)
+    }
+
     pub fn oversize(&self, bytes: u64) -> Option<Shortage> {
         let max = self.settings.limits.max_payload;
         (bytes > max).then_some(Shortage { limit: Limit::MaxPayload, max, used: 0, asked: bytes })
     }
 
-    pub fn global_shortage(&mut self, bytes: u64) -> Result<Option<Shortage>> {
+    fn global_shortage(&mut self, bytes: u64) -> Result<Option<Shortage>> {
         let limits = self.settings.limits;
         let slots = (Limit::GlobalSlots, limits.global_slots);
         self.shortage(GLOBAL_FULL, "", bytes, slots, (Limit::GlobalBytes, limits.global_bytes))
     }
 
-    pub fn tenant_shortage(&mut self, tenant: &str, bytes: u64) -> Result<Option<Shortage>> {
+    fn tenant_shortage(&mut self, tenant: &str, bytes: u64) -> Result<Option<Shortage>> {
         let limits = self.settings.limits;
         let slots = (Limit::TenantSlots, limits.tenant_slots);
         self.shortage(TENANT_FULL, tenant, bytes, slots, (Limit::TenantBytes, limits.tenant_bytes))

@@ -7,12 +7,25 @@ use serde::{Deserialize, Serialize};
 
 use super::executor::{Executor, Query, sql};
 use super::transaction::Transaction;
-use super::{Operation, Queue, Result, Shortage, Stale, Token, input};
+use super::{Limit, Operation, Queue, Result, Shortage, Stale, Token, input};
+
+/// The most checkpoints that one task can have. Every claim of the task carries them all.
+pub const MAX_CHECKPOINTS: u64 = 1_000;
+/// The most bytes that the values of one task's checkpoints can have together.
+pub const MAX_CHECKPOINT_BYTES: u64 = 64 << 20;
 
 sql! {
     KNOWN_STEP = "known_step", "Was this step saved before, and with the same value?",
 "SELECT value = :value AS same FROM checkpoints
 WHERE seq = :seq AND step = :step";
+    SAVED_SO_FAR = "saved_so_far", "Is there room for one more?",
+"SELECT checkpoints, checkpoint_bytes FROM tasks
+WHERE seq = :seq";
+    COUNT = "count_checkpoint", "Count it toward the task's limits.",
+"UPDATE tasks
+SET checkpoints = checkpoints + 1,
+  checkpoint_bytes = checkpoint_bytes + octet_length(:value)
+WHERE seq = :seq";
     SAVE = "save_checkpoint", "Later attempts can skip this step.",
 "INSERT INTO checkpoints
 VALUES (:seq, :step, :generation, :value)";
@@ -32,6 +45,7 @@ pub enum Checkpoint {
     Replay,
     /// The step was saved before, with another value, which stands.
     Conflict,
+    /// The value is over `max_payload`, or the task has as many checkpoints as it may.
     Oversize(Shortage),
     Saved,
 }
@@ -57,14 +71,30 @@ impl<E: Executor> Queue<E> {
             if let Some(same) = tx.first(KNOWN_STEP, args, |row| row.get(0))? {
                 return Ok(if same { Checkpoint::Replay } else { Checkpoint::Conflict });
             }
-            if let Some(shortage) = tx.oversize(value.len() as u64) {
+            if let Some(shortage) = shortage(tx, task.seq, value.len() as u64)? {
                 return Ok(Checkpoint::Oversize(shortage));
             }
             tx.execute(SAVE, args)?;
+            tx.execute(COUNT, args)?;
             tx.cover_succeeded_calls(&task)?;
             Ok(Checkpoint::Saved)
         })
     }
+}
+
+fn shortage(tx: &mut Transaction<'_>, seq: i64, bytes: u64) -> Result<Option<Shortage>> {
+    let (saved, saved_bytes) =
+        tx.one(SAVED_SO_FAR, named_params! { ":seq": seq }, |row| row.try_into())?;
+    let limits = [
+        Shortage { limit: Limit::Checkpoints, max: MAX_CHECKPOINTS, used: saved, asked: 1 },
+        Shortage {
+            limit: Limit::CheckpointBytes,
+            max: MAX_CHECKPOINT_BYTES,
+            used: saved_bytes,
+            asked: bytes,
+        },
+    ];
+    Ok(tx.oversize(bytes).or(limits.into_iter().find(|it| it.used + it.asked > it.max)))
 }
 
 impl Transaction<'_> {

@@ -28,7 +28,9 @@ WHERE tenant = :tenant";
 "UPDATE tasks
 SET state = 'inflight',
   generation = generation + 1,
-  lease = :lease, due = :lease, attempts = :attempt,
+  lease = :lease, due = :lease,
+  attempts = attempts + 1,
+  starts = starts + 1, started_at = :started_at,
   timeout_at = :timeout_at,
   lease_length = :length, idempotent = :idempotent
 WHERE seq = :seq";
@@ -72,7 +74,7 @@ pub struct ClaimedTask {
     pub payload: String,
     /// The first tick at which the token no longer works.
     pub lease: u64,
-    /// Counts from 1.
+    /// Counts every claim of the task from 1. It never repeats, not even after a defer or a redrive.
     pub attempt: u64,
     /// The same for every attempt: give it to outside services, so that they can spot a repeat.
     pub operation_key: String,
@@ -132,9 +134,8 @@ fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTas
     let timeout_at = terms.timeout.or(policy.timeout).map(|timeout| clock::after(now, timeout));
     let length = terms.lease.unwrap_or(settings.lease);
     let lease = lease_end(now, length, timeout_at, task.deadline);
-    let attempt = task.attempts + 1;
     let args = named_params! {
-        ":seq": task.seq, ":lease": lease, ":attempt": attempt, ":timeout_at": timeout_at,
+        ":seq": task.seq, ":lease": lease, ":started_at": tx.system_time(now), ":timeout_at": timeout_at,
         ":length": length, ":idempotent": terms.idempotent.or(policy.idempotent).unwrap_or(false),
     };
     tx.execute(LEASE, args)?;
@@ -145,7 +146,7 @@ fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTas
         tenant: task.tenant,
         payload,
         lease,
-        attempt,
+        attempt: task.starts + 1,
         operation_key,
         checkpoints,
         timeout_at,

@@ -1,4 +1,8 @@
 //! Queue time, which never goes back.
+//!
+//! On the wall clock, queue time is the system clock plus a *skew*. When the system clock steps
+//! back, the skew grows by as much, so that leases and deadlines go on from where they were. When
+//! that step is corrected, the skew shrinks again.
 
 use rusqlite::named_params;
 use web_time::SystemTime;
@@ -7,8 +11,11 @@ use super::executor::{Executor, Query, sql};
 use super::{Clock, Error, ErrorCode, MAX_INTEGER, Result, input};
 
 sql! {
-    READ = "read_clock", "What time is it?", "SELECT tick, skew, revision FROM clock";
-    STORE = "store_clock", "Time never goes back from here.", "UPDATE clock SET tick = :tick, skew = :skew";
+    READ = "read_clock", "What time is it?",
+"SELECT tick, skew, last_step, settings_revision FROM clock";
+    STORE = "store_clock", "Time never goes back from here.",
+"UPDATE clock
+SET tick = :tick, skew = :skew, last_step = :last_step";
 }
 
 pub(super) fn system_millis() -> u64 {
@@ -39,21 +46,21 @@ pub(crate) fn with_units(mut millis: u64) -> String {
 pub(super) struct Reading {
     pub tick: u64,
     pub skew: u64,
+    /// The part of `skew` that the latest step back added.
+    last_step: u64,
 }
 
 impl Reading {
     /// With the revision of the settings, which shares the row so that checking it costs nothing.
     pub fn load(executor: &mut dyn Executor) -> Result<(Self, u64)> {
-        let (tick, skew, revision) = executor.one(READ, &[], |row| row.try_into())?;
-        Ok((Self { tick, skew }, revision))
+        let (tick, skew, last_step, revision) = executor.one(READ, &[], |row| row.try_into())?;
+        Ok((Self { tick, skew, last_step }, revision))
     }
 
     pub fn store(self, executor: &mut dyn Executor) -> Result<()> {
-        executor.execute(STORE, named_params! { ":tick": self.tick, ":skew": self.skew }).map(drop)
-    }
-
-    pub fn later(self, other: Self) -> Self {
-        Self { tick: self.tick.max(other.tick), skew: self.skew.max(other.skew) }
+        let Self { tick, skew, last_step } = self;
+        let args = named_params! { ":tick": tick, ":skew": skew, ":last_step": last_step };
+        executor.execute(STORE, args).map(drop)
     }
 
     /// The time of an operation that follows this reading.
@@ -74,13 +81,43 @@ impl Reading {
             (Clock::Wall, Some(_)) => Err(Error::invalid(
                 "tick needs the logical clock, and this queue runs on the wall clock",
             )),
-            (Clock::Wall, None) => {
-                // A step back is absorbed into the skew. Merely waiting for the system clock to
-                // catch up would freeze every lease and deadline until it did.
-                let tick = after(system(), self.skew);
-                let stepped_back = self.tick.saturating_sub(tick);
-                Ok(Self { tick: tick + stepped_back, skew: self.skew + stepped_back })
-            }
+            (Clock::Wall, None) => Ok(self.follow(system())),
         }
+    }
+
+    fn follow(self, system: u64) -> Self {
+        let tick = after(system, self.skew);
+        if tick < self.tick {
+            // Waiting for the system clock to catch up would freeze every lease until it did.
+            let step = self.tick - tick;
+            return Self { tick: self.tick, skew: self.skew + step, last_step: step };
+        }
+        // A jump forward that makes up for nine tenths of a step back is taken for its correction.
+        // If it was really a quiet spell, waits last longer, once, and nothing ends early.
+        let jump = tick - self.tick;
+        let is_corrected = |&step: &u64| step > 0 && jump >= step - step / 10;
+        match [self.skew, self.last_step].into_iter().find(is_corrected) {
+            Some(step) => {
+                let correction = step.min(jump);
+                Self { tick: tick - correction, skew: self.skew - correction, last_step: 0 }
+            }
+            None => Self { tick, ..self },
+        }
+    }
+}
+
+/// The latest reading of one handle. Reads, refusals and idle claims do not store theirs.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Unstored {
+    /// What the file held when `latest` was read.
+    pub stored: Reading,
+    pub latest: Reading,
+}
+
+impl Unstored {
+    /// The reading to go on from. Once anyone has stored a time, the file is believed: a handle
+    /// that kept a skew of its own would see other handles' new deadlines as long past.
+    pub fn or_newer(self, stored: Reading) -> Reading {
+        if stored == self.stored { self.latest } else { stored }
     }
 }

@@ -13,7 +13,7 @@ sql! {
 "UPDATE settings
 SET lowered_at = ifnull((SELECT max(seq) FROM intents), 0)";
     ANNOUNCE = "announce_settings", "Every handle sees this when it next reads the clock.",
-"UPDATE clock SET revision = revision + 1";
+"UPDATE clock SET settings_revision = settings_revision + 1";
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]

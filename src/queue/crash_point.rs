@@ -28,6 +28,8 @@ pub enum Operation {
     Settle,
     Purge,
     Configure,
+    KeepEvidence,
+    CorrectEstimates,
 }
 
 /// Reads and prints as its public name, such as `before_admit_commit`.

@@ -31,6 +31,10 @@ pub(super) enum Ending {
     Deferred {
         after: u64,
     },
+    /// The worker is stopping, and cut the attempt short. That is no fault of the task.
+    Interrupted {
+        after: u64,
+    },
     /// The lease ran out, and nobody knows why.
     Lapsed,
 }
@@ -38,7 +42,7 @@ pub(super) enum Ending {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Attempt {
     pub ending: Ending,
-    /// Attempts used, this one included unless it was deferred.
+    /// Attempts used, this one included unless it was handed back.
     pub used: u64,
     pub ended_at: u64,
     pub timed_out: bool,
@@ -67,7 +71,9 @@ pub(super) fn decide(attempt: &Attempt, now: u64) -> Next {
         Ending::Failed { class, retry_after } => {
             (class, retry_after.unwrap_or(0), backoff(attempt))
         }
-        Ending::Deferred { after } => (ErrorClass::Transient, after, 0),
+        Ending::Deferred { after } | Ending::Interrupted { after } => {
+            (ErrorClass::Transient, after, 0)
+        }
         Ending::Lapsed if attempt.timed_out => (ErrorClass::Transient, 0, backoff(attempt)),
         Ending::Lapsed => (ErrorClass::Transient, 0, 0),
     };

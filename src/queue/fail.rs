@@ -74,6 +74,20 @@ impl<E: Executor> Queue<E> {
             give_up(tx, token, Ending::Deferred { after }, None)
         })
     }
+
+    /// Like [`Queue::defer`], for an attempt that began and that its worker's own shutdown cut
+    /// short. If one of its calls may have had an effect, the task is quarantined as usual,
+    /// unless it is idempotent.
+    ///
+    /// # Errors
+    /// On a bad token or wait, an error over `max_payload`, or a storage failure.
+    pub fn interrupt(&mut self, token: &Token, after: u64, error: &str) -> Result<Aftermath> {
+        self.write(Operation::Defer, |tx| {
+            input::integer("after", after, 0)?;
+            input::text("error", Some(error), tx.settings.limits.max_payload)?;
+            give_up(tx, token, Ending::Interrupted { after }, Some(error))
+        })
+    }
 }
 
 fn give_up(

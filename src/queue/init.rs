@@ -71,7 +71,7 @@ impl<E: Executor> Queue<E> {
         let tick = self.next_tick.take();
         wanted.check()?;
         self.files.as_mut().map_or(Ok(()), Files::before_reading)?;
-        let start = Reading { tick: 0, skew: 0 }.advance(wanted.clock, tick, &self.system_clock)?;
+        let start = Reading::default().advance(wanted.clock, tick, &self.system_clock)?;
         // Look before the first pragma: switching to WAL would change somebody else's file.
         if let Some(existing) = read_settings(&mut self.executor)? {
             return Ok(Some(existing));

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::executor::{Args, Executor, Query, sql};
 use super::transaction::Transaction;
-use super::{CallRecord, Cost, Page, Queue, Reason, Result, State, input};
+use super::{AttemptRecord, CallRecord, Cost, Page, Queue, Reason, Result, State, input};
 
 const PAGE_BYTES: usize = 4 << 20;
 
@@ -21,7 +21,7 @@ WHERE seq > :after
   AND (:reason IS NULL OR reason = :reason)
 ORDER BY seq LIMIT :limit";
     SPENT = "task_cost", "What have its calls cost?",
-"SELECT account, sum(spent)
+"SELECT account, sum(spent), sum(spent * estimated)
 FROM calls JOIN charges USING (number)
 WHERE seq = :seq AND spent IS NOT NULL
 GROUP BY account";
@@ -37,7 +37,7 @@ pub struct TaskRecord {
     pub state: State,
     pub reason: Option<Reason>,
     pub generation: u64,
-    /// Since admission or the last redrive.
+    /// How much of `max_attempts` it has used since admission or the last redrive.
     pub attempts: u64,
     pub lease: u64,
     /// When a claim may next take it.
@@ -52,6 +52,8 @@ pub struct TaskRecord {
     pub result: Option<String>,
     /// What its settled calls cost, by account.
     pub cost: Cost,
+    /// The part of `cost` that is only an estimate.
+    pub estimated: Cost,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,11 +63,16 @@ pub struct TaskDetails {
     pub record: TaskRecord,
     pub payload: String,
     pub operation_key: String,
+    /// Its attempts, oldest first: up to [`MAX_HISTORY`](super::MAX_HISTORY) that have ended,
+    /// and the one that is running.
+    pub history: Vec<AttemptRecord>,
     pub calls: Vec<CallRecord>,
     pub checkpoints: BTreeMap<String, String>,
     /// The generation that saved each checkpoint.
     pub saved_by: BTreeMap<String, u64>,
     pub now: u64,
+    /// The same moment by the system clock, which the times of `history` follow.
+    pub system_now: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -90,7 +97,7 @@ pub struct TaskFilter<'a> {
 pub struct TaskList {
     pub tasks: Vec<TaskRecord>,
     /// The `after` of the next page, if there is one.
-    pub next: Option<i64>,
+    pub next: Option<u64>,
 }
 
 impl<E: Executor> Queue<E> {
@@ -105,15 +112,17 @@ impl<E: Executor> Queue<E> {
             add_cost(tx, &mut record)?;
             let (payload, operation_key) = tx.work(record.seq)?;
             let (checkpoints, saved_by) = tx.checkpoints(record.seq)?;
-            let (calls, now) = (tx.calls_of(id)?, tx.now);
+            let (seq, calls, now) = (record.seq, tx.calls_of(id)?, tx.now);
             Ok(Inspect::Found(Box::new(TaskDetails {
                 record,
                 payload,
                 operation_key,
+                history: tx.history(seq)?,
                 calls,
                 checkpoints,
                 saved_by,
                 now,
+                system_now: tx.system_time(now),
             })))
         })
     }
@@ -132,7 +141,7 @@ impl<E: Executor> Queue<E> {
             };
             let (mut tasks, cut_short) = first_rows(tx, args)?;
             let next = if cut_short { tasks.last() } else { page.trim(&mut tasks) };
-            let next = next.map(|last| last.seq);
+            let next = next.map(|last| last.seq.unsigned_abs());
             tasks.iter_mut().try_for_each(|task| add_cost(tx, task))?;
             Ok(TaskList { tasks, next })
         })
@@ -176,14 +185,16 @@ fn read(row: &Row<'_>) -> rusqlite::Result<TaskRecord> {
         effect: row.get(12)?,
         result: row.get(13)?,
         cost: Cost::new(),
+        estimated: Cost::new(),
     })
 }
 
 fn add_cost(tx: &mut Transaction<'_>, task: &mut TaskRecord) -> Result<()> {
-    task.cost.extend(tx.all::<(String, u64)>(
-        SPENT,
-        named_params! { ":seq": task.seq },
-        |row| row.try_into(),
-    )?);
+    let totals: Vec<(String, u64, u64)> =
+        tx.all(SPENT, named_params! { ":seq": task.seq }, |row| row.try_into())?;
+    for (account, spent, estimated) in totals {
+        task.estimated.extend((estimated > 0).then(|| (account.clone(), estimated)));
+        task.cost.insert(account, spent);
+    }
     Ok(())
 }

@@ -22,6 +22,7 @@ mod export;
 mod fail;
 pub(crate) mod files;
 mod heartbeat;
+mod history;
 mod init;
 pub(crate) mod input;
 mod inspect;
@@ -31,10 +32,11 @@ pub(crate) mod open;
 mod page;
 mod policy;
 mod purge;
-mod quarantine;
 mod recognise;
+mod reconcile;
 #[cfg(unix)]
 mod recovery;
+mod redrive;
 mod resolve;
 mod settings;
 #[cfg(not(target_family = "wasm"))]
@@ -42,14 +44,17 @@ mod shared;
 mod snapshot;
 mod stats;
 mod task;
+pub(crate) mod text;
 mod time_alone;
 mod transaction;
+#[cfg(not(target_family = "wasm"))]
+mod upgrade;
 
 pub use admit::{Admission, NewTask, Part};
 pub use audit::{Audit, INVARIANTS, Invariant, Violation};
 pub use cancel::{Cancel, CancelUnstarted};
 pub use capacity::{Limit, Shortage, Usage};
-pub use checkpoint::Checkpoint;
+pub use checkpoint::{Checkpoint, MAX_CHECKPOINT_BYTES, MAX_CHECKPOINTS};
 pub use claim::{Claim, ClaimedTask, Terms};
 pub use configure::Configure;
 pub use crash_point::{CrashPoint, Operation};
@@ -57,15 +62,17 @@ pub use decide::{ErrorClass, LONGEST_WAIT};
 pub use error::{Error, ErrorCode, Result};
 pub use fail::{Aftermath, Setback};
 pub use heartbeat::Heartbeat;
+pub use history::{AttemptEnding, AttemptRecord, Evidence, KeepEvidence, MAX_HISTORY};
 pub use init::Init;
 pub use input::{MAX_INTEGER, MAX_NAME_BYTES, MAX_PAYLOAD_LIMIT};
 pub use inspect::{Inspect, TaskDetails, TaskFilter, TaskList, TaskRecord};
 pub use ledger::*;
 pub use page::{MAX_PAGE, Page};
 pub use policy::Policy;
-pub use purge::{Purge, Purged};
-pub use quarantine::{Finding, Reconciled, Redrive, RedriveAll};
+pub use purge::{Purge, Purgeable, Purged};
 pub use recognise::FORMAT_VERSION;
+pub use reconcile::{Finding, Reconciled};
+pub use redrive::{Redrive, RedriveAll};
 pub use resolve::{Resolution, Resolved};
 pub use settings::{Breaker, Clock, Durability, Limits, Order, Preset, Settings};
 #[cfg(not(target_family = "wasm"))]
@@ -90,9 +97,7 @@ pub struct Queue<E = Connection> {
     revision: u64,
     system_clock: Box<dyn Fn() -> u64 + Send>,
     next_tick: Option<u64>,
-    /// The latest wall time that this handle has seen. Reads, refusals and idle claims do not
-    /// store it.
-    latest_wall: clock::Reading,
+    wall_time: clock::Unstored,
     commit: transaction::Commit,
 }
 
@@ -105,7 +110,7 @@ impl<E: Executor> Queue<E> {
             revision: 0,
             system_clock: Box::new(clock::system_millis),
             next_tick: None,
-            latest_wall: clock::Reading::default(),
+            wall_time: clock::Unstored::default(),
             commit: transaction::Commit::Own,
         }
     }
@@ -140,7 +145,7 @@ impl<E: Executor> Queue<E> {
     }
 }
 
-/// A statement of a transition, by its name.
+/// A statement that a command can run, by its name.
 #[cfg(feature = "lab")]
 pub(crate) fn statement(name: &str) -> Option<executor::Statement<'static>> {
     let modules = [
@@ -148,13 +153,24 @@ pub(crate) fn statement(name: &str) -> Option<executor::Statement<'static>> {
         attempt::STATEMENTS,
         cancel::STATEMENTS,
         capacity::STATEMENTS,
+        checkpoint::STATEMENTS,
         claim::STATEMENTS,
+        clock::STATEMENTS,
+        configure::STATEMENTS,
         heartbeat::STATEMENTS,
+        history::STATEMENTS,
         init::STATEMENTS,
+        inspect::STATEMENTS,
+        purge::STATEMENTS,
         recognise::STATEMENTS,
+        reconcile::STATEMENTS,
+        redrive::STATEMENTS,
         resolve::STATEMENTS,
+        snapshot::STATEMENTS,
+        stats::STATEMENTS,
         task::STATEMENTS,
         time_alone::STATEMENTS,
+        transaction::STATEMENTS,
     ];
     modules
         .iter()

@@ -10,8 +10,17 @@ use super::{Operation, Queue, Result};
 
 /// Freeing pages takes time too, so large tasks make for a shorter batch.
 const BATCH_BYTES: u64 = 4 << 20;
+/// `stats` counts no further, so that it stays quick on a long history.
+const MOST_COUNTED: u64 = 10_000;
 
 sql! {
+    PURGEABLE = "purgeable", "What would a purge remove?",
+"SELECT count(*) AS tasks, ifnull(sum(size), 0) AS bytes
+FROM (SELECT bytes + ifnull(octet_length(result), 0) AS size
+      FROM tasks LEFT JOIN effects USING (seq)
+      WHERE kept_since <= :now - :window AND NOT EXISTS (
+        SELECT 1 FROM call_rows WHERE seq = tasks.seq AND unsettled)
+      LIMIT :limit)";
     OLDEST = "oldest_finished", "Is any finished task past its replay window?",
 "SELECT seq, bytes + ifnull(octet_length(result), 0) AS size
 FROM tasks LEFT JOIN effects USING (seq)
@@ -32,9 +41,11 @@ SET tasks = tasks + 1, seq = max(seq, :seq),
     (SELECT generation FROM tasks WHERE seq = :seq)),
   number = max(number,
     ifnull((SELECT max(number) FROM calls WHERE seq = :seq), 0))";
-    KEEP_COSTS = "keep_costs", "What it cost stays spent.",
-"UPDATE accounts SET purged = purged + bill.amount
-FROM (SELECT account, sum(spent) AS amount
+    KEEP_COSTS = "keep_costs", "What it cost stays spent. An estimate can no longer be corrected.",
+"UPDATE accounts SET purged = purged + bill.amount,
+  estimated = estimated - bill.estimate
+FROM (SELECT account, sum(spent) AS amount,
+        sum(spent * estimated) AS estimate
       FROM calls JOIN charges USING (number)
       WHERE seq = :seq AND spent IS NOT NULL
       GROUP BY account) AS bill
@@ -47,6 +58,8 @@ WHERE accounts.account = bill.account";
 WHERE number IN (SELECT number FROM calls WHERE seq = :seq)";
     DROP_CALLS = "drop_calls", "And its calls.", "DELETE FROM calls WHERE seq = :seq";
     DROP_CHECKPOINTS = "drop_checkpoints", "And its checkpoints.", "DELETE FROM checkpoints WHERE seq = :seq";
+    DROP_ATTEMPTS = "drop_attempts", "And its history.", "DELETE FROM attempts WHERE seq = :seq";
+    DROP_EVIDENCE = "drop_evidence", "And its evidence.", "DELETE FROM evidence WHERE seq = :seq";
     DROP_EFFECT = "drop_effect", "And its result.", "DELETE FROM effects WHERE seq = :seq";
     DROP_TASK = "drop_task", "And the task.", "DELETE FROM tasks WHERE seq = :seq";
     DROP_INTENT = "drop_intent", "From here on, its id is new again.", "DELETE FROM intents WHERE seq = :seq";
@@ -70,9 +83,21 @@ pub struct Purged {
     pub more: bool,
 }
 
+/// What a purge would remove now.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Purgeable {
+    pub tasks: u64,
+    /// The bytes of their payloads and results.
+    pub bytes: u64,
+    /// The count stopped at 10,000 tasks, so there may be more.
+    pub more: bool,
+}
+
 impl<E: Executor> Queue<E> {
     /// Removes one batch of the tasks that finished at least `replay_window` ago, with their
-    /// results, checkpoints and calls. Their ids are new again; their costs stay spent.
+    /// results, history, checkpoints and calls. Their ids are new again; their costs stay spent.
+    /// Nothing else ever removes a task.
     ///
     /// # Errors
     /// On a storage failure.
@@ -107,6 +132,8 @@ fn purge(tx: &mut Transaction<'_>) -> Result<Purged> {
             DROP_CHARGES,
             DROP_CALLS,
             DROP_CHECKPOINTS,
+            DROP_ATTEMPTS,
+            DROP_EVIDENCE,
             DROP_EFFECT,
             DROP_TASK,
             DROP_INTENT,
@@ -120,11 +147,25 @@ fn purge(tx: &mut Transaction<'_>) -> Result<Purged> {
 }
 
 fn oldest(tx: &mut Transaction<'_>) -> Result<Option<(i64, u64)>> {
-    let (now, window) = (tx.now, tx.settings.replay_window);
+    let (now, window) = tx.retention();
     tx.first(OLDEST, named_params! { ":now": now, ":window": window }, |row| row.try_into())
 }
 
 impl Transaction<'_> {
+    /// The time to measure replay windows against, and their length. A window starts in queue
+    /// time and ends by the system clock, which is never ahead of it. So a clock that was wrong
+    /// for a moment can lengthen a window, but never shorten it.
+    fn retention(&self) -> (u64, u64) {
+        (self.system_time(self.now), self.settings.replay_window)
+    }
+
+    pub fn purgeable(&mut self) -> Result<Purgeable> {
+        let (now, window) = self.retention();
+        let args = named_params! { ":now": now, ":window": window, ":limit": MOST_COUNTED };
+        let (tasks, bytes) = self.one(PURGEABLE, args, |row| row.try_into())?;
+        Ok(Purgeable { tasks, bytes, more: tasks == MOST_COUNTED })
+    }
+
     /// For the task of call `number`, if that task has finished.
     pub fn restart_replay_window(&mut self, number: i64) -> Result<()> {
         let now = self.now;

@@ -7,7 +7,7 @@ use super::transaction::Commit;
 use super::{Durability, Error, ErrorCode, Queue, Result, Settings};
 
 /// The version of the file format, kept in SQLite's `user_version`.
-pub const FORMAT_VERSION: i32 = 1;
+pub const FORMAT_VERSION: i32 = 2;
 /// "SPLG", kept in SQLite's `application_id`.
 pub(super) const APPLICATION_ID: i32 = 0x5350_4C47;
 
@@ -87,11 +87,16 @@ pub(super) fn read_document(executor: &mut dyn Executor, which: Statement<'_>) -
     })
 }
 
-/// `None` for an empty database.
+/// `None` for an empty database. A queue of an earlier format is upgraded first.
 pub(super) fn read_settings(executor: &mut dyn Executor) -> Result<Option<Settings>> {
     match executor.one(IDENTIFY, &[], |row| <(i32, i32, u64)>::try_from(row))? {
         (0, 0, 0) => Ok(None),
         (APPLICATION_ID, FORMAT_VERSION, _) => read_document(executor, READ_SETTINGS).map(Some),
+        // The browser has no files from earlier releases.
+        #[cfg(not(target_family = "wasm"))]
+        (APPLICATION_ID, 1, _) => {
+            super::upgrade::from_format_1(executor).and_then(|()| read_settings(executor))
+        }
         (APPLICATION_ID, version, _) if version > FORMAT_VERSION => Err(Error::new(
             ErrorCode::NewerFormat,
             format!(

@@ -6,7 +6,9 @@ use serde::{Deserialize, Serialize};
 use super::executor::{Executor, Query, sql};
 use super::task::Task;
 use super::transaction::Transaction;
-use super::{CrashPoint, Operation, Queue, Reason, Result, Stale, State, Token, input};
+use super::{
+    AttemptEnding, CrashPoint, Operation, Queue, Reason, Result, Stale, State, Token, input,
+};
 
 sql! {
     INSERT_EFFECT = "insert_effect", "Store what the work produced.",
@@ -20,6 +22,9 @@ pub enum Resolution<'a> {
     Done(Option<&'a str>),
     /// Someone has to look at this task. The text, if any, is kept as its last error.
     Quarantine(Option<&'a str>),
+    /// The work is done, but its result cannot be stored whole. The task is quarantined, and the
+    /// text, which says why, is kept as its last error.
+    Unstorable(&'a str),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -52,25 +57,29 @@ fn resolve(
     token: &Token,
     resolution: Resolution<'_>,
 ) -> Result<Resolved> {
-    let (Resolution::Done(text) | Resolution::Quarantine(text)) = resolution;
+    let (text, reason) = match resolution {
+        Resolution::Done(result) => (result, None),
+        Resolution::Quarantine(error) => (error, Some(Reason::Requested)),
+        Resolution::Unstorable(error) => (Some(error), Some(Reason::UnstorableResult)),
+    };
     input::text("result", text, tx.settings.limits.max_payload)?;
     let task = match tx.fence(token)? {
         Ok(task) => task,
         Err(stale) => return Ok(Resolved::Stale(stale)),
     };
     tx.release_undispatched(&task)?;
-    let error = match resolution {
-        Resolution::Done(result) => {
-            tx.store_effect(&task, token, result)?;
-            tx.reach(CrashPoint::BetweenEffectDone)?;
-            None
-        }
-        Resolution::Quarantine(error) => error,
+    let (ending, error) = if reason.is_some() {
+        (AttemptEnding::Quarantined, text)
+    } else {
+        tx.store_effect(&task, token, text)?;
+        tx.reach(CrashPoint::BetweenEffectDone)?;
+        (AttemptEnding::Done, None)
     };
+    tx.record_attempt(&task, ending, error)?;
     if task.state == State::CancelRequested {
         tx.finish(&task, State::Cancelled, error).map(|()| Resolved::Cancelled)
-    } else if let Resolution::Quarantine(_) = resolution {
-        tx.quarantine(&task, Reason::Requested, error).map(|()| Resolved::Quarantined)
+    } else if let Some(reason) = reason {
+        tx.quarantine(&task, reason, error).map(|()| Resolved::Quarantined)
     } else {
         tx.finish(&task, State::Done, None).map(|()| Resolved::Done)
     }

@@ -5,9 +5,10 @@ CREATE TABLE settings (
 ) STRICT;
 
 CREATE TABLE clock (
-  tick     INTEGER NOT NULL,  -- the latest queue time on record
-  skew     INTEGER NOT NULL,  -- how far the system clock has stepped back, in all
-  revision INTEGER NOT NULL   -- how often the settings have changed
+  tick              INTEGER NOT NULL,           -- the latest queue time on record
+  skew              INTEGER NOT NULL,           -- how far queue time is ahead of the system clock
+  settings_revision INTEGER NOT NULL,           -- how often the settings have changed
+  last_step         INTEGER NOT NULL DEFAULT 0  -- the part of skew that the latest step back added
 ) STRICT;
 
 CREATE TABLE purged (  -- the highest of each number ever purged, so that none comes twice
@@ -26,7 +27,7 @@ CREATE TABLE usage (
 CREATE TABLE intents (  -- what was asked for, never changed
   seq         INTEGER PRIMARY KEY,  -- the place in admission order
   id          TEXT NOT NULL UNIQUE,
-  admitted_at INTEGER NOT NULL,
+  admitted_at INTEGER NOT NULL,     -- by the system clock
   policy      TEXT,                 -- as given, in JSON
   payload     TEXT NOT NULL
 ) STRICT;
@@ -39,7 +40,7 @@ CREATE TABLE tasks (  -- how far each intent has got
   generation   INTEGER NOT NULL DEFAULT 0,  -- rises with each new owner
   lease        INTEGER NOT NULL DEFAULT 0,  -- the first tick at which the owner is out
   due          INTEGER,                     -- when a claim may take it: 0 is now, NULL is never
-  attempts     INTEGER NOT NULL DEFAULT 0,
+  attempts     INTEGER NOT NULL DEFAULT 0,  -- how much of max_attempts is used
   calls        INTEGER NOT NULL DEFAULT 0,  -- how much of max_calls is used
   deadline     INTEGER,                     -- when the whole task runs out
   timeout_at   INTEGER,                     -- when the current attempt runs out
@@ -49,6 +50,10 @@ CREATE TABLE tasks (  -- how far each intent has got
   reason       TEXT,                        -- why it is in quarantine
   error        TEXT,
   kept_since   INTEGER,                     -- when its replay window began
+  starts       INTEGER NOT NULL DEFAULT 0,  -- the number of its latest attempt, which only rises
+  started_at   INTEGER,                     -- when that attempt began, by the system clock
+  checkpoints  INTEGER NOT NULL DEFAULT 0,
+  checkpoint_bytes INTEGER NOT NULL DEFAULT 0,
   -- From this tick on, it can never run again.
   ends_at      INTEGER AS (CASE state WHEN 'cancel_requested' THEN lease ELSE deadline END)
 ) STRICT;
@@ -57,6 +62,26 @@ CREATE TABLE effects (  -- the local result of a task, at most one
   seq        INTEGER PRIMARY KEY,
   generation INTEGER NOT NULL,
   result     TEXT
+) STRICT;
+
+CREATE TABLE attempts (  -- the attempts that have ended, with times by the system clock
+  seq        INTEGER NOT NULL,
+  generation INTEGER NOT NULL,
+  number     INTEGER NOT NULL,
+  started_at INTEGER,
+  ended_at   INTEGER NOT NULL,
+  ending     TEXT NOT NULL,
+  error      TEXT,
+  PRIMARY KEY (seq, generation)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE evidence (  -- what an attempt produced that did not become an effect
+  seq        INTEGER NOT NULL,
+  generation INTEGER NOT NULL,
+  is_answer  INTEGER NOT NULL,  -- whether output is a whole result that came too late
+  error      TEXT,
+  output     TEXT,
+  PRIMARY KEY (seq, generation)
 ) STRICT;
 
 CREATE TABLE checkpoints (
@@ -68,11 +93,13 @@ CREATE TABLE checkpoints (
 ) STRICT;
 
 CREATE TABLE accounts (
-  account  TEXT PRIMARY KEY,
-  budget   INTEGER NOT NULL,
-  reserved INTEGER NOT NULL DEFAULT 0 CHECK (reserved >= 0),
-  spent    INTEGER NOT NULL DEFAULT 0,
-  purged   INTEGER NOT NULL DEFAULT 0  -- the part of spent whose calls are gone
+  account   TEXT PRIMARY KEY,
+  budget    INTEGER NOT NULL,
+  reserved  INTEGER NOT NULL DEFAULT 0 CHECK (reserved >= 0),
+  spent     INTEGER NOT NULL DEFAULT 0,
+  purged    INTEGER NOT NULL DEFAULT 0,  -- the part of spent whose calls are gone
+  estimated INTEGER NOT NULL DEFAULT 0,  -- the part of spent that nobody has reported
+  billed_unreserved INTEGER NOT NULL DEFAULT 0  -- whether a call has billed it without reserving
 ) STRICT, WITHOUT ROWID;
 
 CREATE TABLE calls (  -- requests to the outside
@@ -88,10 +115,11 @@ CREATE TABLE calls (  -- requests to the outside
 ) STRICT;
 
 CREATE TABLE charges (  -- one call's share of one account
-  number   INTEGER NOT NULL,
-  account  TEXT NOT NULL,
-  reserved INTEGER,
-  spent    INTEGER,
+  number    INTEGER NOT NULL,
+  account   TEXT NOT NULL,
+  reserved  INTEGER,
+  spent     INTEGER,
+  estimated INTEGER NOT NULL DEFAULT 0,  -- whether spent is only the estimate
   PRIMARY KEY (number, account)
 ) STRICT, WITHOUT ROWID;
 
@@ -104,7 +132,7 @@ CREATE TABLE breakers (  -- services whose last call failed
 
 CREATE VIEW task_rows AS  -- what a transition needs to know
   SELECT seq, id, state, generation, lease, tenant, bytes, attempts, calls,
-         deadline, timeout_at, lease_length, idempotent, policy, due, ends_at
+         deadline, timeout_at, lease_length, idempotent, policy, starts, due, ends_at
   FROM tasks JOIN intents USING (seq);
 
 CREATE VIEW task_records AS  -- what an operator wants to know
@@ -147,7 +175,13 @@ CREATE INDEX calls_under_way ON calls (number)
 CREATE INDEX calls_to_cover ON calls (seq, generation)
   WHERE state = 'succeeded' AND NOT covered;
 
-INSERT INTO clock VALUES (0, 0, 0);
+CREATE INDEX charges_estimated ON charges (number)
+  WHERE estimated;
+
+CREATE INDEX accounts_used_up ON accounts (account)
+  WHERE billed_unreserved AND spent + reserved >= budget;
+
+INSERT INTO clock VALUES (0, 0, 0, 0);
 
 INSERT INTO purged VALUES (0, 0, 0, 0);
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::executor::{Executor, Query, sql};
 use super::transaction::Transaction;
-use super::{Account, Limits, Queue, Reason, Result, Settings, State, Usage};
+use super::{Account, Limits, Purgeable, Queue, Reason, Result, Settings, State, Usage};
 
 sql! {
     USAGE = "usage", "How much is held?", "SELECT slots, bytes FROM usage WHERE tenant = ''";
@@ -54,6 +54,7 @@ pub struct Stats {
     pub accounts: Vec<Account>,
     pub limits: Limits,
     pub replay_window: u64,
+    pub purgeable: Purgeable,
     /// All that holds capacity, most slots first.
     pub holding: Vec<Holding>,
     /// The ten that are nearest to one of their limits, the nearest first.
@@ -114,7 +115,8 @@ impl<E: Executor> Queue<E> {
             let tenants =
                 tx.all(FULLEST, args, |row| Ok((row.get(0)?, Usage(row.get(1)?, row.get(2)?))))?;
             let (holding, accounts) = (holding(tx, &groups)?, Account::all(tx)?);
-            Ok(Stats { outlook, states, accounts, limits, replay_window, holding, tenants })
+            let purgeable = tx.purgeable()?;
+            Ok(Stats { outlook, states, accounts, limits, replay_window, purgeable, holding, tenants })
         })
     }
 }
@@ -168,7 +170,8 @@ fn holding(tx: &mut Transaction<'_>, groups: &[Group]) -> Result<Vec<Holding>> {
             (_, false) => Holdup::Lapsed,
         };
         let oldest = tx.first(ADMITTED_AT, named_params! { ":seq": first }, |row| row.get(0))?;
-        let oldest = oldest.unwrap_or(tx.now);
+        // From the system clock to queue time, so that its distance from `now` is the real age.
+        let oldest = oldest.map_or(tx.now, |at: u64| tx.now.min(at + tx.skew));
         match holding.iter_mut().find(|same| (same.holdup, same.reason) == (holdup, reason)) {
             Some(same) => {
                 same.usage = Usage(same.usage.0 + usage.0, same.usage.1 + usage.1);

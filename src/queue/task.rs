@@ -45,7 +45,7 @@ pub enum State {
     Quarantined,
     /// Final: resolved, with its effect stored.
     Done,
-    /// Final: it cannot succeed.
+    /// Final: it cannot succeed as things stand. Only an operator's redrive brings it back.
     Failed,
     /// Final: no attempt could start before the deadline.
     Expired,
@@ -54,9 +54,14 @@ pub enum State {
 }
 
 impl State {
-    /// A final state holds no capacity and never changes.
+    /// A final state holds no capacity, and no worker or clock changes it.
     pub fn is_final(self) -> bool {
         matches!(self, Self::Done | Self::Failed | Self::Expired | Self::Cancelled)
+    }
+
+    /// Whether a worker has claimed the task, and its attempt is not yet known to be over.
+    pub fn is_claimed(self) -> bool {
+        matches!(self, Self::Inflight | Self::CancelRequested)
     }
 }
 
@@ -85,6 +90,8 @@ pub enum Reason {
     AttemptsExhausted,
     /// The wait that was asked for is over a day.
     WaitTooLong,
+    /// The work was done, but its result is over `max_payload` or is not UTF-8 text.
+    UnstorableResult,
 }
 
 /// Stores an enum as its plain name.
@@ -163,9 +170,16 @@ pub(super) struct Task {
     pub idempotent: bool,
     /// As given, without the queue's defaults.
     pub policy: Policy,
+    /// The number of its latest attempt.
+    pub starts: u64,
 }
 
 impl Task {
+    /// Whether the attempt's timeout is what ends its lease.
+    pub fn timed_out(&self) -> bool {
+        self.timeout_at == Some(self.lease)
+    }
+
     pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         Ok(Self {
             seq: row.get(0)?,
@@ -182,6 +196,7 @@ impl Task {
             lease_length: row.get(11)?,
             idempotent: row.get(12)?,
             policy: row.get(13)?,
+            starts: row.get(14)?,
         })
     }
 }

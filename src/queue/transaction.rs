@@ -2,7 +2,7 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
-use super::clock::Reading;
+use super::clock::{Reading, Unstored};
 use super::executor::{Args, Executor, OnRow, Query, Statement, sql};
 use super::{Clock, CrashPoint, Error, Operation, Queue, Result, Settings, recognise};
 
@@ -27,9 +27,18 @@ pub(super) struct Transaction<'a> {
     executor: &'a mut dyn Executor,
     pub settings: &'a Settings,
     pub now: u64,
+    /// How far queue time is ahead of the system clock.
+    pub skew: u64,
     /// Whether anything depends on `now` having been reached. If not, the wall clock is not
     /// stored, and a refusal costs no write.
     pub time_matters: bool,
+}
+
+impl Transaction<'_> {
+    /// What the system clock shows at `tick`. Times that are kept for people are stored so.
+    pub fn system_time(&self, tick: u64) -> u64 {
+        tick.saturating_sub(self.skew)
+    }
 }
 
 impl Executor for Transaction<'_> {
@@ -129,13 +138,14 @@ impl<E: Executor> Queue<E> {
             // The clock is read under the lock, so time follows the order of the commits.
             let (stored, revision) = Reading::load(executor)?;
             recognise::keep_up(settings, &mut self.revision, revision, executor)?;
-            let latest = stored.later(self.latest_wall);
+            let latest = self.wall_time.or_newer(stored);
             let reading = latest.advance(settings.clock, asked, &self.system_clock)?;
             if settings.clock == Clock::Wall {
-                self.latest_wall = reading;
+                self.wall_time = Unstored { stored, latest: reading };
             }
             let time_matters = settings.clock == Clock::Logical || reading.skew != stored.skew;
-            let mut tx = Transaction { executor, settings, now: reading.tick, time_matters };
+            let Reading { tick: now, skew, .. } = reading;
+            let mut tx = Transaction { executor, settings, now, skew, time_matters };
             body(&mut tx)?;
             if writes && tx.time_matters && reading != stored {
                 reading.store(executor)?;

@@ -12,7 +12,7 @@ use crate::{
 pub struct Job<'a> {
     pub task: ClaimedTask,
     pub signal: Signal,
-    /// The queue's `max_payload` at the claim. A longer result is cut.
+    /// The queue's `max_payload` at the claim. A longer result quarantines the task.
     pub max_result: u64,
     pub(super) queue: &'a Mutex<Queue>,
 }

@@ -16,29 +16,32 @@
 //! # }
 //! ```
 //!
-//! The calling thread does the bookkeeping, and the closure runs on a pool of threads.
-//!
-//! A worker also [purges](Queue::purge), so a result is kept only for the queue's `replay_window`.
+//! One thread does the bookkeeping, and the closure runs on a pool of threads.
 
+mod events;
 mod job;
 mod pace;
+mod purger;
 mod record;
 mod report;
 mod shift;
 mod signal;
 mod summary;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::thread;
 use std::time::Duration;
 
+pub use events::Event;
 pub use job::Job;
 pub use report::{Outcome, Report, Shortfall};
 pub use signal::{Cause, Signal, StopHandle};
-pub use summary::{Booking, Ended, Event, Fate, Stopped, Summary, Tally};
+pub use summary::{Booking, Ended, Fate, Stopped, Summary, Tally};
 
 use crate::{Clock, Cost, Error, ErrorClass, MAX_INTEGER, Queue, Result, Settings, Terms};
+use events::Outbox;
 use shift::Shift;
 use signal::Watch;
 
@@ -55,6 +58,11 @@ pub struct Options {
     pub drain: bool,
     /// Stop when this many tasks in a row have an unknown outcome. 0 never stops.
     pub max_unknown: usize,
+    /// When this many tasks in a row have failed, expired or gone to quarantine, a drain stops,
+    /// and any other worker tries one task at a time until one succeeds. 0 is no limit.
+    pub max_failures: usize,
+    /// Also [purge](Queue::purge) the finished tasks whose replay window is over, with their results.
+    pub purge: bool,
     /// The longest that work gets between being told to stop and having to be gone.
     pub grace: Duration,
 }
@@ -67,6 +75,8 @@ impl Default for Options {
             cost: Cost::new(),
             drain: false,
             max_unknown: 5,
+            max_failures: 20,
+            purge: false,
             grace: Duration::from_secs(5),
         }
     }
@@ -111,17 +121,38 @@ impl Worker {
     /// On bad terms or a bad cost, or when the storage keeps failing for the length of a lease.
     /// A busy database is waited for.
     pub fn run(self, work: impl Fn(&Job<'_>) -> Report + Sync) -> Result<Summary> {
-        self.run_observed(work, |_| {})
+        self.serve(&work, Outbox::default())
     }
 
-    /// As [`Worker::run`]. Heartbeats wait for `observe`, so it should be quick.
+    /// As [`Worker::run`], and calls `observe` on this thread for each event. A slow observer
+    /// never delays a heartbeat. If it falls far behind, new tasks wait until it catches up.
     ///
     /// # Errors
     /// As for [`Worker::run`].
     pub fn run_observed(
         self,
         work: impl Fn(&Job<'_>) -> Report + Sync,
-        mut observe: impl FnMut(Event<'_>),
+        observe: impl FnMut(Event<'_>),
+    ) -> Result<Summary> {
+        let waiting = AtomicUsize::new(0);
+        let (outbox, inbox) = events::channel(&waiting);
+        thread::scope(|scope| {
+            let serve = || self.serve(&work, outbox);
+            let serving = thread::Builder::new().spawn_scoped(scope, serve).map_err(no_thread)?;
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| inbox.deliver(observe))) {
+                // The scope waits for the worker, so stop both its claims and its work.
+                self.stop_handle().stop();
+                self.stop_handle().stop();
+                resume_unwind(panic);
+            }
+            serving.join().unwrap_or_else(|panic| resume_unwind(panic))
+        })
+    }
+
+    fn serve(
+        &self,
+        work: &(impl Fn(&Job<'_>) -> Report + Sync),
+        outbox: Outbox<'_>,
     ) -> Result<Summary> {
         let (to_pool, jobs) = mpsc::channel::<Job<'_>>();
         let (to_shift, reports) = mpsc::channel();
@@ -129,27 +160,29 @@ impl Worker {
         let serve = || {
             let next_job = || lock(&jobs).recv();
             while let Ok(job) = next_job() {
-                let report = attempt(&work, &job);
+                let report = attempt(work, &job);
                 // A shift that has failed listens no more, and the lease lapses.
                 let _ = to_shift.send((job.task.token, report));
             }
         };
         thread::scope(|pool| {
-            let shift = Shift::new(&self, to_pool, &mut observe);
+            let shift = Shift::new(self, to_pool, outbox);
             for _ in 0..self.options.concurrency {
-                thread::Builder::new().spawn_scoped(pool, serve).map_err(|error| {
-                    Error::invalid(format!("concurrency is too high for this system: {error}"))
-                })?;
+                thread::Builder::new().spawn_scoped(pool, serve).map_err(no_thread)?;
             }
             shift.run(&reports)
         })
     }
 }
 
+fn no_thread(error: std::io::Error) -> Error {
+    Error::invalid(format!("concurrency is too high for this system: {error}"))
+}
+
 fn attempt(work: impl Fn(&Job<'_>) -> Report, job: &Job<'_>) -> Report {
     // The machine may have slept since the claim.
     if job.signal.cause().is_some() {
-        return Report::deferred(Duration::ZERO);
+        return Report::deferred(Duration::ZERO).free();
     }
     catch_unwind(AssertUnwindSafe(|| work(job))).unwrap_or_else(|panic| {
         let literal = panic.downcast_ref::<&str>().copied();

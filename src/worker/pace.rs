@@ -1,58 +1,81 @@
 //! Whether to claim, given how attempts have ended. No clock or database in here.
 //!
-//! Runs count different tasks, so that one poison task neither stops nor slows the worker.
+//! Streaks count different tasks, so that one poison task neither stops nor slows the worker.
 
 use std::collections::BTreeSet;
 
-use super::{Cause, Ended, Outcome, Shortfall, Stopped, ticks};
+use super::{Cause, Ended, Options, Outcome, Shortfall, Stopped, ticks};
 use crate::{ErrorClass, LONGEST_WAIT, Settings};
+
+/// Probes are at least this far apart in the end, even on a queue that has no backoff.
+const LEAST_BACKOFF_CAP_TICKS: u64 = 1_000;
+/// After failures that are not transient the next task may well work, so it waits no longer.
+const LONGEST_GAP_AFTER_FAILURES_TICKS: u64 = 60_000;
 
 #[derive(Clone, Debug)]
 pub(super) struct Pace {
     pub halted: Option<Stopped>,
     pub shortfall: Option<Shortfall>,
-    /// From the latest `retry_after`.
+    drains: bool,
+    /// When the latest `retry_after` of a failure is over.
     resume_at: u64,
-    unknown: Run,
-    /// Once this run is complete, the fault is taken to lie outside the tasks. They go out one
-    /// at a time and ever further apart, or an outage would use up the attempts of them all.
-    transient: Run,
-    probe_at: u64,
-    probe_gap: u64,
-    first_gap: u64,
-    longest_gap: u64,
+    /// Tasks with an unknown outcome. A whole streak stops the worker.
+    unknown: Streak,
+    /// Tasks with a transient error. A whole streak looks like an outage, and starts probing.
+    transient: Streak,
+    /// Tasks that have failed, expired or gone to quarantine. A whole streak stops a worker that
+    /// drains, and starts probing in any other.
+    given_up: Streak,
+    probing: Option<Probing>,
+    backoff_base: u64,
+    backoff_cap: u64,
+}
+
+/// Tasks go out one at a time and ever further apart, so that one cause cannot use them all up.
+#[derive(Clone, Copy, Debug)]
+struct Probing {
+    gap: u64,
+    next_at: u64,
+    /// A probe that is running holds the next one back, but no longer than until this.
+    busy_until: u64,
 }
 
 #[derive(Clone, Debug)]
-struct Run {
+struct Streak {
     tasks: BTreeSet<String>,
+    /// 0 is never reached.
     length: usize,
 }
 
-impl Run {
-    fn is_complete(&self) -> bool {
+impl Streak {
+    fn of(length: usize) -> Self {
+        Self { tasks: BTreeSet::new(), length }
+    }
+
+    fn is_whole(&self) -> bool {
         self.length > 0 && self.tasks.len() >= self.length
     }
 
-    /// Says whether this task completed the run.
-    fn add(&mut self, id: &str) -> bool {
-        self.tasks.len() < self.length && self.tasks.insert(id.into()) && self.is_complete()
+    fn add(&mut self, id: &str) {
+        if self.tasks.len() < self.length {
+            self.tasks.insert(id.into());
+        }
     }
 }
 
 impl Pace {
-    pub fn new(settings: &Settings, max_unknown: usize) -> Self {
-        let run = |length| Run { tasks: BTreeSet::new(), length };
+    pub fn new(settings: &Settings, options: &Options) -> Self {
         let mut pace = Self {
             halted: None,
             shortfall: None,
+            drains: options.drain,
             resume_at: 0,
-            unknown: run(max_unknown),
-            transient: run(0),
-            probe_at: 0,
-            probe_gap: 0,
-            first_gap: 0,
-            longest_gap: 0,
+            unknown: Streak::of(options.max_unknown),
+            transient: Streak::of(0),
+            given_up: Streak::of(options.max_failures),
+            probing: None,
+            backoff_base: 0,
+            backoff_cap: 0,
         };
         pace.follow(settings);
         pace
@@ -60,59 +83,143 @@ impl Pace {
 
     pub fn follow(&mut self, settings: &Settings) {
         self.transient.length = usize::try_from(settings.breaker.threshold).unwrap_or(usize::MAX);
-        self.longest_gap = settings.policy.backoff_cap.unwrap_or(LONGEST_WAIT);
-        self.first_gap = settings.policy.backoff_base.unwrap_or(0).min(self.longest_gap);
+        self.backoff_base = settings.policy.backoff_base.unwrap_or(0).max(1);
+        self.backoff_cap =
+            settings.policy.backoff_cap.unwrap_or(LONGEST_WAIT).max(LEAST_BACKOFF_CAP_TICKS);
+    }
+
+    pub fn is_probing(&self) -> bool {
+        self.probing.is_some()
     }
 
     pub fn paused_until(&self) -> u64 {
-        self.resume_at.max(if self.transient.is_complete() { self.probe_at } else { 0 })
+        self.resume_at.max(self.probing.map_or(0, |probing| probing.next_at))
     }
 
     pub fn may_claim(&self, now: u64) -> bool {
-        self.halted.is_none() && self.shortfall.is_none() && now >= self.paused_until()
+        self.halted.is_none()
+            && self.shortfall.is_none()
+            && now >= self.paused_until()
+            && self.probing.is_none_or(|probing| now >= probing.busy_until)
     }
 
     pub fn launched(&mut self, now: u64) {
-        if self.transient.is_complete() {
-            self.probe_gap = (self.probe_gap * 2).min(self.longest_gap);
-            self.probe_at = now + self.probe_gap;
+        let longest = self.longest_gap();
+        if let Some(probing) = &mut self.probing {
+            (probing.gap, probing.busy_until) = ((probing.gap * 2).min(longest), now + longest);
         }
     }
 
     /// `cause` is why the attempt was told to stop, if it was.
     pub fn ended(&mut self, ended: &Ended, cause: Option<Cause>, now: u64) {
-        let (id, report) = (&ended.token.id, &ended.report);
-        let mut doubt = report.fault.clone();
-        match report.retry_after.map(ticks) {
-            Some(wait) if wait > LONGEST_WAIT => doubt = Some("asked to wait over a day".into()),
-            Some(wait) => self.resume_at = self.resume_at.max(now + wait),
-            None => {}
+        let report = &ended.report;
+        if let Some(reason) = &report.stop {
+            self.halted.get_or_insert(Stopped::Requested { reason: reason.clone() });
         }
+        // A service that turns one task away would turn the next away too. A deferral is
+        // different: it says only that its own task has to wait.
+        if let (Outcome::Failed(..), Some(wait @ ..=LONGEST_WAIT)) =
+            (&report.outcome, report.retry_after.map(ticks))
+        {
+            self.resume_at = self.resume_at.max(now + wait);
+        }
+        // The worker's own doing, or a laptop's sleep, says nothing about the next task.
+        let was_stopped = cause.is_some_and(|cause| cause != Cause::Timeout);
+        if !(matches!(report.outcome, Outcome::Failed(..)) && was_stopped || ended.was_interrupted)
+        {
+            self.count(ended);
+        }
+        let needs_probes = self.transient.is_whole() || self.given_up.is_whole();
+        let gap = self.probing.map_or(self.backoff_base.min(self.longest_gap()), |it| it.gap);
+        self.probing = (needs_probes && self.halted.is_none()).then_some(Probing {
+            gap,
+            next_at: now + gap,
+            busy_until: 0,
+        });
+    }
+
+    fn count(&mut self, ended: &Ended) {
+        let (id, report) = (&ended.token.id, &ended.report);
+        let waits_too_long = report.retry_after.is_some_and(|wait| ticks(wait) > LONGEST_WAIT);
+        let mut doubt =
+            if waits_too_long { Some("asked to wait over a day") } else { report.fault.as_deref() };
         match &report.outcome {
-            // The worker's own doing, or a laptop's sleep, says nothing about the next task.
-            Outcome::Failed(..) if cause.is_some_and(|cause| cause != Cause::Timeout) => return,
-            Outcome::Done(_) | Outcome::Failed(ErrorClass::Permanent, _) => {
+            Outcome::Done(_)
+            | Outcome::Unstorable(_)
+            | Outcome::Failed(ErrorClass::Permanent, _) => {
                 self.transient.tasks.clear();
                 if doubt.is_none() {
                     self.unknown.tasks.clear();
                 }
             }
-            Outcome::Failed(ErrorClass::Unknown, error) => doubt = Some(error.clone()),
-            Outcome::Failed(ErrorClass::Transient, _) => {
-                if self.transient.add(id) {
-                    (self.probe_at, self.probe_gap) = (now + self.first_gap, self.first_gap);
-                }
-            }
+            Outcome::Failed(ErrorClass::Unknown, error) => doubt = Some(error),
+            Outcome::Failed(ErrorClass::Transient, _) => self.transient.add(id),
             Outcome::Deferred => {}
             Outcome::Unfunded(shortfall) => self.shortfall = Some(shortfall.clone()),
             Outcome::Unrunnable(error) => {
                 self.halted.get_or_insert(Stopped::Unrunnable { error: error.clone() });
             }
         }
-        if let Some(last_error) = doubt
-            && self.unknown.add(id)
-        {
-            self.halted.get_or_insert(Stopped::UnknownOutcomes { last_error });
+        if let Some(last_error) = doubt {
+            self.unknown.add(id);
+            if self.unknown.is_whole() {
+                self.halted
+                    .get_or_insert(Stopped::UnknownOutcomes { last_error: last_error.into() });
+            }
         }
+        if let Outcome::Done(_) = report.outcome {
+            self.given_up.tasks.clear();
+        } else if ended.fate.is_given_up() {
+            self.given_up.add(id);
+            if self.drains && self.given_up.is_whole() {
+                let last_error = report.outcome.error().or(doubt).unwrap_or_default().into();
+                self.halted
+                    .get_or_insert(Stopped::Failures { tasks: self.given_up.length, last_error });
+            }
+        }
+    }
+
+    fn longest_gap(&self) -> u64 {
+        let most =
+            if self.transient.is_whole() { u64::MAX } else { LONGEST_GAP_AFTER_FAILURES_TICKS };
+        self.backoff_cap.min(most)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::worker::{Booking, Fate, Report};
+    use crate::{Aftermath, Token};
+
+    fn end(pace: &mut Pace, id: u64, succeeds: bool, now: u64) {
+        let (report, fate) = match succeeds {
+            true => (Report::done(""), Fate::Done),
+            false => {
+                (Report::failed(ErrorClass::Permanent, "402"), Fate::NotDone(Aftermath::Failed))
+            }
+        };
+        let (token, booking) = (Token::new(id.to_string(), 1), Booking::default());
+        pace.ended(&Ended { token, report, fate, booking, was_interrupted: false }, None, now);
+    }
+
+    #[test]
+    fn probes_go_one_at_a_time_at_gaps_that_double_up_to_a_minute() {
+        let mut pace = Pace::new(&Settings::default(), &Options::default());
+        for id in 0..20 {
+            assert!(pace.may_claim(0));
+            end(&mut pace, id, false, 0);
+        }
+        let mut now = 0;
+        for (id, seconds) in (20..).zip([1, 2, 4, 8, 16, 32, 60, 60]) {
+            now += seconds * 1000;
+            assert!(!pace.may_claim(now - 1) && pace.may_claim(now), "{seconds}");
+            pace.launched(now);
+            assert!(!pace.may_claim(now + 59_999), "two probes at once");
+            end(&mut pace, id, false, now);
+        }
+        end(&mut pace, 99, true, now);
+        pace.launched(now);
+        assert!(pace.may_claim(now));
     }
 }

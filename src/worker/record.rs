@@ -1,21 +1,33 @@
-//! Storing how an attempt ended: first its money, then its task.
+//! Storing how an attempt ended: first its money, then its task, then its evidence.
+
+use std::borrow::Cow;
 
 use super::{Booking, Ended, Fate, Outcome, Report, ticks};
+use crate::queue::text::{keep_both_ends, keep_end};
 use crate::{
-    Aftermath, CallOutcome, Cost, ErrorClass, LAUNCH_CALL, Queue, Resolution, Resolved, Result,
-    Setback, Settle, Token,
+    Aftermath, CallOutcome, Cost, ErrorClass, Evidence, LAUNCH_CALL, Queue, Reason, Resolution,
+    Resolved, Result, Setback, Settle, Token,
 };
 
-/// For a deferral that names no wait. With none, a worker would spin on the task.
+/// The wait for a deferral that names none.
 pub(super) const DEFERRAL_TICKS: u64 = 1000;
-const CUT: &str = "[cut]";
+/// A task that came back at once would be first in line again, and no other would get a turn.
+const SHORTEST_DEFERRAL_TICKS: u64 = 25;
 
-pub(super) fn record(
-    queue: &mut Queue,
-    token: &Token,
-    mut report: Report,
-    estimate: &Cost,
-) -> Result<Ended> {
+/// An attempt whose work has returned.
+#[derive(Clone, Debug)]
+pub(super) struct Returned {
+    pub token: Token,
+    pub report: Report,
+    /// Whether the worker had been told to stop by then, and no timeout had struck before that.
+    pub during_shutdown: bool,
+}
+
+/// `estimate` is what the attempt's launch reserved.
+pub(super) fn record(queue: &mut Queue, returned: &Returned, estimate: &Cost) -> Result<Ended> {
+    let token = &returned.token;
+    let max_payload = queue.settings()?.limits.max_payload;
+    let mut report = returned.report.clone().within(max_payload);
     let before = available_if_short(queue, &report)?;
     let booking = match settle_launch(queue, token, &report, estimate) {
         Err(error) if error.code.is_bad_input() => {
@@ -25,14 +37,21 @@ pub(super) fn record(
         }
         booked => booked?,
     };
-    let fate = end_attempt(queue, token, &report)?;
+    let was_interrupted = match report.outcome {
+        Outcome::Failed(ErrorClass::Permanent, _) => report.stop.is_some(),
+        Outcome::Failed(..) => report.stop.is_some() || returned.during_shutdown,
+        _ => false,
+    };
+    let limit = usize::try_from(max_payload).unwrap_or(usize::MAX);
+    let fate = end_attempt(queue, token, &report, was_interrupted, limit)?;
+    keep_evidence(queue, token, &report, fate, limit)?;
     // The next attempt will again hold what this one just gave back. Without counting that, the
     // money would seem to be there, and the task would be tried in a loop.
     let freed = available_if_short(queue, &report)? - before;
     if let Outcome::Unfunded(shortfall) = &mut report.outcome {
         shortfall.asked = shortfall.asked.saturating_add_signed(freed.max(0));
     }
-    Ok(Ended { token: token.clone(), report, fate, booking })
+    Ok(Ended { token: token.clone(), report, fate, booking, was_interrupted })
 }
 
 fn available_if_short(queue: &mut Queue, report: &Report) -> Result<i64> {
@@ -42,32 +61,27 @@ fn available_if_short(queue: &mut Queue, report: &Report) -> Result<i64> {
     }
 }
 
-/// Silence is never taken for "free", or real spending could pass the cap unseen. The exceptions
-/// are an attempt that was not tried, and one that a server turned away with a time to come back.
+/// Silence is never taken for "free", or real spending could pass the cap unseen.
 fn settle_launch(
     queue: &mut Queue,
     token: &Token,
     report: &Report,
     estimate: &Cost,
 ) -> Result<Booking> {
-    let (outcome, free) = match report.outcome {
-        Outcome::Done(_) => (CallOutcome::Succeeded, false),
-        Outcome::Failed(ErrorClass::Unknown, _) => (CallOutcome::Unknown, false),
-        Outcome::Failed(ErrorClass::Permanent, _) => (CallOutcome::Failed, false),
-        Outcome::Failed(ErrorClass::Transient, _) => {
-            (CallOutcome::Failed, report.retry_after.is_some() && report.fault.is_none())
-        }
-        _ => (CallOutcome::Failed, true),
+    let outcome = match report.outcome {
+        Outcome::Done(_) | Outcome::Unstorable(_) => CallOutcome::Succeeded,
+        Outcome::Failed(ErrorClass::Unknown, _) => CallOutcome::Unknown,
+        _ => CallOutcome::Failed,
     };
+    let mut bill = report.cost.clone();
+    for account in estimate.keys().filter(|_| report.is_free) {
+        bill.entry(account.clone()).or_insert(0);
+    }
     // A failure is settled even so, because an open call would keep the task from its retry.
     let in_doubt = outcome == CallOutcome::Unknown
         || outcome == CallOutcome::Succeeded && report.fault.is_some();
-    if in_doubt && report.cost.is_empty() && !estimate.is_empty() {
+    if in_doubt && bill.is_empty() && !estimate.is_empty() {
         return Ok(Booking { unsettled: estimate.clone(), ..Booking::default() });
-    }
-    let mut bill = report.cost.clone();
-    for account in estimate.keys().filter(|_| free) {
-        bill.entry(account.clone()).or_insert(0);
     }
     Ok(match queue.settle(token, LAUNCH_CALL, &bill, outcome)? {
         Settle::Settled { overrun, assumed } => {
@@ -79,43 +93,68 @@ fn settle_launch(
     })
 }
 
-fn end_attempt(queue: &mut Queue, token: &Token, report: &Report) -> Result<Fate> {
-    let limit = usize::try_from(queue.settings()?.limits.max_payload).unwrap_or(usize::MAX);
+fn end_attempt(
+    queue: &mut Queue,
+    token: &Token,
+    report: &Report,
+    was_interrupted: bool,
+    limit: usize,
+) -> Result<Fate> {
     let retry_after = report.retry_after.map(ticks);
-    let aftermath = match &report.outcome {
-        Outcome::Done(result) => {
-            match queue.resolve(token, Resolution::Done(Some(&keep_start(result, limit))))? {
-                Resolved::Done => return Ok(Fate::Done),
-                Resolved::Cancelled => Aftermath::Cancelled,
-                Resolved::Stale(stale) => Aftermath::Stale(stale),
-                Resolved::Quarantined => unreachable!("only a quarantine is answered so"),
-            }
+    let error = error_of(report, limit).unwrap_or_default();
+    let resolution = match &report.outcome {
+        Outcome::Done(result) => Resolution::Done(Some(result)),
+        Outcome::Unstorable(_) => Resolution::Unstorable(&error),
+        Outcome::Failed(..) if was_interrupted => {
+            return queue.interrupt(token, retry_after.unwrap_or(0), &error).map(Fate::NotDone);
         }
-        Outcome::Failed(class, error) => {
-            let fault = report.fault.iter().map(|fault| format!("\n[{fault}]"));
-            let error = keep_end(&(error.clone() + &fault.collect::<String>()), limit);
-            queue.fail(token, &Setback { class: *class, retry_after, error: Some(error) })?
+        &Outcome::Failed(class, _) => {
+            let setback = Setback { class, retry_after, error: Some(error) };
+            return queue.fail(token, &setback).map(Fate::NotDone);
         }
-        Outcome::Deferred => queue.defer(token, retry_after.unwrap_or(DEFERRAL_TICKS))?,
-        Outcome::Unfunded(_) | Outcome::Unrunnable(_) => queue.defer(token, 0)?,
+        Outcome::Deferred => {
+            let wait = retry_after.unwrap_or(DEFERRAL_TICKS).max(SHORTEST_DEFERRAL_TICKS);
+            return queue.defer(token, wait).map(Fate::NotDone);
+        }
+        Outcome::Unfunded(_) | Outcome::Unrunnable(_) => {
+            return queue.defer(token, 0).map(Fate::NotDone);
+        }
     };
-    Ok(Fate::NotDone(aftermath))
+    Ok(match queue.resolve(token, resolution)? {
+        Resolved::Done => Fate::Done,
+        Resolved::Cancelled => Fate::NotDone(Aftermath::Cancelled),
+        Resolved::Stale(stale) => Fate::NotDone(Aftermath::Stale(stale)),
+        Resolved::Quarantined => {
+            Fate::NotDone(Aftermath::Quarantined { reason: Reason::UnstorableResult })
+        }
+    })
 }
 
-fn keep_start(text: &str, limit: usize) -> String {
-    if text.len() <= limit {
-        return text.into();
-    }
-    let mark = &CUT[..CUT.len().min(limit)];
-    let end = (0..=limit - mark.len()).rfind(|&end| text.is_char_boundary(end));
-    [&text[..end.unwrap_or(0)], mark].concat()
+/// What went wrong, with what was wrong with the report itself.
+fn error_of(report: &Report, limit: usize) -> Option<String> {
+    let fault = report.fault.iter().map(|fault| format!("\n[{fault}]"));
+    let error = report.outcome.error()?.to_owned() + &fault.collect::<String>();
+    Some(keep_end(&error, limit).into())
 }
 
-fn keep_end(text: &str, limit: usize) -> String {
-    if text.len() <= limit {
-        return text.into();
+/// Keeps whatever the attempt produced that its ending has not stored.
+fn keep_evidence(
+    queue: &mut Queue,
+    token: &Token,
+    report: &Report,
+    fate: Fate,
+    limit: usize,
+) -> Result<()> {
+    let is_stale = matches!(fate, Fate::NotDone(Aftermath::Stale(_)));
+    let (output, is_answer) = match &report.outcome {
+        Outcome::Done(result) if is_stale => (Some(result.into()), true),
+        _ => (report.output.as_deref().map(|output| keep_both_ends(output, limit)), false),
+    };
+    let error = is_stale.then(|| error_of(report, limit)).flatten().map(Cow::Owned);
+    let error = error.or(report.log.as_deref().map(|log| keep_end(log, limit)));
+    if output.is_some() || error.is_some() {
+        let evidence = Evidence { output: output.as_deref(), error: error.as_deref(), is_answer };
+        let _ = queue.keep_evidence(token, evidence)?;
     }
-    let mark = &CUT[..CUT.len().min(limit)];
-    let kept = (text.len() + mark.len() - limit..).find_map(|start| text.get(start..));
-    [mark, kept.unwrap_or_default()].concat()
+    Ok(())
 }

@@ -11,25 +11,59 @@ use crate::{Balance, Cost, ErrorClass, Queue, Reserve, Result};
 pub struct Report {
     pub outcome: Outcome,
     /// What the attempt cost, apart from calls that it settled itself. An account that is left
-    /// out is booked at its estimate, unless the attempt was throttled or not tried.
+    /// out is booked at its estimate, unless the report `is_free`.
     pub cost: Cost,
-    /// The least wait before the task runs again. The worker claims nothing meanwhile.
+    /// The attempt cost nothing in the accounts that `cost` leaves out.
+    pub is_free: bool,
+    /// The least wait before the task runs again. After a failure, the worker claims nothing
+    /// meanwhile.
     pub retry_after: Option<Duration>,
+    /// Why no task can succeed until someone acts. The worker stops, and if this attempt failed,
+    /// it is not counted.
+    pub stop: Option<String>,
+    /// What an attempt that is not done produced all the same. It is kept as evidence.
+    pub output: Option<String>,
+    /// What an attempt that did not fail had to say. Its end is kept as evidence.
+    pub log: Option<String>,
     /// Why the cost or the wait could not be found out. It counts toward `max_unknown`.
     pub fault: Option<String>,
 }
 
-/// Text that is over the queue's `max_payload` is cut, and marked so.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
+    /// With the result. If that is over the queue's `max_payload`, the outcome is `Unstorable`.
     Done(String),
+    /// With the error. If that is over `max_payload`, its end is kept.
     Failed(ErrorClass, String),
-    /// Not tried, through no fault of the task. This and the two below use no attempt.
+    /// The work was done, but its result cannot be stored whole, for the reason given. The task
+    /// is quarantined.
+    Unstorable(String),
+    /// Not tried, through no fault of the task. This and the two below use no attempt, and the
+    /// two below are free.
     Deferred,
     /// The worker waits while running calls hold the money, and otherwise stops.
     Unfunded(Shortfall),
     /// No task can run here, so the worker stops.
     Unrunnable(String),
+}
+
+impl Outcome {
+    /// What went wrong, if anything did.
+    pub fn error(&self) -> Option<&str> {
+        match self {
+            Self::Failed(_, error) | Self::Unstorable(error) | Self::Unrunnable(error) => {
+                Some(error)
+            }
+            Self::Done(_) | Self::Deferred | Self::Unfunded(_) => None,
+        }
+    }
+
+    pub(crate) fn too_long(bytes: u64, max_payload: u64) -> Self {
+        Self::Unstorable(format!(
+            "the result has {bytes} bytes, and max_payload is {max_payload}: raise that with \
+             `configure` and redrive the task, or return the name of a file instead"
+        ))
+    }
 }
 
 /// A reservation that an account could not cover.
@@ -55,7 +89,16 @@ impl Shortfall {
 
 impl From<Outcome> for Report {
     fn from(outcome: Outcome) -> Self {
-        Self { outcome, cost: Cost::new(), retry_after: None, fault: None }
+        Self {
+            is_free: matches!(outcome, Outcome::Unfunded(_) | Outcome::Unrunnable(_)),
+            outcome,
+            cost: Cost::new(),
+            retry_after: None,
+            stop: None,
+            output: None,
+            log: None,
+            fault: None,
+        }
     }
 }
 
@@ -72,9 +115,17 @@ impl Report {
         Self::from(Outcome::Deferred).retry_after(after)
     }
 
-    /// How an attempt should end if `reply` is a refusal.
+    /// Nothing will work until someone acts, as when a quota is used up. The worker stops, and the
+    /// task goes back with no attempt used.
+    pub fn stop_worker(reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        Self { stop: Some(reason.clone()), ..Self::failed(ErrorClass::Transient, reason) }
+    }
+
+    /// How an attempt should end if `reply` is a refusal. Work that asks the ledger before it
+    /// spends has no other cost, so the report is free. Add a `cost` if that is not so.
     pub fn if_refused(reply: Reserve) -> Option<Self> {
-        Some(match reply {
+        let report = match reply {
             Reserve::Reserved { .. } | Reserve::Replay => return None,
             Reserve::Stale(_) | Reserve::CancelRequested => Self::deferred(Duration::ZERO),
             Reserve::BreakerOpen { retry_at, now } => {
@@ -89,7 +140,13 @@ impl Report {
             Reserve::Conflict { .. } => {
                 Self::failed(ErrorClass::Unknown, "two calls of one attempt had the same name")
             }
-        })
+        };
+        Some(report.free())
+    }
+
+    /// Reports a cost of 0, as for a request that a service turned away.
+    pub fn free(self) -> Self {
+        Self { is_free: true, ..self }
     }
 
     pub fn cost(mut self, account: impl Into<String>, amount: u64) -> Self {
@@ -99,5 +156,16 @@ impl Report {
 
     pub fn retry_after(self, wait: Duration) -> Self {
         Self { retry_after: Some(wait), ..self }
+    }
+
+    /// A result that the queue could not store whole is evidence, and the task is not done.
+    pub(super) fn within(self, max_payload: u64) -> Self {
+        match self.outcome {
+            Outcome::Done(result) if result.len() as u64 > max_payload => {
+                let outcome = Outcome::too_long(result.len() as u64, max_payload);
+                Self { outcome, output: Some(result), ..self }
+            }
+            _ => self,
+        }
     }
 }

@@ -1,37 +1,46 @@
 //! The bookkeeping of one run. Each round records the attempts that have ended, renews the leases
 //! of the others and fills the free slots, all in one commit, and acts only after it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender};
 use std::time::{Duration, Instant};
 
+use super::events::{Message, Outbox};
 use super::pace::Pace;
-use super::record::{DEFERRAL_TICKS, record};
+use super::purger::Purger;
+use super::record::{DEFERRAL_TICKS, Returned, record};
 use super::signal::POLL;
 use super::{
-    Cause, Ended, Event, Job, Outcome, Report, Signal, Stopped, Summary, Tally, Worker, lock, ticks,
+    Cause, Ended, Event, Fate, Job, Outcome, Report, Signal, Stopped, Summary, Tally, Worker, lock,
+    ticks,
 };
 use crate::{
-    Claim, ClaimedTask, ErrorCode, Heartbeat, Outlook, Purge, Queue, Result, Settings, Token,
+    Aftermath, Claim, ClaimedTask, ErrorCode, Heartbeat, Inspect, Outlook, Queue, Result, Settings,
+    State, Token,
 };
 
 /// A heartbeat is also how a cancel is heard, so it comes far more often than a lease needs.
 const LONGEST_BEAT: Duration = Duration::from_millis(500);
+/// Long enough for another process to get the write lock.
+const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(2);
 const PAUSE_AFTER_TROUBLE: Duration = Duration::from_millis(250);
-const PURGE_GAP_TICKS: u64 = 1_000;
 
 pub(super) struct Shift<'a, 'o> {
     worker: &'a Worker,
     to_pool: Sender<Job<'a>>,
-    observe: &'o mut dyn FnMut(Event<'_>),
+    outbox: Outbox<'o>,
     running: HashMap<Token, Signal>,
     /// Kept until their commit succeeds.
-    unrecorded: Vec<(Token, Report, Option<Cause>)>,
+    unrecorded: Vec<(Returned, Option<Cause>)>,
+    /// In a drain, the tasks whose last attempt here was fenced out, and so has no known fate.
+    fenced_out: HashSet<String>,
     pace: Pace,
     tally: Tally,
     beat_at: u64,
-    purge_at: u64,
+    purger: Option<Purger>,
+    /// The requests to stop that the observer has been told of: none, the first or both.
+    stops_told: usize,
     settings: Settings,
     /// No running task has a shorter lease, even if the setting has changed since its claim.
     lease: Duration,
@@ -53,21 +62,19 @@ enum Next {
 }
 
 impl<'a, 'o> Shift<'a, 'o> {
-    pub fn new(
-        worker: &'a Worker,
-        to_pool: Sender<Job<'a>>,
-        observe: &'o mut dyn FnMut(Event<'_>),
-    ) -> Self {
+    pub fn new(worker: &'a Worker, to_pool: Sender<Job<'a>>, outbox: Outbox<'o>) -> Self {
         Self {
             worker,
             to_pool,
-            observe,
+            outbox,
             running: HashMap::new(),
             unrecorded: Vec::new(),
-            pace: Pace::new(&worker.settings, worker.options.max_unknown),
+            fenced_out: HashSet::new(),
+            pace: Pace::new(&worker.settings, &worker.options),
             tally: Tally::default(),
             beat_at: 0,
-            purge_at: 0,
+            purger: worker.options.purge.then(Purger::default),
+            stops_told: 0,
             settings: worker.settings.clone(),
             lease: lease_length(worker, &worker.settings),
         }
@@ -90,7 +97,9 @@ impl<'a, 'o> Shift<'a, 'o> {
                     if !may_pass || self.worker.watch.stops_work() {
                         return Err(error);
                     }
-                    (self.observe)(Event::Trouble(&error));
+                    if !self.outbox.is_full() {
+                        self.outbox.send(Message::Trouble(error));
+                    }
                     Next::Wait(PAUSE_AFTER_TROUBLE)
                 }
             };
@@ -101,25 +110,32 @@ impl<'a, 'o> Shift<'a, 'o> {
             };
             for (token, report) in first.into_iter().chain(reports.try_iter()) {
                 let cause = self.running.remove(&token).and_then(|signal| signal.raised());
-                self.unrecorded.push((token, report, cause));
+                let during_shutdown = cause
+                    .map_or(self.worker.watch.stops_claiming(), |cause| cause == Cause::Shutdown);
+                self.unrecorded.push((Returned { token, report, during_shutdown }, cause));
             }
         }
     }
 
     /// Only reads, unless there is something to write.
     fn step(&mut self) -> Result<Next> {
+        self.tell_of_stop_requests();
         let outlook = lock(&self.worker.queue).outlook()?;
-        let now = outlook.now;
+        let (now, running) = (outlook.now, self.running.len());
         self.worker.watch.set(now);
-        let (tally, running) = (&self.tally, self.running.len());
-        (self.observe)(Event::Progress { tally, running, outlook: &outlook });
+        if self.outbox.is_idle() {
+            self.outbox.send(Message::Progress(self.tally.clone().into(), running, outlook));
+        }
 
         self.follow_settings()?;
         self.look_for_money()?;
+        let purges_on = self.purge()?;
         if running == 0
             && self.unrecorded.is_empty()
             && let Some(stopped) = self.reason_to_stop(&outlook)?
+            && !(purges_on && stopped == Stopped::Drained)
         {
+            self.tally_fenced_out()?;
             return Ok(Next::Stop(stopped));
         }
         let gap = ticks((self.lease / 5).min(LONGEST_BEAT));
@@ -127,15 +143,13 @@ impl<'a, 'o> Shift<'a, 'o> {
         let work_waits = outlook.next_due.is_some_and(|due| due <= now);
         let claim = work_waits && self.has_room(&self.pace, 0, now);
         if !beat && !claim && self.unrecorded.is_empty() {
-            self.purge(now)?;
-            return Ok(Next::Wait(POLL));
+            return Ok(Next::Wait(if purges_on { PAUSE_BETWEEN_BATCHES } else { POLL }));
         }
         let round = lock(&self.worker.queue).together(|queue| self.write(queue, beat))?;
         if beat || running == 0 {
             self.beat_at = now + gap.max(1);
         }
         self.act_on(round, now);
-        self.purge(now)?;
         Ok(Next::GoOn)
     }
 
@@ -152,15 +166,37 @@ impl<'a, 'o> Shift<'a, 'o> {
         Ok(())
     }
 
-    /// One batch at a time, so that heartbeats and claims get their turns in between.
-    fn purge(&mut self, now: u64) -> Result<()> {
-        if now < self.purge_at {
-            return Ok(());
+    fn tell_of_stop_requests(&mut self) {
+        let watch = &self.worker.watch;
+        let requests = usize::from(watch.stops_claiming()) + usize::from(watch.stops_work());
+        if requests > std::mem::replace(&mut self.stops_told, requests) {
+            self.outbox.tell(Event::Stopping { stops_work: requests > 1 });
         }
-        self.purge_at = now + PURGE_GAP_TICKS;
+    }
+
+    /// Says whether there is more to purge.
+    fn purge(&mut self) -> Result<bool> {
+        let Some(purger) = &mut self.purger else { return Ok(false) };
+        let batch = purger.step(&mut lock(&self.worker.queue))?;
+        self.tally.purged += batch.count;
+        if batch.count > 0 && !self.outbox.is_full() {
+            self.outbox.tell(Event::Purged(batch.count));
+        }
+        Ok(batch.more)
+    }
+
+    /// A claim, not this worker's report, has decided what became of these tasks.
+    fn tally_fenced_out(&mut self) -> Result<()> {
         let mut queue = lock(&self.worker.queue);
-        if queue.purge_is_due()? && matches!(queue.purge()?, Purge::Purged(batch) if batch.more) {
-            self.purge_at = now;
+        let found = self.fenced_out.iter().map(|id| queue.inspect(id));
+        for task in found.collect::<Result<Vec<_>>>()? {
+            let Inspect::Found(task) = task else { continue };
+            match task.record.state {
+                State::Quarantined => self.tally.quarantined += 1,
+                State::Failed => self.tally.failed += 1,
+                State::Expired => self.tally.expired += 1,
+                _ => {}
+            }
         }
         Ok(())
     }
@@ -193,6 +229,7 @@ impl<'a, 'o> Shift<'a, 'o> {
         self.running.len() + launched < self.worker.options.concurrency
             && pace.may_claim(now)
             && !self.worker.watch.stops_claiming()
+            && !self.outbox.is_full()
     }
 
     /// Changes nothing in `self`, so a commit that fails is simply tried again.
@@ -201,8 +238,8 @@ impl<'a, 'o> Shift<'a, 'o> {
         let (pace, max_result) =
             (self.pace.clone(), queue.settings_last_seen()?.limits.max_payload);
         let mut round = Round { pace, ended: vec![], beats: vec![], launched: vec![], max_result };
-        for (token, report, cause) in &self.unrecorded {
-            let ended = record(queue, token, report.clone(), &options.cost)?;
+        for (returned, cause) in &self.unrecorded {
+            let ended = record(queue, returned, &options.cost)?;
             round.pace.ended(&ended, *cause, now);
             round.ended.push(ended);
         }
@@ -249,13 +286,23 @@ impl<'a, 'o> Shift<'a, 'o> {
             self.to_pool.send(job).expect("the pool outlives the shift");
         }
         self.unrecorded.clear();
-        for ended in &round.ended {
-            self.tally.add(ended);
-            (self.observe)(Event::Ended(ended));
+        for ended in round.ended {
+            self.tally.add(&ended);
+            if options.drain && matches!(ended.fate, Fate::NotDone(Aftermath::Stale(_))) {
+                self.fenced_out.insert(ended.token.id.clone());
+            } else {
+                self.fenced_out.remove(&ended.token.id);
+            }
+            self.outbox.send(Message::Ended(ended.into()));
+        }
+        match (self.pace.is_probing(), round.pace.is_probing()) {
+            (false, true) => self.outbox.tell(Event::Probing),
+            (true, false) if round.pace.halted.is_none() => self.outbox.tell(Event::Recovered),
+            _ => {}
         }
         let until = round.pace.paused_until();
         if until > self.pace.paused_until().max(now) {
-            (self.observe)(Event::Paused(Duration::from_millis(until - now)));
+            self.outbox.tell(Event::Paused(Duration::from_millis(until - now)));
         }
         self.pace = round.pace;
     }

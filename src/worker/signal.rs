@@ -122,6 +122,11 @@ impl Signal {
         hold.raised.map(|(cause, _)| cause)
     }
 
+    /// Whether the worker has been told to stop. Work may still finish until there is a cause.
+    pub fn worker_is_stopping(&self) -> bool {
+        self.watch.stops_claiming()
+    }
+
     /// Sleeps for `duration`, or until there is a cause to stop.
     pub fn wait(&self, duration: Duration) -> Option<Cause> {
         let start = Instant::now();

@@ -1,24 +1,9 @@
-//! What a worker tells of its work, as it goes and at the end.
-
-use std::time::Duration;
+//! What became of each attempt, and of a whole run.
 
 use serde::Serialize;
 
 use super::{Outcome, Report, Shortfall};
-use crate::{Aftermath, Cost, Error, Outlook, Token};
-
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub enum Event<'a> {
-    /// After its commit.
-    Ended(&'a Ended),
-    /// Nothing is claimed for this long, after a `retry_after` or a run of transient failures.
-    Paused(Duration),
-    /// The database is busy or failing. The worker tries again.
-    Trouble(&'a Error),
-    /// Many times a second, whether or not anything has changed.
-    Progress { tally: &'a Tally, running: usize, outlook: &'a Outlook },
-}
+use crate::{Aftermath, Cost, Token};
 
 /// One attempt, as it was recorded.
 #[derive(Clone, Debug)]
@@ -27,12 +12,22 @@ pub struct Ended {
     pub report: Report,
     pub fate: Fate,
     pub booking: Booking,
+    /// Whether it failed as the worker was stopping, and so was not counted.
+    pub was_interrupted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {
     Done,
     NotDone(Aftermath),
+}
+
+impl Fate {
+    /// Whether the task is left without a result, although nobody cancelled it.
+    pub fn is_given_up(self) -> bool {
+        use Aftermath::{Expired, Failed, Quarantined};
+        matches!(self, Self::NotDone(Failed | Expired | Quarantined { .. }))
+    }
 }
 
 /// What became of the money of launches.
@@ -58,17 +53,24 @@ pub struct Tally {
     pub quarantined: u64,
     pub expired: u64,
     pub cancelled: u64,
-    /// The lease was gone before the outcome could be stored.
+    /// The lease was gone before the outcome could be stored. What came of it is kept as evidence.
     pub stale: u64,
     /// Reports with a fault, whatever became of the task.
     pub faulty_reports: u64,
+    /// Finished tasks that this worker purged, whoever ran them.
+    pub purged: u64,
     #[serde(flatten)]
     pub money: Booking,
 }
 
 impl Tally {
+    /// How many of the tasks failed, expired or went to quarantine.
+    pub fn given_up(&self) -> u64 {
+        self.failed + self.expired + self.quarantined
+    }
+
     pub(super) fn add(&mut self, ended: &Ended) {
-        let tried = matches!(ended.report.outcome, Outcome::Failed(..));
+        let tried = matches!(ended.report.outcome, Outcome::Failed(..)) && !ended.was_interrupted;
         *match ended.fate {
             Fate::Done => &mut self.done,
             Fate::NotDone(Aftermath::Retry { .. }) if tried => &mut self.retried,
@@ -106,6 +108,15 @@ pub enum Stopped {
     /// `max_unknown` tasks in a row.
     UnknownOutcomes {
         last_error: String,
+    },
+    /// `max_failures` tasks in a row failed, expired or went to quarantine, during a drain.
+    Failures {
+        tasks: usize,
+        last_error: String,
+    },
+    /// An attempt asked for it.
+    Requested {
+        reason: String,
     },
     Unrunnable {
         error: String,

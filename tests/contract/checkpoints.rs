@@ -1,6 +1,6 @@
 //! A step is saved once, by the holder, for every later attempt.
 
-use crate::table::holding;
+use crate::table::{apply, holding, run};
 use crate::test;
 
 #[test]
@@ -32,5 +32,34 @@ fn checkpoints_outlive_a_redrive_and_belong_to_one_task() {
         claim                                       => claimed checkpoints={}
         checkpoint id=b generation=1 step=s value=w => saved
         ",
+    );
+}
+
+#[test]
+fn a_task_has_a_limited_number_of_checkpoints() {
+    let mut queue = holding("", "");
+    for step in 0..spillgate::MAX_CHECKPOINTS {
+        let save = format!("checkpoint id=a generation=1 step=s{step} value=v");
+        assert_eq!(apply(&mut queue, &save)["status"], "saved");
+    }
+    run(
+        &mut queue,
+        "
+        checkpoint id=a generation=1 step=more value=v => oversize limit=checkpoints max=1000
+        checkpoint id=a generation=1 step=s7 value=v   => replay
+        ",
+    );
+}
+
+#[test]
+fn its_checkpoints_have_a_limited_size_together() {
+    let mut queue = holding("limits.max_payload=16777216", "");
+    let (token, value) = (spillgate::Token::new("a", 1), "x".repeat(16 << 20));
+    for step in ["one", "two", "three", "four"] {
+        assert_eq!(queue.checkpoint(&token, step, &value), Ok(spillgate::Checkpoint::Saved));
+    }
+    run(
+        &mut queue,
+        "checkpoint id=a generation=1 step=more value=v => oversize limit=checkpoint_bytes",
     );
 }

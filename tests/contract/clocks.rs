@@ -152,3 +152,61 @@ fn a_jump_forward_lapses_leases_by_the_usual_rules() {
         ",
     );
 }
+
+/// The rows have the system clock in seconds after day 100, and may add or take away whole days.
+fn with_wrong_clock(rows: &str) {
+    let convert = |row: &str| match row.trim().split(' ').collect::<Vec<_>>()[..] {
+        ["at", seconds, days] => {
+            let [seconds, days]: [i64; 2] = [seconds, days].map(|number| number.parse().unwrap());
+            format!("system_clock {}", ((100 + days) * 86_400 + seconds) * 1000)
+        }
+        _ => row.into(),
+    };
+    after_init("preset=default", &rows.lines().map(convert).collect::<Vec<_>>().join("\n"));
+}
+
+const THREE_TASKS: &str = "
+    at 0 0
+    admit id=done tenant=t payload=x                           => accepted
+    claim                                                      => claimed
+    resolve id=done generation=1 result=paid                   => done
+    admit id=running tenant=t payload=x policy.deadline=60000  => accepted
+    claim                                                      => claimed
+    admit id=later tenant=t payload=x policy.delay=3600000     => accepted";
+
+#[test]
+fn a_step_back_and_its_correction_change_nothing() {
+    for while_wrong in ["heartbeat id=running generation=1 => extended", "stats => ok"] {
+        with_wrong_clock(&format!(
+            "{THREE_TASKS}
+            at 1 -30
+            {while_wrong}
+            at 2 0
+            claim                                 => empty now=8640002000
+            purge                                 => purged count=0
+            resolve id=running generation=1       => done"
+        ));
+    }
+}
+
+#[test]
+fn a_jump_forward_and_its_correction_delete_nothing_and_leave_shown_times_right() {
+    with_wrong_clock(&format!(
+        "{THREE_TASKS}
+        at 1 30
+        claim            => claimed id=later
+        at 2 0
+        purge            => purged count=0
+        stats            => ok purgeable.tasks=0 now=11232001000 holding.0.oldest=11231999000
+        inspect id=done  => found result=paid history.0.started_at=8640000000 system_now=8640002000
+        admit id=new tenant=t payload=x policy.deadline=5000 => accepted
+        at 3 0
+        claim            => claimed id=new
+        inspect id=new   => found history.0.started_at=8640003000
+        at 4 -1
+        stats            => ok
+        heartbeat id=new generation=1 => extended
+        at 5 0
+        resolve id=new generation=1   => done"
+    ));
+}

@@ -119,7 +119,7 @@ fn a_redrive_needs_the_quarantined_generation_and_keeps_the_old_place() {
         redrive id=nobody generation=1            => stale current=null
         redrive id=a generation=1                 => redriven generation=2
         redrive id=a generation=1                 => stale
-        claim                                     => claimed id=a generation=3 attempt=1
+        claim                                     => claimed id=a generation=3 attempt=2
         ",
     );
 }

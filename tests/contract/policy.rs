@@ -118,7 +118,8 @@ fn a_task_that_kills_every_worker_is_quarantined() {
         claim @15                                           => claimed id=b
         snapshot                                            => ok usage=[2,2] tasks.0.state=quarantined
         redrive id=a generation=3                           => redriven
-        claim                                               => claimed id=a attempt=1
+        claim                                               => claimed id=a attempt=4
+        inspect id=a                                        => found attempts=1
         ");
 }
 

@@ -212,7 +212,7 @@ fn a_defer_uses_no_attempt_however_it_ends() {
         "policy.max_attempts=1",
         "
         defer id=a generation=1 after=0        => retry at=0
-        claim                                  => claimed attempt=1
+        claim                                  => claimed attempt=2
         defer id=a generation=2 after=86400001 => quarantined reason=wait_too_long
         inspect id=a                           => found attempts=0
         ",
@@ -229,7 +229,7 @@ fn a_redrive_renews_attempts_and_calls_and_forgives_old_calls() {
         claim @5                                    => empty
         redrive_all reason=requested                => redriven count=0
         redrive_all reason=unknown_outcome          => redriven count=1
-        claim                                       => claimed generation=3 attempt=1
+        claim                                       => claimed generation=3 attempt=2
         reserve id=a generation=3 call=c cost.usd=1 => reserved
         fail id=a generation=3 class=transient      => retry at=6
         ",

@@ -59,7 +59,7 @@ fn the_search_exhausts_the_real_design_and_reaches_the_interesting_states() {
     assert!(progress.violation.is_none(), "{:?}", progress.violation);
     assert!(progress.arenas.iter().all(|arena| arena.exhausted && arena.not_reached.is_empty()));
     let states: Vec<_> = progress.arenas.iter().map(|arena| arena.states).collect();
-    assert_eq!(states, [3892, 616, 4139, 151, 809, 9,]);
+    assert_eq!(states, [4520, 616, 4139, 151, 809, 9,]);
 }
 
 #[test]

@@ -1,10 +1,10 @@
 use serde_json::json;
 use spillgate::State;
-use spillgate::lab::Playback;
+use spillgate::lab::{Crash, Design, Playback, Script};
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
-use crate::play;
+use crate::{play, play_parsed};
 
 fn playback(script: &str) -> Playback {
     Playback::new(script.parse().unwrap(), Default::default()).unwrap()
@@ -29,8 +29,9 @@ fn a_frame_has_the_sql_that_ran_and_the_rows_that_it_changed() {
 fn a_crash_at_any_statement_leaves_all_or_nothing() {
     let (before, last) = ("shop: admit tea hot\nA: claim\n", "A: resolve");
     let whole = playback(&format!("{before}{last}")).frame(3).unwrap();
-    for statements in 0..=whole.beats.len() {
-        let crashed = playback(&format!("{before}{last} crash={statements}")).frame(3).unwrap();
+    let positions = whole.beats.iter().map(|beat| beat.position.as_str());
+    for (statements, position) in ["0"].into_iter().chain(positions).enumerate() {
+        let crashed = playback(&format!("{before}{last} crash={position}")).frame(3).unwrap();
         assert_eq!((crashed.beats.len(), &crashed.reply), (statements, &None));
         let expected = if statements == whole.beats.len() { &whole.after } else { &whole.before };
         assert_eq!(crashed.after.stored, expected.stored);
@@ -94,4 +95,34 @@ fn a_script_can_have_tenants_take_turns() {
     let frame = playback(script).frame(5).unwrap();
     assert_eq!(json!(frame.reply)["id"], "c");
     assert!(frame.beats.iter().any(|beat| beat.name == "end_turn"));
+}
+
+#[test]
+fn a_number_from_the_first_release_names_the_same_statement() {
+    let script: Script = include_str!("../released/statements.script").parse().unwrap();
+    play_parsed(&script);
+    let playback = Playback::new(script.clone(), Design::default()).unwrap();
+    for (index, step) in script.steps.iter().enumerate() {
+        let beats = playback.frame(index + 1).unwrap().beats;
+        let numbered = beats.iter().filter_map(|beat| Some((beat.number?, beat.name.as_str())));
+        let mut names = step.caption.clone().unwrap_or_default();
+        if step.verb() == "redrive" {
+            names = names.replace("quarantined", "redrivable");
+        }
+        let released = (1..).zip(names.split_whitespace());
+        assert_eq!(Vec::from_iter(numbered), Vec::from_iter(released), "line {}", step.line);
+        for beat in &beats {
+            assert!(beat.position.parse::<Crash>().is_ok(), "{} has no name", beat.position);
+        }
+    }
+}
+
+#[test]
+fn a_resolve_still_commits_with_its_seventh_statement() {
+    for (statements, state) in [(6, "inflight"), (7, "done")] {
+        play(&format!(
+            "shop: admit a x\nA: claim\nA: resolve crash={statements} -> crashed
+             ops: inspect a -> found state={state}"
+        ));
+    }
 }

@@ -33,7 +33,10 @@ fn a_mishap_is_written_into_the_script() {
     let last_line = |mishap| run.fork(1, Some(mishap)).unwrap().lines().last().unwrap().to_owned();
     let admit = r#"shop: admit "a b" "say \"hold\" # now""#;
     assert_eq!(last_line(Mishap::LoseReply), format!("{admit} lose_reply"));
-    assert_eq!(last_line(Mishap::CrashAfter { statements: 2 }), format!("{admit} crash=2"));
+    assert_eq!(
+        last_line(Mishap::CrashAfter { statements: 2 }),
+        format!("{admit} crash=read_clock")
+    );
     assert_eq!(
         last_line(Mishap::CrashAfter { statements: 7 }),
         format!("{admit} crash=between_intent_task")

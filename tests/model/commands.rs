@@ -11,6 +11,7 @@ const OPS: &str = "admit admit admit admit admit claim claim claim claim claim c
     resolve heartbeat heartbeat fail fail fail defer cancel cancel_unstarted checkpoint checkpoint \
     reserve reserve reserve reserve reserve reserve dispatch dispatch dispatch dispatch dispatch \
     settle settle settle settle settle release fund redrive redrive_all reconcile \
+    redrive_failed keep_evidence keep_evidence correct_estimates inspect \
     balance inspect list calls stats stats snapshot audit configure configure purge purge";
 
 pub struct Commands {
@@ -48,6 +49,7 @@ impl Commands {
             Some("reserved") => "dispatch",
             Some("dispatched") => "settle",
             Some("settled") => "checkpoint checkpoint reserve settle",
+            Some("failed") => "admit redrive redrive",
             Some("saved") => "fail defer",
             Some("cancel_requested") => "heartbeat resolve fail defer dispatch reserve",
             _ => OPS,
@@ -168,11 +170,12 @@ impl Commands {
 
     fn fields(&mut self, op: &str) -> Value {
         let subject = match op {
-            "resolve" | "heartbeat" | "fail" | "defer" | "checkpoint" | "reserve" => {
-                self.token(Task::is_running)
-            }
-            "redrive" | "reconcile" => self.token(|task| task.state == "quarantined"),
+            "resolve" | "heartbeat" | "fail" | "defer" | "checkpoint" | "reserve"
+            | "keep_evidence" => self.token(Task::is_running),
+            "redrive" => self.token(|task| matches!(task.state, "quarantined" | "failed")),
+            "reconcile" => self.token(|task| task.state == "quarantined"),
             "dispatch" | "release" => self.call(&["reserved"]),
+            "settle" if self.one_in(6) => self.call(&["succeeded", "failed"]),
             "settle" => self.call(&["dispatched", "unknown"]),
             "admit" if !self.one_in(4) => json!({ "id": format!("t{}", self.model.tasks.len()) }),
             "admit" | "cancel" | "cancel_unstarted" | "inspect" => json!({ "id": self.id() }),
@@ -212,7 +215,16 @@ impl Commands {
             }
             "balance" => json!({ "account": self.word("usd tokens unfunded") }),
             "reconcile" if self.one_in(2) => json!({ "outcome": "failed" }),
-            "reconcile" => json!({ "outcome": "done", "result": "found" }),
+            "reconcile" => {
+                json!({ "outcome": "done", "result": self.one_in(2).then_some("found") })
+            }
+            "keep_evidence" => {
+                json!({ "output": self.word("a b toolong"), "is_answer": self.flag(1) })
+            }
+            "correct_estimates" => json!({
+                "account": self.word("usd usd tokens unfunded"), "amount": self.between(0, 3),
+                "outcome": self.one_in(2).then(|| self.word("succeeded failed unknown")),
+            }),
             "redrive_all" => json!({
                 "reason": self.word("requested unknown_outcome attempts_exhausted wait_too_long"),
             }),

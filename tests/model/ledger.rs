@@ -17,6 +17,8 @@ pub struct Call {
     service: Option<String>,
     estimate: Cost,
     pub spent: Cost,
+    /// The part of `spent` that nobody reported.
+    guessed: Cost,
 }
 
 #[derive(Default)]
@@ -56,9 +58,11 @@ impl Model {
         let open = self.calls.iter().filter(|call| call.holds_money());
         let reserved: u64 = open.filter_map(|call| call.estimate.get(name)).sum();
         let spent: u64 = self.calls.iter().filter_map(|call| call.spent.get(name)).sum();
+        let kept = self.calls.iter().filter(|call| !self.tasks[call.task].purged);
+        let estimated: u64 = kept.filter_map(|call| call.guessed.get(name)).sum();
         let available = limit as i64 - (reserved + spent) as i64;
         json!({
-            "account": name, "limit": limit,
+            "account": name, "limit": limit, "estimated": estimated,
             "reserved": reserved, "spent": spent, "available": available,
         })
     }
@@ -67,7 +71,7 @@ impl Model {
         json!({
             "id": self.tasks[call.task].id, "generation": call.generation, "call": call.name,
             "state": call.state, "service": call.service,
-            "reserved": call.estimate, "spent": call.spent,
+            "reserved": call.estimate, "spent": call.spent, "estimated": call.guessed,
         })
     }
 
@@ -109,6 +113,7 @@ impl Model {
             service,
             estimate,
             spent: Cost::new(),
+            guessed: Cost::new(),
         });
         self.tasks[at].calls_used += 1;
         json!({ "status": "reserved", "probe": retry_at.is_some() })
@@ -170,18 +175,26 @@ impl Model {
         let (call, mut spent) = (&mut self.calls[at], cost(command));
         let mut assumed = if call.holds_money() { &call.estimate } else { &call.spent }.clone();
         assumed.retain(|account, amount| *amount > 0 && !spent.contains_key(account));
+        let mut guessed = assumed.clone();
+        guessed.retain(|account, _| call.holds_money() || call.guessed.contains_key(account));
         spent.extend(assumed.clone());
         for account in call.estimate.keys().chain(call.spent.keys()) {
             spent.entry(account.clone()).or_insert(0);
         }
         let booked = |account| call.spent.get(account).copied().unwrap_or(0);
         let same_cost = spent.iter().all(|(account, &amount)| amount == booked(account));
+        let corrects_only_guesses = (spent.iter()).all(|(account, &amount)| {
+            amount == booked(account) || call.guessed.contains_key(account)
+        });
         let outcomes = ["succeeded", "failed", "unknown"];
         let outcome = outcomes.into_iter().find(|&word| word == command["outcome"]).unwrap();
         let is_first = match call.state {
             "reserved" | "released" => return status("not_dispatched"),
             "dispatched" => true,
-            state if state == outcome && same_cost => return status("replay"),
+            state if state == outcome && same_cost && guessed == call.guessed => {
+                return status("replay");
+            }
+            state if state == outcome && corrects_only_guesses => false,
             "unknown" if outcome != "unknown" => false,
             _ => return status("conflict"),
         };
@@ -195,13 +208,31 @@ impl Model {
                 overrun.insert(account.clone(), amount - estimate);
             }
         }
-        (call.state, call.spent, call.after_checkpoint) = (outcome, spent, true);
+        call.after_checkpoint |= call.state != outcome;
+        (call.state, call.spent, call.guessed) = (outcome, spent, guessed);
         let task = &mut self.tasks[call.task];
         (task.window_start, task.counted_as_unsettled) = (None, false);
         if let Some(service) = call.service.clone().filter(|_| is_first) {
             self.tell_breaker(service, at, outcome == "succeeded");
         }
         json!({ "status": "settled", "overrun": overrun, "assumed": assumed })
+    }
+
+    pub fn correct_estimates(&mut self, command: &Value) -> Value {
+        let (account, amount) = (text(&command["account"]), number(&command["amount"]));
+        if !self.funds.contains_key(&account) {
+            return status("not_found");
+        }
+        let (mut count, mut before) = (0, 0);
+        for call in self.calls.iter_mut().filter(|call| !self.tasks[call.task].purged) {
+            if command.get("outcome").is_none_or(|outcome| outcome == call.state)
+                && let Some(guess) = call.guessed.remove(&account)
+            {
+                call.spent.insert(account.clone(), amount);
+                (count, before) = (count + 1, before + guess);
+            }
+        }
+        json!({ "status": "corrected", "count": count, "before": before, "after": count * amount })
     }
 
     fn tell_breaker(&mut self, service: String, call: usize, succeeded: bool) {

@@ -14,6 +14,7 @@ mod ledger;
 mod model;
 mod order;
 mod reads;
+mod repair;
 mod task;
 mod upkeep;
 
@@ -34,7 +35,10 @@ const REPLIES: &str = "
     claim: claimed empty error
     resolve: done quarantined cancelled stale
     cancel_unstarted: cancelled not_cancelled
-    redrive: redriven stale
+    redrive: redriven stale global_full tenant_full
+    redrive_failed: redriven
+    keep_evidence: kept exists not_found
+    correct_estimates: corrected not_found
     redrive_all: redriven
     reconcile: done failed stale
     heartbeat: extended cancel_requested stale

@@ -56,8 +56,12 @@ impl Model {
         let current = known.filter(|&at| self.tasks[at].generation == command["generation"]);
         let held = current.filter(|&at| self.tasks[at].is_held(self.now));
         let parked = current.filter(|&at| self.tasks[at].state == "quarantined");
+        let failed = current.filter(|&at| self.tasks[at].state == "failed");
         let reply = match command["op"].as_str().unwrap() {
-            _ if self.is_too_long(&command["result"]) || self.is_too_long(&command["error"]) => {
+            _ if ["result", "error", "output"]
+                .iter()
+                .any(|text| self.is_too_long(&command[text])) =>
+            {
                 Some(status("error"))
             }
             "configure" => Some(self.configure(command)),
@@ -75,10 +79,10 @@ impl Model {
             "cancel" => Some(known.map_or(status("not_found"), |at| self.cancel(at))),
             "cancel_unstarted" => Some(self.cancel_unstarted(known)),
             "reconcile" => parked.map(|at| self.reconcile(at, command)),
-            "redrive" => parked.map(|at| {
-                self.tasks[at].redrive();
-                json!({ "status": "redriven", "generation": self.tasks[at].generation })
-            }),
+            "redrive" => parked.or(failed).map(|at| self.redrive(at)),
+            "redrive_failed" => Some(self.redrive_failed()),
+            "keep_evidence" => Some(self.keep_evidence(known, command)),
+            "correct_estimates" => Some(self.correct_estimates(command)),
             "redrive_all" => {
                 let reason = command["reason"].as_str();
                 let parked = self.tasks.iter_mut().filter(|task| task.reason == reason);
@@ -122,6 +126,21 @@ impl Model {
             || bytes + size > self.limit(&format!("{scope}_bytes"))
     }
 
+    pub fn lack_of_room(&mut self, tenant: &str, size: u64) -> Option<Value> {
+        if size > self.limit("max_payload") {
+            return Some(status("oversize"));
+        }
+        for (scope, tenant) in [("global", None), ("tenant", Some(tenant))] {
+            if self.is_full(scope, tenant, size) {
+                self.apply_time(tenant);
+            }
+            if self.is_full(scope, tenant, size) {
+                return Some(status(&format!("{scope}_full")));
+            }
+        }
+        None
+    }
+
     fn admit(&mut self, known: Option<usize>, command: &Value) -> Value {
         let (tenant, payload) = (text(&command["tenant"]), text(&command["payload"]));
         let (given, size) = (over(&command["policy"], json!({})), payload.len() as u64);
@@ -129,16 +148,8 @@ impl Model {
             let same = task.tenant == tenant && task.payload == payload && task.given == given;
             return status(if same { "replay" } else { "conflict" });
         }
-        if size > self.limit("max_payload") {
-            return status("oversize");
-        }
-        for (scope, tenant) in [("global", None), ("tenant", Some(tenant.as_str()))] {
-            if self.is_full(scope, tenant, size) {
-                self.apply_time(tenant);
-            }
-            if self.is_full(scope, tenant, size) {
-                return status(&format!("{scope}_full"));
-            }
+        if let Some(refusal) = self.lack_of_room(&tenant, size) {
+            return refusal;
         }
         let policy = over(&given, self.init["policy"].clone());
         let delay = policy["delay"].as_u64().unwrap_or(0);
@@ -176,6 +187,7 @@ impl Model {
     }
 
     fn lapse(&mut self, at: usize) {
+        self.tasks[at].close_lapsed_attempt();
         let task = &self.tasks[at];
         let timed_out = task.terms.timeout_at == Some(task.lease);
         let after_backoff = task.lease + if timed_out { task.backoff() } else { 0 };
@@ -219,10 +231,11 @@ impl Model {
                 task.generation += 1;
                 task.attempts += 1;
                 task.renew_lease(now);
+                task.start_attempt(now);
                 return json!({
                     "status": "claimed", "id": task.id, "generation": task.generation,
                     "tenant": task.tenant, "payload": task.payload, "lease": task.lease,
-                    "attempt": task.attempts, "checkpoints": task.checkpoints,
+                    "attempt": task.history.len(), "checkpoints": task.checkpoints,
                     "timeout_at": task.terms.timeout_at, "deadline": task.deadline,
                 });
             }
@@ -234,6 +247,7 @@ impl Model {
         self.release_all_unused(at);
         let task = &mut self.tasks[at];
         task.effect = command["quarantine"] != true;
+        task.close_attempt(if task.effect { "done" } else { "quarantined" }, self.now);
         if task.effect {
             task.result = command["result"].clone();
         }
@@ -257,6 +271,7 @@ impl Model {
         if command["error"].is_string() {
             task.error = command["error"].clone();
         }
+        task.close_attempt(command["class"].as_str().unwrap_or("deferred"), self.now);
         let wait_asked = command["retry_after"].as_u64().or(command["after"].as_u64()).unwrap_or(0);
         let ending = Ending {
             permanent: command["class"] == "permanent",
@@ -292,6 +307,9 @@ impl Model {
         if !task.holds_capacity() {
             return json!({ "status": "finished", "state": task.state });
         }
+        if task.is_running() && !task.is_held(self.now) {
+            task.close_lapsed_attempt();
+        }
         task.state = if task.is_held(self.now) { "cancel_requested" } else { "cancelled" };
         task.reason = None;
         self.release_all_unused(at);
@@ -303,15 +321,5 @@ impl Model {
             Some((at, "queued", false)) => self.cancel(at),
             _ => status("not_cancelled"),
         }
-    }
-
-    fn reconcile(&mut self, at: usize, command: &Value) -> Value {
-        let task = &mut self.tasks[at];
-        task.effect = command["outcome"] == "done";
-        (task.state, task.reason) = (if task.effect { "done" } else { "failed" }, None);
-        if task.effect {
-            task.result = command["result"].clone();
-        }
-        status(task.state)
     }
 }

@@ -25,6 +25,7 @@ impl Model {
             "inspect" => known.map_or(status("not_found"), |at| {
                 let details = json!({
                     "status": "found",
+                    "history": self.tasks[at].history,
                     "calls": calls(known), "checkpoints": self.tasks[at].checkpoints,
                 });
                 over(&details, self.task_record(at))
@@ -64,6 +65,7 @@ impl Model {
             "status": "ok", "now": self.now, "next_due": next_due.map(|due| due.max(self.now)),
             "usage": self.usage(None), "limits": self.init["limits"],
             "replay_window": self.init["replay_window"], "states": states,
+            "purgeable": self.purgeable(),
             "holding": self.holding(), "tenants": self.fullest_tenants(),
             "accounts": self.funds.keys().map(|name| self.account(name)).collect::<Vec<_>>(),
         })

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub const DAY: u64 = 86_400_000;
 
@@ -19,6 +19,8 @@ pub struct Task {
     pub reason: Option<&'static str>,
     pub generation: u64,
     pub attempts: u64,
+    /// Every attempt that has started, as `inspect` shows it. No run here outgrows the bound.
+    pub history: Vec<Value>,
     pub calls_used: u64,
     pub admitted: u64,
     pub ever_claimed: bool,
@@ -116,5 +118,23 @@ impl Task {
         (self.attempts, self.calls_used, self.due) = (0, 0, 0);
         self.generation += 1;
         self.in_line = true;
+        (self.window_start, self.counted_as_unsettled) = (None, false);
+    }
+
+    pub fn start_attempt(&mut self, now: u64) {
+        self.history.push(json!({
+            "attempt": self.history.len() + 1, "generation": self.generation, "started_at": now,
+            "ended_at": null, "ending": null, "output": null, "is_answer": false,
+        }));
+    }
+
+    pub fn close_attempt(&mut self, ending: &str, at: u64) {
+        let attempt = self.history.last_mut().unwrap();
+        (attempt["ending"], attempt["ended_at"]) = (ending.into(), at.into());
+    }
+
+    pub fn close_lapsed_attempt(&mut self) {
+        let timed_out = self.terms.timeout_at == Some(self.lease);
+        self.close_attempt(if timed_out { "timed_out" } else { "lapsed" }, self.lease);
     }
 }

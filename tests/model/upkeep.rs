@@ -48,6 +48,19 @@ impl Model {
         json!({ "status": "purged", "count": count, "unsettled": unsettled, "more": false })
     }
 
+    pub fn purgeable(&self) -> Value {
+        let window = number(&self.init["replay_window"]);
+        let old = self.tasks.iter().enumerate().filter(|(at, task)| {
+            !task.purged
+                && task.window_start.is_some_and(|start| self.now >= start + window)
+                && !self.calls.iter().any(|call| call.task == *at && call.state == "dispatched")
+        });
+        let sizes =
+            old.map(|(_, task)| task.payload.len() + task.result.as_str().map_or(0, str::len));
+        let sizes: Vec<_> = sizes.collect();
+        json!({ "tasks": sizes.len(), "bytes": sizes.iter().sum::<usize>(), "more": false })
+    }
+
     pub fn first_generation(&self) -> u64 {
         let purged = self.tasks.iter().filter(|task| task.purged);
         purged.map(|task| task.generation).max().unwrap_or(0)

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::Words;
+use super::task::shortage;
 use crate::cli::table::fields;
 use crate::cli::units::moment;
-use crate::lab::wording::{is_lent, why_quarantined, why_stale};
+use crate::lab::wording::{why_quarantined, why_stale};
 use crate::{
     Aftermath, Checkpoint, Claim, ClaimedTask, Clock, Heartbeat, Reason, Resolved, Stale, State,
 };
@@ -63,9 +64,7 @@ pub fn checkpoint(outcome: Checkpoint, clock: Clock) -> String {
         Checkpoint::Conflict => {
             "this step was saved before with another value, which stands".into()
         }
-        Checkpoint::Oversize(short) => {
-            format!("the value is {} bytes, and {} is {}", short.asked, short.limit, short.max)
-        }
+        Checkpoint::Oversize(short) => shortage(short, "value"),
         Checkpoint::Stale(token) => stale(token, State::Inflight, clock),
     }
 }
@@ -85,7 +84,7 @@ pub fn aftermath(outcome: Aftermath, clock: Clock) -> String {
     match outcome {
         Aftermath::Retry { at, now } => format!("the task is due again {}", moment(at, now, clock)),
         Aftermath::Cancelled => "the task had been asked to stop, and will not run again".into(),
-        Aftermath::Failed => "the error is permanent, so the task will not run again".into(),
+        Aftermath::Failed => "the error is permanent, so only a redrive runs the task again".into(),
         Aftermath::Expired => "no further attempt could start before the deadline".into(),
         Aftermath::Quarantined { reason } => set_aside(reason),
         Aftermath::Stale(token) => stale(token, State::Inflight, clock),
@@ -103,7 +102,7 @@ pub fn why(reason: Reason) -> String {
 /// Nothing, unless the task is lent out.
 pub fn lease(state: State, ends: u64, now: u64, clock: Clock) -> Option<String> {
     let verb = if ends > now { "ends" } else { "lapsed" };
-    is_lent(state).then(|| format!("{verb} {}", moment(ends, now, clock)))
+    state.is_claimed().then(|| format!("{verb} {}", moment(ends, now, clock)))
 }
 
 /// `needed` is the state in which the command would have worked.

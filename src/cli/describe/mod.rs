@@ -1,13 +1,14 @@
 //! Replies in words. Each begins with its status, and a refusal gives the numbers behind it.
 
 mod attempt;
+mod history;
 mod money;
 mod queue;
 mod stats;
 mod task;
 
 pub use money::{CALL_HEADING, amounts, call_row, standing};
-pub use queue::{SNAPSHOT_HEADING, retention, snapshot_row, snapshot_totals};
+pub use queue::{SNAPSHOT_HEADING, snapshot_row, snapshot_totals};
 pub use task::{TASK_HEADING, task_row};
 
 use crate::Clock;
@@ -29,7 +30,12 @@ pub fn describe(reply: &Reply, clock: Clock) -> Vec<String> {
         Reply::CancelUnstarted(outcome) => task::cancel_unstarted(*outcome).into(),
         Reply::Cancel(outcome) => task::cancel(*outcome).into(),
         Reply::Redrive(outcome) => task::redrive(*outcome, clock).into(),
-        Reply::RedriveAll(outcome) => task::redrive_all(*outcome).into(),
+        Reply::RedriveAll(outcome) => {
+            task::redrive_all(*outcome, "is quarantined for this reason").into()
+        }
+        Reply::RedriveFailed(outcome) => task::redrive_all(*outcome, "has failed").into(),
+        Reply::KeepEvidence(outcome) => history::keep_evidence(*outcome).into(),
+        Reply::CorrectEstimates(outcome) => money::correct_estimates(*outcome).into(),
         Reply::Reconcile(outcome) => task::reconcile(*outcome, clock).into(),
         Reply::Inspect(outcome) => task::inspect(outcome, clock),
         Reply::Claim(outcome) => attempt::claim(outcome, clock),

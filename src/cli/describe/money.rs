@@ -4,15 +4,27 @@ use super::attempt::{ASKED_TO_STOP, stale};
 use crate::cli::table::{Table, or_dash};
 use crate::cli::units::{count, moment};
 use crate::{
-    Account, Balance, CallRecord, Clock, Cost, Dispatch, Fund, Release, Reserve, Settle, State,
+    Account, Balance, CallRecord, Clock, CorrectEstimates, Cost, Dispatch, Fund, Release, Reserve,
+    Settle, State,
 };
 
 const UNKNOWN_CALL: &str = "no call has this id, generation and name";
+const UNKNOWN_ACCOUNT: &str = "this account was never funded; `stats` shows those that were";
 
 /// As `--cost` takes them. Nothing, if there are none.
 pub fn amounts(cost: &Cost) -> Option<String> {
     let amounts = cost.iter().map(|(account, amount)| format!("{account}={amount}"));
     amounts.reduce(|all, next| all + " " + &next)
+}
+
+/// As [`amounts`], with a word on the part that is only `estimated`.
+pub fn booked(cost: &Cost, estimated: &Cost) -> Option<String> {
+    let all = amounts(cost)?;
+    Some(match amounts(estimated) {
+        None => all,
+        Some(part) if part == all => format!("{all} (estimate)"),
+        Some(part) => format!("{all} ({part} is an estimate)"),
+    })
 }
 
 pub fn fund(Fund::Funded(account): &Fund) -> String {
@@ -22,20 +34,38 @@ pub fn fund(Fund::Funded(account): &Fund) -> String {
 pub fn balance(outcome: &Balance) -> String {
     match outcome {
         Balance::Found(account) => standing(account),
-        Balance::NotFound => "this account was never funded; `stats` shows those that were".into(),
+        Balance::NotFound => UNKNOWN_ACCOUNT.into(),
     }
 }
 
-pub fn standing(Account { account, limit, reserved, spent, available }: &Account) -> String {
-    format!("{account} has {available} of {limit} available, {reserved} reserved and {spent} spent")
+pub fn standing(account: &Account) -> String {
+    let Account { account, limit, reserved, spent, estimated, available } = account;
+    let doubt =
+        if *estimated > 0 { format!(", {estimated} of it estimated") } else { String::new() };
+    format!(
+        "{account} has {available} of {limit} available, {reserved} reserved and {spent} spent{doubt}"
+    )
 }
 
 pub fn accounts_table(accounts: &[Account]) -> Vec<String> {
-    let row = |Account { account, limit, reserved, spent, available }: &Account| {
-        [account as &dyn ToString, limit, reserved, spent, available].map(ToString::to_string)
+    let row = |Account { account, limit, reserved, spent, estimated, available }: &Account| {
+        [account as &dyn ToString, limit, reserved, spent, estimated, available]
+            .map(ToString::to_string)
     };
-    Table::under(["ACCOUNT", "LIMIT", "RESERVED", "SPENT", "AVAILABLE"])
+    Table::under(["ACCOUNT", "LIMIT", "RESERVED", "SPENT", "OF IT ESTIMATED", "AVAILABLE"])
         .lines(accounts.iter().map(row))
+}
+
+pub fn correct_estimates(outcome: CorrectEstimates) -> String {
+    match outcome {
+        CorrectEstimates::Corrected { count: 0, .. } => {
+            "no such call is booked at an estimate".into()
+        }
+        CorrectEstimates::Corrected { count: calls, before, after } => {
+            format!("{} cost {after} in all, not the estimated {before}", count(calls, "call"))
+        }
+        CorrectEstimates::NotFound => UNKNOWN_ACCOUNT.into(),
+    }
 }
 
 pub fn reserve(outcome: &Reserve, clock: Clock) -> String {
@@ -122,7 +152,7 @@ pub fn call_row(call: &CallRecord) -> [String; 8] {
         or_dash(call.service.clone()),
         call.state.to_string(),
         or_dash(amounts(&call.reserved)),
-        or_dash(amounts(&call.spent)),
+        or_dash(booked(&call.spent, &call.estimated)),
         or_dash(amounts(&call.overrun())),
     ]
 }

@@ -82,11 +82,6 @@ pub fn purge(Purge::Purged(purged): Purge) -> String {
     }
 }
 
-pub fn retention(replay_window: u64, clock: Clock) -> String {
-    let window = duration(replay_window, clock);
-    format!("a finished task and its result are kept for {window}, and may then be purged")
-}
-
 pub const SNAPSHOT_HEADING: [&str; 4] = ["ID", "STATE", "GENERATION", "LEASE"];
 
 pub fn snapshot_totals(snapshot: &Snapshot, now: u64, clock: Clock) -> String {

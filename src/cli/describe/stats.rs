@@ -1,19 +1,20 @@
 //! How full the queue is, why, and with whose tasks.
 
 use super::money::accounts_table;
-use super::queue::{in_use, retention};
+use super::queue::in_use;
 use crate::cli::table::{Table, set_apart};
-use crate::cli::units::{moment, size};
-use crate::{Clock, Holding, Holdup, Stats, Usage};
+use crate::cli::units::{count, duration, moment, size};
+use crate::{Clock, Holding, Holdup, Purgeable, Stats, Usage};
 
 pub fn lines(stats: &Stats, clock: Clock) -> Vec<String> {
-    let Stats { outlook, states, accounts, limits, holding, tenants, replay_window } = stats;
+    let Stats { outlook, states, accounts, limits, holding, tenants, replay_window, purgeable } =
+        stats;
     let next = outlook.next_due.map_or("no task is waiting".into(), |due| {
         format!("the next task is due {}", moment(due, outlook.now, clock))
     });
     let mut lines = vec![
         format!("{}; {next}", in_use(outlook.usage, outlook.now, clock)),
-        retention(*replay_window, clock),
+        retention(*purgeable, &duration(*replay_window, clock)),
     ];
     let whole = share("(all)", outlook.usage, Usage(limits.global_slots, limits.global_bytes));
     let each = Usage(limits.tenant_slots, limits.tenant_bytes);
@@ -31,6 +32,21 @@ pub fn lines(stats: &Stats, clock: Clock) -> Vec<String> {
         accounts_table(accounts),
     ]));
     lines
+}
+
+fn retention(Purgeable { tasks, bytes, more }: Purgeable, window: &str) -> String {
+    let at_least = if more { "at least " } else { "" };
+    match tasks {
+        0 => format!(
+            "a purge would remove nothing; it takes only tasks that finished over {window} ago"
+        ),
+        _ => format!(
+            "a purge would remove {at_least}{} that finished over {window} ago, with {} of \
+             payloads and results",
+            count(tasks, "task"),
+            size(bytes),
+        ),
+    }
 }
 
 fn share(

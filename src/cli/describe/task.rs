@@ -1,8 +1,8 @@
 //! What the sender of a task hears, and its operator.
 
-use super::Words;
 use super::attempt::{lease, stale, why};
-use super::money::{amounts, calls_table};
+use super::money::{booked, calls_table};
+use super::{Words, history};
 use crate::cli::table::{Table, excerpt, fields, or_dash, set_apart};
 use crate::cli::units::{count, duration, moment, size};
 use crate::lab::wording::UNKNOWN_ID;
@@ -21,17 +21,24 @@ pub fn admission(outcome: &Admission) -> String {
         Admission::Conflict { differs } => format!("this id was accepted with another {differs}"),
         Admission::Oversize(short)
         | Admission::GlobalFull(short)
-        | Admission::TenantFull(short) => shortage(*short),
+        | Admission::TenantFull(short) => shortage(*short, "payload"),
     }
 }
 
-fn shortage(Shortage { limit, max, used, asked }: Shortage) -> String {
+/// `text` is what to call the text that may be over `max_payload`.
+pub fn shortage(Shortage { limit, max, used, asked }: Shortage, text: &str) -> String {
     let (holder, unit) = match limit {
-        Limit::MaxPayload => return format!("the payload is {asked} bytes, and {limit} is {max}"),
+        Limit::MaxPayload => return format!("the {text} is {asked} bytes, and {limit} is {max}"),
         Limit::GlobalSlots => ("the queue", "slot"),
         Limit::GlobalBytes => ("the queue", "byte"),
         Limit::TenantSlots => ("the tenant", "slot"),
         Limit::TenantBytes => ("the tenant", "byte"),
+        Limit::Checkpoints => return format!("the task has {max} checkpoints, which is the limit"),
+        Limit::CheckpointBytes => {
+            return format!(
+                "the task's checkpoints hold {used} of {max} bytes, and this needs {asked}"
+            );
+        }
     };
     format!("{holder} holds {used} of {} ({limit}), and the task needs {asked}", count(max, unit))
 }
@@ -67,13 +74,19 @@ pub fn redrive(outcome: Redrive, clock: Clock) -> String {
             format!("the task is back in line at generation {generation}")
         }
         Redrive::Stale(token) => stale(token, State::Quarantined, clock),
+        Redrive::Oversize(short) | Redrive::GlobalFull(short) | Redrive::TenantFull(short) => {
+            shortage(short, "payload")
+        }
     }
 }
 
-pub fn redrive_all(RedriveAll::Redriven { count: tasks }: RedriveAll) -> String {
-    match tasks {
-        0 => "no task is quarantined for this reason".into(),
-        _ => format!("{} back in line", count(tasks, "task")),
+/// `which` completes "no task …".
+pub fn redrive_all(RedriveAll::Redriven { count: tasks, left }: RedriveAll, which: &str) -> String {
+    let back = format!("{} back in line", count(tasks, "task"));
+    match (tasks, left) {
+        (0, 0) => format!("no task {which}"),
+        (_, 0) => back,
+        _ => format!("{back}, and no room for {left} more: repeat this later, or raise a limit"),
     }
 }
 
@@ -93,6 +106,7 @@ pub fn inspect(outcome: &Inspect, clock: Clock) -> Words {
     let steps = steps.map(|((step, value), by)| [step.clone(), by.to_string(), excerpt(value)]);
     let mut lines = particulars(details, clock);
     lines.extend(set_apart([
+        history::lines(details, clock),
         Table::under(["CHECKPOINT", "GENERATION", "VALUE"]).lines(steps),
         calls_table(&details.calls),
     ]));
@@ -107,11 +121,12 @@ fn particulars(details: &TaskDetails, clock: Clock) -> Vec<String> {
         ("tenant", Some(task.tenant.clone())),
         ("reason", task.reason.map(why)),
         ("attempts", Some(task.attempts.to_string())),
+        ("running since", history::running_since(details, clock)),
         ("lease", lease(task.state, task.lease, now, clock)),
         ("due", due.map(|due| moment(due, now, clock))),
         ("deadline", deadline.map(|deadline| moment(deadline, now, clock))),
         ("waited", (task.waited > 0).then(|| duration(task.waited, clock))),
-        ("cost", amounts(&task.cost)),
+        ("cost", booked(&task.cost, &task.estimated)),
         ("operation key", Some(details.operation_key.clone())),
         ("payload", Some(details.payload.clone())),
         ("last error", task.error.clone()),
@@ -133,7 +148,7 @@ pub fn task_row(task: &TaskRecord) -> [String; 7] {
         format!("{}{reason}", task.state),
         task.generation.to_string(),
         task.attempts.to_string(),
-        or_dash(amounts(&task.cost)),
+        or_dash(booked(&task.cost, &task.estimated)),
         or_dash(task.result.as_deref().map(excerpt).or(error)),
     ]
 }

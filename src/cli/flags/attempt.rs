@@ -153,3 +153,32 @@ impl Flags for Defer {
         Ok(Command::Defer { id, generation, after })
     }
 }
+
+#[derive(Args)]
+pub struct KeepEvidence {
+    #[command(flatten)]
+    token: TokenFlags,
+    /// What the attempt produced
+    #[arg(long, value_name = "TEXT")]
+    output: Option<String>,
+    /// Read the output from a file, or from standard input with `-`
+    #[arg(long, value_name = "FILE", conflicts_with = "output")]
+    output_file: Option<PathBuf>,
+    /// What went wrong
+    #[arg(long, value_name = "TEXT")]
+    error: Option<String>,
+    /// The work succeeded, and the output is its whole result, which `reconcile` can adopt
+    #[arg(long)]
+    is_answer: bool,
+}
+
+impl Flags for KeepEvidence {
+    const WRITES: Option<Operation> = Some(Operation::KeepEvidence);
+
+    fn command(self, _: Clock) -> Result<Command> {
+        let Token { id, generation } = self.token.token()?;
+        let output = text("output", self.output, self.output_file)?;
+        let (error, is_answer) = (self.error, Some(self.is_answer));
+        Ok(Command::KeepEvidence { id, generation, output, error, is_answer })
+    }
+}

@@ -10,9 +10,9 @@ mod task;
 mod token;
 pub mod values;
 
-pub use attempt::{Checkpoint, Claim, Defer, Fail, Heartbeat, Resolve};
+pub use attempt::{Checkpoint, Claim, Defer, Fail, Heartbeat, KeepEvidence, Resolve};
 pub use init::{Configure, Init};
-pub use money::{Balance, Dispatch, Fund, Release, Reserve, Settle};
+pub use money::{Balance, CorrectEstimates, Dispatch, Fund, Release, Reserve, Settle};
 pub use purge::Purge;
 pub use report::{Audit, Inspect, Snapshot, Stats};
-pub use task::{Admit, Cancel, CancelUnstarted, Reconcile, Redrive, RedriveAll};
+pub use task::{Admit, Cancel, CancelUnstarted, Reconcile, Redrive, RedriveAll, RedriveFailed};

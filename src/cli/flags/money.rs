@@ -9,6 +9,12 @@ use crate::cli::units::{Charge, cost, parse_amount};
 use crate::command::Command;
 use crate::{CallOutcome, Clock, Operation, Result, Token};
 
+const OUTCOMES: [(&str, &str); 3] = [
+    ("succeeded", "The call worked"),
+    ("failed", "It did not"),
+    ("unknown", "Nobody knows; it can be settled once more"),
+];
+
 #[derive(Args)]
 pub struct Fund {
     /// Its name, which had best give the unit: cents, tokens
@@ -122,11 +128,7 @@ pub struct Settle {
     #[arg(long, value_name = "ACCOUNT=N")]
     cost: Vec<Charge>,
     /// How the call ended
-    #[arg(long, ignore_case = true, value_parser = keyword::<CallOutcome>([
-        ("succeeded", "It worked"),
-        ("failed", "It did not"),
-        ("unknown", "Nobody knows; it can be settled once more"),
-    ]))]
+    #[arg(long, ignore_case = true, value_parser = keyword::<CallOutcome>(OUTCOMES))]
     outcome: CallOutcome,
 }
 
@@ -136,5 +138,27 @@ impl Flags for Settle {
     fn command(self, _: Clock) -> Result<Command> {
         let (Token { id, generation }, call) = self.call.parts()?;
         Ok(Command::Settle { id, generation, call, cost: cost(&self.cost)?, outcome: self.outcome })
+    }
+}
+
+#[derive(Args)]
+pub struct CorrectEstimates {
+    /// The account whose estimates to correct
+    #[arg(long, value_name = "NAME")]
+    account: String,
+    /// What each of those calls really cost
+    #[arg(long, value_name = "N", value_parser = parse_amount)]
+    amount: u64,
+    /// Only the calls that ended so
+    #[arg(long, ignore_case = true, value_parser = keyword::<CallOutcome>(OUTCOMES))]
+    outcome: Option<CallOutcome>,
+}
+
+impl Flags for CorrectEstimates {
+    const WRITES: Option<Operation> = Some(Operation::CorrectEstimates);
+
+    fn command(self, _: Clock) -> Result<Command> {
+        let Self { account, amount, outcome } = self;
+        Ok(Command::CorrectEstimates { account, amount, outcome })
     }
 }

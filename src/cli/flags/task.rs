@@ -77,24 +77,28 @@ pub struct Redrive {
     /// The task's id
     #[arg(long)]
     id: Option<String>,
-    /// The generation at which it was quarantined
+    /// The generation at which it was quarantined, or failed
     #[arg(long, value_name = "N")]
     generation: Option<u64>,
     /// Instead of one task, all that are quarantined for this reason
     #[arg(long, ignore_case = true, value_parser = any::<Reason>())]
     reason: Option<Reason>,
+    /// Instead of one task, all that have failed and fit the limits
+    #[arg(long)]
+    failed: bool,
 }
 
 impl Flags for Redrive {
     const WRITES: Option<Operation> = Some(Operation::Redrive);
 
     fn command(self, _: Clock) -> Result<Command> {
-        match (self.id, self.generation, self.reason) {
-            (Some(id), Some(generation), None) => Ok(Command::Redrive { id, generation }),
-            (None, None, Some(reason)) => Ok(Command::RedriveAll { reason }),
+        match (self.id, self.generation, self.reason, self.failed) {
+            (Some(id), Some(generation), None, false) => Ok(Command::Redrive { id, generation }),
+            (None, None, Some(reason), false) => Ok(Command::RedriveAll { reason }),
+            (None, None, None, true) => Ok(Command::RedriveFailed {}),
             _ => Err(Error::invalid(
-                "give either --id and --generation, or --reason alone; \
-                 `spillgate list DB --state quarantined` shows all three",
+                "give either --id and --generation, or --reason alone, or --failed alone; \
+                 `spillgate list DB --state quarantined` shows generations and reasons",
             )),
         }
     }
@@ -116,6 +120,17 @@ impl Flags for RedriveAll {
 }
 
 #[derive(Args)]
+pub struct RedriveFailed;
+
+impl Flags for RedriveFailed {
+    const WRITES: Option<Operation> = Some(Operation::Redrive);
+
+    fn command(self, _: Clock) -> Result<Command> {
+        Ok(Command::RedriveFailed {})
+    }
+}
+
+#[derive(Args)]
 pub struct Reconcile {
     /// The task's id
     #[arg(long)]
@@ -126,10 +141,10 @@ pub struct Reconcile {
     /// What you found out
     #[arg(long, ignore_case = true, value_parser = keyword::<Finding>([
         ("done", "The work happened"),
-        ("failed", "It did not, and is not to be tried again"),
+        ("failed", "It did not"),
     ]))]
     outcome: Finding,
-    /// The task's result, or its error if it failed
+    /// The task's result, or its error if it failed [default for done: its late answer, if any]
     #[arg(long, value_name = "TEXT")]
     result: Option<String>,
     /// Read the result from a file, or from standard input with `-`

@@ -2,22 +2,20 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
 use tempfile::TempDir;
 
+use super::ending::allow_for_shutdown;
 use super::family::{Families, Family};
 use super::janitor::{Janitor, Watch};
 use super::report_file;
 use super::streams::Streams;
 use crate::ErrorClass;
-use crate::worker::{Cause, Job, Options, Outcome, Report, Signal};
+use crate::worker::{Job, Options, Outcome, Report, Signal};
 
-/// `EX_TEMPFAIL` and `EX_DATAERR` of sysexits.h.
-const TRANSIENT_EXIT: i32 = 75;
-const PERMANENT_EXIT: i32 = 65;
 const REPORT_FILE: &str = "report.json";
 const CHECKPOINTS_FILE: &str = "checkpoints.json";
 /// An exit mostly follows the end of output at once, so waits start short and double.
@@ -57,7 +55,7 @@ impl Launcher {
         };
         let outcome = self.supervise(&mut family, job).unwrap_or_else(|error| {
             family.force();
-            Outcome::Failed(ErrorClass::Unknown, format!("[lost track of the command: {error}]"))
+            Report::failed(ErrorClass::Unknown, format!("[lost track of the command: {error}]"))
         });
         let report_path = folder.path().join(REPORT_FILE);
         report_file::read(&report_path, outcome, &self.options.cost)
@@ -85,9 +83,8 @@ impl Launcher {
         Ok((folder, self.families.start(command)?))
     }
 
-    fn supervise(&self, family: &mut Family<'_>, job: &Job<'_>) -> io::Result<Outcome> {
-        let max_result = usize::try_from(job.max_result).unwrap_or(usize::MAX);
-        let mut streams = Streams::of(family.child(), &job.task.payload, max_result)?;
+    fn supervise(&self, family: &mut Family<'_>, job: &Job<'_>) -> io::Result<Report> {
+        let mut streams = Streams::of(family.child(), &job.task.payload, job.max_result)?;
         let mut wait = SHORTEST_WAIT;
         let cause = loop {
             if family.status()?.is_some() {
@@ -101,8 +98,11 @@ impl Launcher {
         let gone = self.clear_away(family, &mut streams, &job.signal)?;
         streams.drain()?;
         Ok(match family.status()? {
-            Some(status) if gone => judge(status, cause, streams),
-            _ => Outcome::Failed(ErrorClass::Unknown, streams.error("a process outlived SIGKILL")),
+            Some(status) if gone => {
+                allow_for_shutdown(status, &job.signal);
+                streams.printed.into_report(status, cause)
+            }
+            _ => streams.printed.into_failure(ErrorClass::Unknown, "a process outlived SIGKILL"),
         })
     }
 
@@ -135,17 +135,4 @@ fn pump(streams: &mut Streams<'_>, wait: &mut Duration) -> io::Result<()> {
     let moved = streams.pump(*wait)?;
     *wait = if moved { SHORTEST_WAIT } else { LONGEST_WAIT.min(*wait * 2) };
     Ok(())
-}
-
-fn judge(status: ExitStatus, cause: Option<Cause>, streams: Streams<'_>) -> Outcome {
-    let class = match (status.code(), cause) {
-        // Many programs exit with 0 on SIGTERM, half done, so then 0 is not believed.
-        (Some(0), None) => return Outcome::Done(streams.result()),
-        (_, Some(Cause::Timeout)) => ErrorClass::Unknown,
-        (Some(TRANSIENT_EXIT), _) => ErrorClass::Transient,
-        (Some(PERMANENT_EXIT), None) => ErrorClass::Permanent,
-        _ => ErrorClass::Unknown,
-    };
-    let ending = cause.map_or_else(|| status.to_string(), |cause| cause.to_string());
-    Outcome::Failed(class, streams.error(&ending))
 }

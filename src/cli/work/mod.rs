@@ -1,44 +1,53 @@
 //! `spillgate work DB -- CMD…`: the worker, with a program in place of a closure.
 
 mod attempt;
-mod display;
+mod capture;
+mod ending;
 mod family;
 pub mod janitor;
+mod log;
 mod report_file;
 mod signals;
 mod streams;
+mod summary;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::Args;
 
-use super::output;
 use super::units::{Charge, Span, cost, ticks};
+use super::{exit_code, output};
 use crate::command::Verdict;
 use crate::worker::{Options, Stopped, Worker};
 use crate::{Clock, Error, ErrorCode, Queue, Result, Terms};
 use attempt::Launcher;
-use display::Display;
+use log::Log;
 
 const PROTOCOL: &str = "\
 CMD gets the payload on standard input, and SPILLGATE_DB, _ID, _GENERATION, _OPERATION_KEY,
 _ATTEMPT, _TENANT, _CHECKPOINTS and _REPORT in its environment. Its output is the result.
-A result is kept for the queue's replay window (7 days by default); then the worker purges it.
 
-  exit 0    done
+  exit 0    done, or quarantined if the output is over max_payload or is not UTF-8
   exit 75   transient: try again later
-  exit 65   permanent: never try again
+  exit 65   permanent: do not try again
   other     unknown, as is a signal or a timeout: quarantined, unless it is idempotent
 
-CMD may write {\"cost\": {\"ACCOUNT\": N}, \"retry_after\": \"30s\"} to the file $SPILLGATE_REPORT.
-Quote a Retry-After header: \"30\" is seconds, and a bare 30 is milliseconds.
+CMD may write {\"cost\": {\"ACCOUNT\": N}, \"retry_after\": \"30s\"} to the file $SPILLGATE_REPORT,
+and {\"stop\": \"REASON\"} to stop the worker. With no cost, --cost is booked as an estimate.
 
-Ctrl-C or SIGTERM lets running commands finish; a second one stops them. The worker exits with 0
-when drained or interrupted, 1 after a run of unknown outcomes, 2 if CMD cannot be started, and 3
-when the budget is empty.";
+Ctrl-C or SIGTERM lets running commands finish; a second one stops them. The worker exits with
+  0 when it is interrupted, or has drained the queue and all went well
+  1 after a run of failures or unknown outcomes, or when CMD asks it to stop
+  2 if CMD cannot be started
+  3 when the budget is empty
+  4 when it has drained the queue, but a task failed, expired or went to quarantine";
+
+/// The exit code of a drain that left tasks for a person to look at.
+const TASKS_GIVEN_UP: u8 = 4;
 
 #[derive(Args)]
 #[command(after_help = PROTOCOL)]
@@ -66,6 +75,13 @@ pub struct Work {
     /// Stop when this many tasks in a row have an unknown outcome; 0 never stops
     #[arg(long, value_name = "N", default_value_t = Options::default().max_unknown)]
     max_unknown: usize,
+    /// After this many tasks in a row fail or go to quarantine, stop a drain, or else try one task
+    /// at a time until one succeeds; 0 is no limit
+    #[arg(long, value_name = "N", default_value_t = Options::default().max_failures)]
+    max_failures: usize,
+    /// Also delete finished tasks and their results once the queue's replay window is over
+    #[arg(long)]
+    purge: bool,
     /// The longest time from SIGTERM to SIGKILL [default: 5s]
     #[arg(long, value_name = "DURATION")]
     grace: Option<Span>,
@@ -78,31 +94,35 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn run(self) -> Verdict {
-        self.work().unwrap_or_else(|error| output::print_failure(error, self.json))
+    pub fn run(self) -> ExitCode {
+        self.work().unwrap_or_else(|error| exit_code(output::print_failure(error, self.json)))
     }
 
-    fn work(&self) -> Result<Verdict> {
+    fn work(&self) -> Result<ExitCode> {
         let options = self.options()?;
         let mut queue = Queue::open(&self.db)?;
         let worker = Worker::new(Queue::open(&self.db)?, options.clone())?;
         let launcher = Launcher::new(&self.command, &self.db, options)
             .map_err(|error| cannot("prepare to run commands", &error))?;
-        let display = Display::new();
-        display.greet(queue.settings()?.replay_window);
-        signals::forward(worker.stop_handle(), display.clone())
+        signals::forward(worker.stop_handle())
             .map_err(|error| cannot("listen for signals", &error))?;
 
-        let summary = worker.run_observed(|job| launcher.run(job), display.observer());
-        display.clear();
-        let summary = summary?;
+        let mut log = Log::new();
+        let summary =
+            worker.run_observed(|job| launcher.run(job), move |event| log.observe(event))?;
         let verdict = match summary.stopped {
             Stopped::Drained | Stopped::Interrupted => Verdict::Success,
-            Stopped::UnknownOutcomes { .. } => Verdict::Failure,
+            Stopped::UnknownOutcomes { .. }
+            | Stopped::Failures { .. }
+            | Stopped::Requested { .. } => Verdict::Failure,
             Stopped::Unrunnable { .. } => Verdict::BadInput,
             Stopped::Insufficient(_) => Verdict::Refusal,
         };
-        Ok(display::print_summary(&summary, &queue.stats()?, self.json, verdict))
+        let left_tasks = summary.stopped == Stopped::Drained && summary.tally.given_up() > 0;
+        Ok(match summary::print(&summary, &queue.stats()?, self.json, verdict) {
+            Verdict::Success if left_tasks => TASKS_GIVEN_UP.into(),
+            verdict => exit_code(verdict),
+        })
     }
 
     fn options(&self) -> Result<Options> {
@@ -121,6 +141,8 @@ impl Work {
             cost: cost(&self.cost)?,
             drain: self.drain,
             max_unknown: self.max_unknown,
+            max_failures: self.max_failures,
+            purge: self.purge,
             grace: grace.map_or(Options::default().grace, Duration::from_millis),
         })
     }

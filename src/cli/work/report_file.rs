@@ -1,5 +1,6 @@
-//! The file in which a command says what it cost and how long to wait.
+//! The file in which a command says what it cost, how long to wait, and whether to go on.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
@@ -7,15 +8,16 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Map, Value};
 
-use crate::cli::units::Span;
 use crate::worker::{Outcome, Report};
-use crate::{Cost, ErrorClass};
+use crate::{Cost, ErrorClass, MAX_INTEGER};
 
 const MAX_BYTES: u64 = 64 << 10;
 
+/// What a field should have held.
+type Expected = Cow<'static, str>;
+
 /// The fields that are sound count, even if others are not.
-pub fn read(path: &Path, outcome: Outcome, estimate: &Cost) -> Report {
-    let mut report = Report::from(outcome);
+pub fn read(path: &Path, mut report: Report, estimate: &Cost) -> Report {
     let mut faults = Vec::new();
     let fields = fields(path).unwrap_or_else(|error| {
         faults.push(error.to_string());
@@ -26,7 +28,8 @@ pub fn read(path: &Path, outcome: Outcome, estimate: &Cost) -> Report {
             "cost" => cost(value, estimate).map(|cost| report.cost = cost),
             "retry_after" => wait(value).map(|wait| report.retry_after = Some(wait)),
             "defer" => defer(value, &mut report.outcome),
-            _ => Err("no field but cost, retry_after and defer"),
+            "stop" => stop(value).map(|reason| report.stop = reason),
+            _ => Err("no field but cost, retry_after, defer and stop".into()),
         };
         faults.extend(expected.err().map(|expected| {
             format!("{name:.40} is {:.80}; expected {expected}", value.to_string())
@@ -52,27 +55,52 @@ fn fields(path: &Path) -> io::Result<Map<String, Value>> {
     }
 }
 
-fn cost(value: &Value, estimate: &Cost) -> Result<Cost, &'static str> {
-    match value.as_u64() {
-        Some(amount) if amount == 0 || estimate.len() == 1 => {
-            Ok(estimate.keys().map(|account| (account.clone(), amount)).collect())
+fn cost(value: &Value, estimate: &Cost) -> Result<Cost, Expected> {
+    let cost = match (amount(value), value.as_object()) {
+        (Some(amount), _) if amount == 0 || estimate.len() == 1 => {
+            Some(estimate.keys().map(|account| (account.clone(), amount)).collect())
         }
-        _ => serde_json::from_value(value.clone())
-            .map_err(|_| "whole amounts by account, such as {\"usd\": 120}"),
-    }
-}
-
-/// A number is ticks, as everywhere in JSON. Text is what an HTTP header holds, or has a unit.
-fn wait(value: &Value) -> Result<Duration, &'static str> {
-    let wait = match (value.as_u64(), value.as_str().map(str::trim)) {
-        (Some(millis), _) => Some(Duration::from_millis(millis)),
-        (_, Some(text)) => header(text).or_else(|| match text.parse() {
-            Ok(Span::Millis(millis)) => Some(Duration::from_millis(millis)),
-            _ => None,
-        }),
+        (_, Some(amounts)) => {
+            amounts.iter().map(|(account, value)| Some((account.clone(), amount(value)?))).collect()
+        }
         _ => None,
     };
-    wait.ok_or("text such as \"30s\", or a Retry-After header as it came")
+    cost.ok_or("whole amounts by account, such as {\"usd\": 120}".into())
+}
+
+/// A whole number, even if it is written `1200.0`.
+fn amount(value: &Value) -> Option<u64> {
+    let is_whole =
+        |number: &f64| number.fract() == 0.0 && (0.0..=MAX_INTEGER as f64).contains(number);
+    value.as_f64().filter(is_whole).map(|number| number as u64)
+}
+
+/// A `Retry-After` header as it came, or a duration with its unit. A bare number could be either
+/// seconds or milliseconds.
+fn wait(value: &Value) -> Result<Duration, Expected> {
+    let wait = match (value.as_f64(), value.as_str().map(str::trim)) {
+        (Some(0.0), _) => Some(Duration::ZERO),
+        (Some(0.0..), _) => return Err(format!("a unit: \"{value}s\" or \"{value}ms\"").into()),
+        (_, Some(text)) => header(text).or_else(|| with_unit(&text.to_lowercase())),
+        _ => None,
+    };
+    // The queue counts whole milliseconds, and the wait must not be shorter than was asked.
+    let millis = wait.and_then(|wait| wait.as_nanos().div_ceil(1_000_000).try_into().ok());
+    millis
+        .map(Duration::from_millis)
+        .ok_or("text such as \"30s\", or a Retry-After header as it came".into())
+}
+
+/// One number with any fraction and a unit, or a sum such as `1m30s`.
+fn with_unit(text: &str) -> Option<Duration> {
+    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    match number.trim().parse::<f64>() {
+        Ok(number) => {
+            let unit = humantime::parse_duration(&format!("1{unit}")).ok()?;
+            Duration::try_from_secs_f64(number * unit.as_secs_f64()).ok()
+        }
+        Err(_) => humantime::parse_duration(text).ok(),
+    }
 }
 
 fn header(text: &str) -> Option<Duration> {
@@ -83,11 +111,19 @@ fn header(text: &str) -> Option<Duration> {
     Some(date.duration_since(SystemTime::now()).unwrap_or_default())
 }
 
-fn defer(value: &Value, outcome: &mut Outcome) -> Result<(), &'static str> {
+fn defer(value: &Value, outcome: &mut Outcome) -> Result<(), Expected> {
     match (value.as_bool().ok_or("true or false")?, &outcome) {
         (true, Outcome::Failed(ErrorClass::Transient, _)) => *outcome = Outcome::Deferred,
-        (true, Outcome::Done(_)) => return Err("it only with exit 75"),
+        (true, Outcome::Done(_)) => return Err("it only with exit 75".into()),
         _ => {}
     }
     Ok(())
+}
+
+fn stop(value: &Value) -> Result<Option<String>, Expected> {
+    match value {
+        Value::String(reason) => Ok(Some(reason.clone())),
+        Value::Bool(stop) => Ok(stop.then(|| "it gave no reason".into())),
+        _ => Err("the reason, as text".into()),
+    }
 }

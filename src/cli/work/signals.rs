@@ -5,10 +5,9 @@ use std::{io, mem, ptr, thread};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use super::display::Display;
 use crate::worker::StopHandle;
 
-pub fn forward(handle: StopHandle, display: Display) -> io::Result<()> {
+pub fn forward(handle: StopHandle) -> io::Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     if !hangup_is_ignored() {
         signals.add_signal(SIGHUP)?;
@@ -21,10 +20,7 @@ pub fn forward(handle: StopHandle, display: Display) -> io::Result<()> {
                 continue;
             }
             handle.stop();
-            display.line(match mem::replace(&mut stopping, true) {
-                false => "letting running commands finish; interrupt again to stop them",
-                true => "stopping running commands",
-            });
+            stopping = true;
         }
     };
     thread::Builder::new().spawn(listen).map(drop)

@@ -9,7 +9,8 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::Errno;
 
-const ERROR_BYTES: usize = 4096;
+use super::ending::Printed;
+
 const CHUNK_BYTES: usize = 64 << 10;
 /// Enough to empty the largest pipe. A writer that escaped could keep it full for ever.
 const LAST_CHUNKS: usize = 16;
@@ -20,23 +21,17 @@ pub struct Streams<'a> {
     stdout: Option<File>,
     stderr: Option<File>,
     unsent: &'a [u8],
-    output: Vec<u8>,
-    max_payload: usize,
-    errors: Vec<u8>,
-    errors_were_cut: bool,
+    pub printed: Printed,
 }
 
 impl<'a> Streams<'a> {
-    pub fn of(child: &mut Child, payload: &'a str, max_payload: usize) -> io::Result<Self> {
+    pub fn of(child: &mut Child, payload: &'a str, max_payload: u64) -> io::Result<Self> {
         Ok(Self {
             stdin: child.stdin.take().map(nonblocking).transpose()?,
             stdout: child.stdout.take().map(nonblocking).transpose()?,
             stderr: child.stderr.take().map(nonblocking).transpose()?,
             unsent: payload.as_bytes(),
-            output: Vec::new(),
-            max_payload,
-            errors: Vec::new(),
-            errors_were_cut: false,
+            printed: Printed::new(max_payload),
         })
     }
 
@@ -56,13 +51,8 @@ impl<'a> Streams<'a> {
         };
         self.send();
         let mut chunk = [0; CHUNK_BYTES];
-        // One character more than fits is kept, so that the worker sees that it has to cut.
-        let room = self.max_payload + size_of::<char>() - self.output.len();
-        self.output.extend(receive(&mut self.stdout, &mut chunk)?.iter().take(room));
-        self.errors.extend(receive(&mut self.stderr, &mut chunk)?);
-        let excess = self.errors.len().saturating_sub(ERROR_BYTES);
-        self.errors.drain(..excess);
-        self.errors_were_cut |= excess > 0;
+        self.printed.output.push(receive(&mut self.stdout, &mut chunk)?);
+        self.printed.errors.push(receive(&mut self.stderr, &mut chunk)?);
         Ok(true)
     }
 
@@ -84,23 +74,6 @@ impl<'a> Streams<'a> {
             Err(error) if error.kind() == ErrorKind::WouldBlock => {}
             // All is sent, or the command has no use for the rest.
             _ => self.stdin = None,
-        }
-    }
-
-    pub fn result(self) -> String {
-        let text = String::from_utf8_lossy(&self.output);
-        match str::from_utf8(&self.output) {
-            Err(error) if error.valid_up_to() < self.max_payload => format!("[not text]{text}"),
-            _ => text.into(),
-        }
-    }
-
-    /// The end of standard error, and how the command ended.
-    pub fn error(self, ending: &str) -> String {
-        let mark = if self.errors_were_cut { "[cut]" } else { "" };
-        match String::from_utf8_lossy(&self.errors).trim_end() {
-            "" => format!("[{ending}]"),
-            text => format!("{mark}{text} [{ending}]"),
         }
     }
 }

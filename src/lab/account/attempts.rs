@@ -1,9 +1,12 @@
 //! Sentences about how attempts go on and end.
 
 use super::calls::amounts;
+use super::replies::of_shortage;
 use super::{count, refused_as_stale, why_quarantined};
 use crate::command::Command;
-use crate::{Aftermath, Cancel, Checkpoint, ErrorClass, Heartbeat, Inspect, Reconciled};
+use crate::{
+    Aftermath, Cancel, Checkpoint, ErrorClass, Heartbeat, Inspect, KeepEvidence, Reconciled,
+};
 
 pub fn of_aftermath(who: &str, id: &str, command: &Command, outcome: &Aftermath) -> String {
     let report = match command {
@@ -70,9 +73,21 @@ pub fn of_checkpoint(who: &str, id: &str, step: &str, outcome: &Checkpoint) -> S
             format!("{who} cannot save `{step}`: it was saved with another value")
         }
         Checkpoint::Oversize(shortage) => {
-            format!("{who} cannot save `{step}`: it is over {}", count(shortage.max, "byte"))
+            format!("{who} cannot save `{step}`: {}", of_shortage(shortage))
         }
         Checkpoint::Stale(stale) => refused_as_stale(who, "checkpoint", id, stale),
+    }
+}
+
+pub fn of_evidence(who: &str, id: &str, outcome: KeepEvidence) -> String {
+    match outcome {
+        KeepEvidence::Kept => {
+            format!("{who} keeps its output as evidence, which changes nothing about `{id}`")
+        }
+        KeepEvidence::Exists => {
+            format!("{who}'s attempt at `{id}` has evidence already, which stands")
+        }
+        KeepEvidence::NotFound => format!("{who} cannot keep evidence: `{id}` has no such attempt"),
     }
 }
 

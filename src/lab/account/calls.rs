@@ -1,7 +1,7 @@
 //! Sentences about calls and money.
 
 use super::{count, refused_as_stale};
-use crate::{Account, CallOutcome, Cost, Dispatch, Release, Reserve, Settle};
+use crate::{Account, CallOutcome, CorrectEstimates, Cost, Dispatch, Release, Reserve, Settle};
 
 /// "8 cents and 300 tokens": an account's name doubles as its unit.
 pub fn amounts(cost: &Cost) -> String {
@@ -10,7 +10,7 @@ pub fn amounts(cost: &Cost) -> String {
     if parts.is_empty() { "nothing".into() } else { parts.join(" and ") }
 }
 
-pub fn of_account(Account { account, limit, reserved, spent, available }: &Account) -> String {
+pub fn of_account(Account { account, limit, reserved, spent, available, .. }: &Account) -> String {
     format!(
         "of {limit} {account}, {spent} are spent, {reserved} reserved and {available} available"
     )
@@ -108,5 +108,14 @@ pub fn of_settle(who: &str, call: &str, cost: &Cost, how: CallOutcome, outcome: 
         }
         Settle::NotDispatched => format!("{who} cannot settle `{call}`, which never left"),
         Settle::NotFound => format!("{who} has no call `{call}` to settle"),
+    }
+}
+
+pub fn of_correction(who: &str, outcome: CorrectEstimates) -> String {
+    match outcome {
+        CorrectEstimates::Corrected { count: calls, before, after } => {
+            format!("{who} corrects {}, from {before} to {after} in all", count(calls, "estimate"))
+        }
+        CorrectEstimates::NotFound => format!("{who} finds no such account"),
     }
 }

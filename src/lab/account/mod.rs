@@ -89,6 +89,7 @@ fn of_deed(actor: &Actor, deed: &Deed, outcome: &Outcome) -> String {
             let place = match at {
                 Crash::At(point) => format!("at `{point}`"),
                 Crash::After(statements) => format!("after {}", count(*statements, "statement")),
+                Crash::AfterStatement(..) => format!("after the statement `{at}`"),
             };
             format!(
                 "{who} dies inside `{}`, {place}, and never hears a reply.",

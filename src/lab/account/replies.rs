@@ -68,9 +68,24 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
                 "{who} redrives `{id}`: it is queued again in its old place, at generation {generation}"
             )
         }
-        Reply::RedriveAll(RedriveAll::Redriven { count: tasks }) => {
-            format!("{who} redrives {}", count(*tasks, "task"))
-        }
+        Reply::Redrive(
+            Redrive::Oversize(shortage)
+            | Redrive::GlobalFull(shortage)
+            | Redrive::TenantFull(shortage),
+        ) => format!("The queue refuses to take `{id}` back: {}", of_shortage(shortage)),
+        Reply::RedriveAll(redriven) | Reply::RedriveFailed(redriven) => match *redriven {
+            RedriveAll::Redriven { count: tasks, left: 0 } => {
+                format!("{who} redrives {}", count(tasks, "task"))
+            }
+            RedriveAll::Redriven { count: tasks, left } => {
+                format!(
+                    "{who} redrives {}, and the limits leave no room for {left} more",
+                    count(tasks, "task")
+                )
+            }
+        },
+        Reply::KeepEvidence(outcome) => attempts::of_evidence(who, id, *outcome),
+        Reply::CorrectEstimates(outcome) => calls::of_correction(who, *outcome),
         Reply::Resolve(Resolved::Cancelled) => {
             format!(
                 "{who} resolves `{id}` after its cancel: the task ends as cancelled, and what happened stays on record"
@@ -175,23 +190,25 @@ fn of_admission(who: &str, id: &str, admission: &Admission) -> String {
         Admission::Oversize(shortage)
         | Admission::GlobalFull(shortage)
         | Admission::TenantFull(shortage) => {
-            let Shortage { limit, max, used, asked } = shortage;
-            let reason = match limit {
-                Limit::MaxPayload => {
-                    format!("its {asked} bytes are more than the {max} that one payload may have")
-                }
-                Limit::GlobalSlots => format!("{used} of its {} are in use", count(*max, "slot")),
-                Limit::TenantSlots => {
-                    format!("its tenant already holds {used} of {}", count(*max, "slot"))
-                }
-                Limit::GlobalBytes => format!(
-                    "{used} bytes are in use, and {asked} more would pass the limit of {max}"
-                ),
-                Limit::TenantBytes => format!(
-                    "its tenant holds {used} bytes, and {asked} more would pass its limit of {max}"
-                ),
-            };
-            format!("The queue refuses `{id}` from {who}: {reason}")
+            format!("The queue refuses `{id}` from {who}: {}", of_shortage(shortage))
         }
+    }
+}
+
+/// Why the queue has no room for a task or a checkpoint.
+pub fn of_shortage(&Shortage { limit, max, used, asked }: &Shortage) -> String {
+    match limit {
+        Limit::MaxPayload => {
+            format!("its {asked} bytes are more than the {max} that one payload may have")
+        }
+        Limit::GlobalSlots => format!("{used} of its {} are in use", count(max, "slot")),
+        Limit::TenantSlots => format!("its tenant already holds {used} of {}", count(max, "slot")),
+        Limit::GlobalBytes | Limit::CheckpointBytes => {
+            format!("{used} bytes are in use, and {asked} more would pass the limit of {max}")
+        }
+        Limit::TenantBytes => {
+            format!("its tenant holds {used} bytes, and {asked} more would pass its limit of {max}")
+        }
+        Limit::Checkpoints => format!("the task already has {}", count(max, "checkpoint")),
     }
 }

@@ -1,12 +1,13 @@
 //! What a real disk does on a bad day: it refuses an access, or loses power halfway through one.
 
 use std::cell::RefCell;
+use std::sync::{Arc, Mutex};
 
 use oorandom::Rand32;
 use rsqlite_vfs::{VfsError, VfsErrorCode, VfsResult};
 use rusqlite::Connection;
 
-use super::{Change, Disk, FILES, File, lock};
+use super::{Change, Disk, FILES, File, Handle, lock};
 use crate::queue::files::rewrite_wal;
 use crate::{Queue, Result};
 
@@ -75,6 +76,14 @@ pub fn connection(queue: &mut Queue) -> &mut Connection {
 }
 
 impl Disk {
+    /// A disk that has long held this database.
+    pub fn holding(database: &[u8]) -> Self {
+        let (disk, bytes) = (Self::default(), database.to_vec());
+        let file = File { written: bytes.clone(), synced: bytes, unsynced: Vec::new() };
+        lock(&FILES).insert(disk.name.clone(), Handle(Arc::new(Mutex::new(file))));
+        disk
+    }
+
     /// The library's own queue on this disk, with nothing of the lab in between. A WAL that a
     /// crash left behind is rewritten first, as it is for a real file.
     pub fn queue(&self) -> Result<Queue> {

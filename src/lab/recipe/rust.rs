@@ -9,8 +9,9 @@ use crate::command::Command;
 use crate::lab::script::POLICY;
 
 /// The types that a program may name. It imports those that it does.
-const TYPES: &str = "CallFilter CallOutcome Claim Clock Cost Durability ErrorClass Finding NewCall \
-    NewTask Order Page Policy Preset Queue Reason Resolution Setback State TaskFilter Terms Token";
+const TYPES: &str = "CallFilter CallOutcome Claim Clock Cost Durability ErrorClass Evidence \
+    Finding NewCall NewTask Order Page Policy Preset Queue Reason Resolution Setback State TaskFilter \
+    Terms Token";
 
 /// In bytes.
 const MOST_IMPORTED_ON_ONE_LINE: usize = 80;
@@ -176,9 +177,15 @@ fn method(call: &Call) -> (String, String) {
             bind("filter", fields.structure("TaskFilter", &["state", "tenant", "reason"]));
             format!("filter, {}", page())
         }
-        Command::Calls { unsettled, .. } => {
-            let (id, unsettled) = (fields.optional("id"), *unsettled == Some(true));
-            bind("filter", format!("CallFilter {{ id: {id}, unsettled: {unsettled} }}"));
+        Command::KeepEvidence { .. } => {
+            bind("evidence", fields.structure("Evidence", &["output", "error", "is_answer"]));
+            format!("{token}, evidence")
+        }
+        Command::CorrectEstimates { .. } => {
+            format!("{}, {}", fields.list(&["account", "amount"]), fields.optional("outcome"))
+        }
+        Command::Calls { .. } => {
+            bind("filter", fields.structure("CallFilter", &["id", "unsettled", "estimated"]));
             format!("filter, {}", page())
         }
         Command::Heartbeat { .. } | Command::Redrive { .. } => token,
@@ -193,9 +200,11 @@ fn method(call: &Call) -> (String, String) {
         Command::RedriveAll { .. } => fields.value("reason"),
         Command::Fund { .. } => fields.list(&["account", "limit"]),
         Command::Balance { .. } => fields.value("account"),
-        Command::Stats {} | Command::Snapshot {} | Command::Audit {} | Command::Purge {} => {
-            String::new()
-        }
+        Command::Stats {}
+        | Command::Snapshot {}
+        | Command::Audit {}
+        | Command::Purge {}
+        | Command::RedriveFailed {} => String::new(),
     };
     (setup, format!("{}({arguments})", fields.op))
 }
@@ -232,8 +241,8 @@ impl Fields<'_> {
         Some(match field {
             "preset" | "clock" | "durability" | "order" | "reason" | "state" => capitalised(field),
             "class" => "ErrorClass".into(),
-            "outcome" if self.op == "settle" => "CallOutcome".into(),
-            "outcome" => "Finding".into(),
+            "outcome" if self.op == "reconcile" => "Finding".into(),
+            "outcome" => "CallOutcome".into(),
             _ => return None,
         })
     }
@@ -250,11 +259,14 @@ impl Fields<'_> {
         fields.iter().map(|field| self.value(field)).collect::<Vec<_>>().join(", ")
     }
 
-    /// A struct all of whose `fields` are optional.
+    /// A struct all of whose `fields` have a default.
     fn structure(&self, name: &str, fields: &[&str]) -> String {
         let given = fields.iter().filter(|field| self.fields.contains_key(**field));
-        let mut entries: Vec<_> =
-            given.map(|field| format!("{field}: {}", self.optional(field))).collect();
+        let entry = |field: &&str| match *field {
+            "unsettled" | "estimated" | "is_answer" => format!("{field}: {}", self.value(field)),
+            _ => format!("{field}: {}", self.optional(field)),
+        };
+        let mut entries: Vec<_> = given.map(entry).collect();
         match entries.len() {
             0 => return format!("{name}::default()"),
             some if some < fields.len() => entries.push(format!("..{name}::default()")),

@@ -96,10 +96,16 @@ fn command(call: &Call, file: &str) -> String {
 /// of their own for bad input.
 fn needs_pipe(call: &Call) -> bool {
     call.fields.values().filter_map(Value::as_str).any(|text| text.contains(is_unprintable))
-        || matches!(call.ending, Ending::Crashed { at: Crash::After(_), .. })
+        || matches!(
+            call.ending,
+            Ending::Crashed { at: Crash::After(_) | Crash::AfterStatement(..), .. }
+        )
         || call.leaves_more
         || call.status() == "error"
 }
+
+/// The flags that take no value.
+const SWITCHES: [&str; 4] = ["quarantine", "unsettled", "estimated", "is_answer"];
 
 fn add_flags(line: &mut String, group: &str, fields: &Map<String, Value>) {
     for (field, value) in fields {
@@ -111,8 +117,7 @@ fn add_flags(line: &mut String, group: &str, fields: &Map<String, Value>) {
             Value::Object(inner) => add_flags(line, field, inner),
             Value::String(text) => *line += &with_text(&flag, text),
             Value::Bool(true) => *line += &flag,
-            // These two take no value.
-            Value::Bool(false) if field == "quarantine" || field == "unsettled" => {}
+            Value::Bool(false) if SWITCHES.contains(&field.as_str()) => {}
             _ => *line += &format!("{flag} {value}"),
         }
     }

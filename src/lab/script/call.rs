@@ -37,6 +37,13 @@ const SHORTHANDS: &[Shorthand] = &[
         unnamed: &["id", "generation", "outcome", "result"],
         role: Role::Operator,
     },
+    Shorthand { op: "redrive_failed", unnamed: &[], role: Role::Operator },
+    Shorthand { op: "keep_evidence", unnamed: &["output"], role: Role::Worker },
+    Shorthand {
+        op: "correct_estimates",
+        unnamed: &["account", "amount", "outcome"],
+        role: Role::Operator,
+    },
     Shorthand { op: "fund", unnamed: &["account", "limit"], role: Role::Operator },
     Shorthand { op: "balance", unnamed: &["account"], role: Role::Operator },
     Shorthand { op: "inspect", unnamed: &["id"], role: Role::Operator },
@@ -51,10 +58,13 @@ const SHORTHANDS: &[Shorthand] = &[
 const FRESH_QUEUE: Shorthand = Shorthand { op: "init", unnamed: &[], role: Role::Operator };
 
 /// Text even when it looks like a number.
-const TEXT_FIELDS: &[&str] =
-    &["id", "tenant", "payload", "result", "error", "step", "value", "call", "service", "account"];
+const TEXT_FIELDS: &[&str] = &[
+    "id", "tenant", "payload", "result", "error", "output", "step", "value", "call", "service",
+    "account",
+];
 /// True by their name alone.
-const FLAGS: &[&str] = &["quarantine", "idempotent", "jitter", "unsettled"];
+const FLAGS: &[&str] =
+    &["quarantine", "idempotent", "jitter", "unsettled", "estimated", "is_answer"];
 const BREAKER: &[&str] = &["threshold", "cooldown"];
 const LIMITS: &[&str] =
     &["global_slots", "global_bytes", "tenant_slots", "tenant_bytes", "max_payload"];

@@ -4,9 +4,9 @@ use std::str::FromStr;
 
 use super::words::{Word, join, split};
 use super::{Action, Call, Deed, Role, Script, Step};
+use crate::lab::Fault;
 use crate::lab::keep::Keep;
 use crate::lab::outside::Errand;
-use crate::lab::{Crash, Fault};
 use crate::{Error, MAX_INTEGER, Result};
 
 pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
@@ -215,10 +215,7 @@ fn deed(actor: &str, verb: &str, words: &[Word]) -> Result<Deed> {
             let fault = match stops[..] {
                 [] => None,
                 [hold] if hold.is("hold") => Some(Fault::Hold),
-                [crash] => Some(Fault::Crash(match crash.value.parse() {
-                    Ok(statements) => Crash::After(statements),
-                    Err(_) => Crash::At(crash.value.parse()?),
-                })),
+                [crash] => Some(Fault::Crash(crash.value.parse()?)),
                 _ => return Err(Error::invalid("a command can have one crash or one hold")),
             };
             Ok(Deed::Call {

@@ -13,12 +13,13 @@ use crate::queue::open::with_statement_cache;
 use crate::{Queue, Result};
 
 /// The clock is left out: the world has the tick, and the row only lags behind it. So is what only
-/// a purge reads, since the search makes none.
+/// a purge reads, since the search makes none, and the history, which no transition reads.
 const STATE_SELECTS: &str = "
     SELECT printf('SELECT %s FROM %s', (
-      SELECT group_concat(name) FROM pragma_table_info(tables.name) WHERE name != 'kept_since'), name)
+      SELECT group_concat(name) FROM pragma_table_info(tables.name)
+      WHERE name NOT IN ('kept_since', 'starts', 'started_at')), name)
     FROM sqlite_schema AS tables
-    WHERE type = 'table' AND name NOT IN ('clock', 'settings', 'purged')";
+    WHERE type = 'table' AND name NOT IN ('clock', 'settings', 'purged', 'attempts', 'evidence')";
 
 pub struct Rehearsal {
     queue: Queue<Probe>,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::queue::executor::{Executor, Query, sql};
 use crate::queue::transaction::Transaction;
-use crate::queue::{Error, Operation, Queue, Result, input};
+use crate::queue::{Error, MAX_INTEGER, Operation, Queue, Result, input};
 
 sql! {
     FUND = "fund", "Set the limit. Doing it twice changes nothing.",
@@ -53,6 +53,8 @@ pub struct Account {
     /// Held for calls that are not settled.
     pub reserved: u64,
     pub spent: u64,
+    /// The part of `spent` that is only an estimate, and can still be corrected.
+    pub estimated: u64,
     /// Below zero after an overrun, or if the limit was lowered.
     pub available: i64,
 }
@@ -61,7 +63,18 @@ impl Account {
     pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         let (account, limit, reserved, spent) = row.try_into()?;
         let available = row.get::<_, i64>(1)? - row.get::<_, i64>(2)? - row.get::<_, i64>(3)?;
-        Ok(Self { account, limit, reserved, spent, available })
+        Ok(Self { account, limit, reserved, spent, estimated: row.get("estimated")?, available })
+    }
+
+    /// Refuses a change after which the account's total would no longer be an exact number.
+    pub(super) fn check_change(&self, removed: u64, added: u64) -> Result<()> {
+        let Self { account, reserved, spent, .. } = self;
+        if (reserved + spent).saturating_add(added) > MAX_INTEGER + removed {
+            return Err(Error::invalid(format!(
+                "the total of account `{account}` would pass {MAX_INTEGER}"
+            )));
+        }
+        Ok(())
     }
 
     pub(crate) fn all(executor: &mut dyn Executor) -> Result<Vec<Self>> {

@@ -29,13 +29,30 @@ LIMIT 1";
 WHERE seq = :seq AND generation = :generation
   AND state = 'succeeded' AND NOT covered";
     CHARGES = "call_charges", "What did it reserve, and what did it cost?",
-"SELECT account, reserved, spent FROM charges
-WHERE number = :number";
+"SELECT account, reserved, spent, estimated
+FROM charges WHERE number = :number";
     OF_TASK = "calls_of_task", "The next page of this task's calls.",
 "SELECT * FROM call_rows
 WHERE id = :id AND number > :after
   AND (unsettled OR NOT :unsettled)
+  AND (NOT :estimated OR EXISTS (SELECT 1 FROM charges
+    WHERE number = call_rows.number AND estimated))
 ORDER BY number LIMIT :limit";
+    ESTIMATED = "estimated_calls", "The next page of calls that are booked at an estimate.",
+"SELECT * FROM call_rows
+WHERE NOT :unsettled AND number IN (
+  SELECT DISTINCT number FROM charges
+  WHERE estimated AND number > :after
+  ORDER BY number LIMIT :limit)
+ORDER BY number";
+    FORGET_LAUNCH = "forget_launch", "A launch that cost nothing is only history, and goes with it.",
+"DELETE FROM calls
+WHERE seq = :seq AND generation = :generation
+  AND launch AND number NOT IN (
+    SELECT number FROM charges
+    WHERE number = calls.number AND spent IS NOT 0)
+RETURNING number";
+    FORGET_CHARGES = "forget_charges", "So do its charges.", "DELETE FROM charges WHERE number = :number";
     UNSETTLED = "unsettled_calls", "The next page of calls that wait to be settled.",
 "SELECT * FROM call_rows
 WHERE number > :after
@@ -88,6 +105,8 @@ pub struct CallRecord {
     pub reserved: Cost,
     /// Empty until it is settled.
     pub spent: Cost,
+    /// The part of `spent` that nobody reported, and that was booked at its estimate.
+    pub estimated: Cost,
 }
 
 impl CallRecord {
@@ -114,6 +133,7 @@ impl CallRecord {
             service,
             reserved: Cost::new(),
             spent: Cost::new(),
+            estimated: Cost::new(),
         })
     }
 
@@ -124,12 +144,14 @@ impl CallRecord {
     ) -> Result<Vec<Self>> {
         let mut calls = executor.all(statement, args, Self::read)?;
         for call in &mut calls {
-            let charges =
-                executor
-                    .all(CHARGES, named_params! { ":number": call.number }, |row| row.try_into())?;
-            for (account, reserved, spent) in charges as Vec<(String, Option<u64>, Option<u64>)> {
-                call.reserved.extend(reserved.map(|amount| (account.clone(), amount)));
-                call.spent.extend(spent.map(|amount| (account, amount)));
+            let args = named_params! { ":number": call.number };
+            let charges: Vec<(String, Option<u64>, Option<u64>, bool)> =
+                executor.all(CHARGES, args, |row| row.try_into())?;
+            for (account, reserved, spent, is_estimate) in charges {
+                let entry = |amount| (account.clone(), amount);
+                call.reserved.extend(reserved.map(entry));
+                call.spent.extend(spent.map(entry));
+                call.estimated.extend(spent.filter(|_| is_estimate).map(entry));
             }
         }
         Ok(calls)
@@ -147,6 +169,8 @@ pub struct CallFilter<'a> {
     pub id: Option<&'a str>,
     /// Only those that were dispatched and wait to be settled.
     pub unsettled: bool,
+    /// Only those with a cost that was booked at its estimate.
+    pub estimated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -154,7 +178,7 @@ pub struct CallFilter<'a> {
 pub struct CallList {
     pub calls: Vec<CallRecord>,
     /// The `after` of the next page, if there is one.
-    pub next: Option<i64>,
+    pub next: Option<u64>,
 }
 
 impl<E: Executor> Queue<E> {
@@ -166,15 +190,17 @@ impl<E: Executor> Queue<E> {
         self.read(|tx| {
             let statement = match filter {
                 CallFilter { id: Some(id), .. } => input::name("id", id).map(|()| OF_TASK)?,
+                CallFilter { estimated: true, .. } => ESTIMATED,
                 CallFilter { unsettled: true, .. } => UNSETTLED,
                 _ => ALL,
             };
             let (after, limit) = page.bounds()?;
             let args = named_params! {
-                ":id": filter.id, ":unsettled": filter.unsettled, ":after": after, ":limit": limit,
+                ":id": filter.id, ":unsettled": filter.unsettled, ":estimated": filter.estimated,
+                ":after": after, ":limit": limit,
             };
             let mut calls = CallRecord::select(tx, statement, args)?;
-            let next = page.trim(&mut calls).map(|last| last.number);
+            let next = page.trim(&mut calls).map(|last| last.number.unsigned_abs());
             Ok(CallList { calls, next })
         })
     }
@@ -190,9 +216,19 @@ impl Transaction<'_> {
     }
 
     pub fn calls_of(&mut self, id: &str) -> Result<Vec<CallRecord>> {
-        let args =
-            named_params! { ":id": id, ":unsettled": false, ":after": 0, ":limit": MAX_INTEGER };
+        let args = named_params! {
+            ":id": id, ":unsettled": false, ":estimated": false, ":after": 0, ":limit": MAX_INTEGER,
+        };
         CallRecord::select(self, OF_TASK, args)
+    }
+
+    /// Without this, a task that is deferred for ever would gain a call each time.
+    pub fn forget_free_launch(&mut self, seq: i64, generation: u64) -> Result<()> {
+        let args = named_params! { ":seq": seq, ":generation": generation };
+        if let Some(number) = self.first(FORGET_LAUNCH, args, |row| row.get::<_, i64>("number"))? {
+            self.execute(FORGET_CHARGES, named_params! { ":number": number })?;
+        }
+        Ok(())
     }
 
     /// Part of every cancel, and of the end of every attempt.

@@ -16,6 +16,9 @@ sql! {
 "SELECT * FROM accounts
 WHERE account = :account
   AND spent + reserved + :amount <= budget";
+    USED_UP = "used_up_account", "Is an account empty that attempts bill without reserving from it?",
+"SELECT * FROM accounts
+WHERE billed_unreserved AND spent + reserved >= budget";
     INSERT_CALL = "insert_call", "Record the call.",
 "INSERT INTO calls
   (number, seq, generation, call, state, service, launch)
@@ -94,6 +97,9 @@ impl<E: Executor> Queue<E> {
     /// named [`LAUNCH_CALL`], reserved and dispatched at once, which does not count toward
     /// `max_calls`. If the worker dies now, the outcome is unknown.
     ///
+    /// It is `Insufficient` too while any account is used up that a call has ever billed without
+    /// reserving from it, since this attempt might do the same.
+    ///
     /// # Errors
     /// As for [`Queue::reserve`].
     pub fn launch(&mut self, token: &Token, cost: &Cost) -> Result<Reserve> {
@@ -135,6 +141,12 @@ fn reserve(
     };
     if let Some(insufficient) = first_shortfall(tx, call.cost)? {
         return Ok(insufficient);
+    }
+    if launch
+        && let Some(Account { account, limit, available, .. }) =
+            tx.first(USED_UP, &[], Account::read)?
+    {
+        return Ok(Reserve::Insufficient { account, limit, available, asked: 1 });
     }
     let number = store(tx, &task, call, launch)?;
     if probe {

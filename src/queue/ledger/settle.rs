@@ -9,20 +9,23 @@ use super::account::check_cost;
 use super::{Account, CallRecord, CallState, Cost};
 use crate::queue::executor::{Executor, Query, sql};
 use crate::queue::transaction::Transaction;
-use crate::queue::{Error, MAX_INTEGER, Operation, Queue, Result, Token};
+use crate::queue::{Error, Operation, Queue, Result, Token};
 
 sql! {
     SETTLE = "settle_call", "Record how the call ended.",
 "UPDATE calls SET state = :state
 WHERE number = :number";
     BOOK_CHARGE = "book_charge", "Record what it really cost.",
-"INSERT INTO charges (number, account, spent)
-VALUES (:number, :account, :amount)
-ON CONFLICT DO UPDATE SET spent = :amount";
+"INSERT INTO charges (number, account, spent, estimated)
+VALUES (:number, :account, :amount, :is_estimate)
+ON CONFLICT DO UPDATE
+SET spent = :amount, estimated = :is_estimate";
     SPEND = "spend_money", "The estimate gives way to the bill, even a higher one.",
 "UPDATE accounts
 SET reserved = reserved - :held,
-  spent = spent - :booked_before + :amount
+  spent = spent - :booked_before + :amount,
+  estimated = estimated + :estimate_change,
+  billed_unreserved = billed_unreserved OR :is_unreserved
 WHERE account = :account";
 }
 
@@ -56,7 +59,7 @@ pub enum Settle {
     NotDispatched,
     /// It was settled before, in just this way.
     Replay,
-    /// It was settled before, in another way, which stands.
+    /// It was settled before, with another outcome or another reported cost, which stands.
     Conflict {
         state: CallState,
         spent: Cost,
@@ -75,6 +78,7 @@ impl<E: Executor> Queue<E> {
     ///
     /// Silence is not taken for "free": an account that `cost` leaves out is booked at its
     /// estimate, or keeps what an earlier settle booked. Name it with 0 if it cost nothing.
+    /// A later settle with the same outcome can replace such an estimate with the real cost.
     ///
     /// # Errors
     /// On a bad token, name or amount, an account that was never funded, or a storage failure.
@@ -90,22 +94,20 @@ impl<E: Executor> Queue<E> {
             let Some(call) = tx.find_call(token, call)? else { return Ok(Settle::NotFound) };
             let assumed = left_out(&call, cost);
             let spent = assumed.clone().into_iter().chain(cost.clone()).collect();
-            let bill = Bill::new(&call, &spent);
-            match (call.state, CallState::from(outcome)) {
-                (CallState::Reserved | CallState::Released, _) => Ok(Settle::NotDispatched),
-                (was, state)
-                    if was == state
-                        && bill.iter().all(|line| line.amount == line.booked_before) =>
-                {
-                    Ok(Settle::Replay)
+            let (bill, state) = (Bill::new(&call, cost, &spent), CallState::from(outcome));
+            let is_news = match call.state {
+                CallState::Reserved | CallState::Released => return Ok(Settle::NotDispatched),
+                was if was == state && bill.iter().all(Bill::changes_nothing) => {
+                    return Ok(Settle::Replay);
                 }
-                (CallState::Dispatched, state)
-                | (CallState::Unknown, state @ (CallState::Succeeded | CallState::Failed)) => {
-                    book(tx, &call, &bill, state)?;
-                    Ok(Settle::Settled { overrun: CallRecord { spent, ..call }.overrun(), assumed })
-                }
-                (state, _) => Ok(Settle::Conflict { state, spent: call.spent }),
+                was if was == state => bill.iter().all(Bill::keeps_what_was_reported),
+                was => matches!(was, CallState::Dispatched | CallState::Unknown),
+            };
+            if !is_news {
+                return Ok(Settle::Conflict { state: call.state, spent: call.spent });
             }
+            book(tx, &call, &bill, state)?;
+            Ok(Settle::Settled { overrun: CallRecord { spent, ..call }.overrun(), assumed })
         })
     }
 }
@@ -123,38 +125,55 @@ struct Bill {
     held: u64,
     booked_before: u64,
     amount: u64,
+    was_estimate: bool,
+    is_estimate: bool,
+    /// Whether the call cost something here, and had reserved nothing.
+    is_unreserved: bool,
 }
 
 impl Bill {
-    fn new(call: &CallRecord, cost: &Cost) -> Vec<Self> {
+    /// `spent` is what was `reported`, with what is assumed for the accounts that it leaves out.
+    fn new(call: &CallRecord, reported: &Cost, spent: &Cost) -> Vec<Self> {
         let accounts: BTreeSet<_> =
-            [cost, &call.reserved, &call.spent].into_iter().flat_map(Cost::keys).collect();
+            [spent, &call.reserved, &call.spent].into_iter().flat_map(Cost::keys).collect();
+        let is_first = call.state == CallState::Dispatched;
         let line = |account: &String| {
             let of = |cost: &Cost| cost.get(account).copied().unwrap_or(0);
-            let held = if call.state == CallState::Dispatched { of(&call.reserved) } else { 0 };
+            let (amount, was_estimate) = (of(spent), call.estimated.contains_key(account));
             Self {
                 account: account.clone(),
-                held,
+                held: if is_first { of(&call.reserved) } else { 0 },
                 booked_before: of(&call.spent),
-                amount: of(cost),
+                amount,
+                was_estimate,
+                is_estimate: (is_first || was_estimate)
+                    && amount > 0
+                    && !reported.contains_key(account),
+                is_unreserved: amount > 0 && of(&call.reserved) == 0,
             }
         };
         accounts.into_iter().map(line).collect()
     }
 
+    fn changes_nothing(&self) -> bool {
+        self.amount == self.booked_before && self.is_estimate == self.was_estimate
+    }
+
+    fn keeps_what_was_reported(&self) -> bool {
+        self.was_estimate || self.amount == self.booked_before
+    }
+
+    /// By how much the estimated part of the account's spending grows.
+    fn estimate_change(&self) -> i64 {
+        let part = |amount: u64, is_estimate| if is_estimate { amount.cast_signed() } else { 0 };
+        part(self.amount, self.is_estimate) - part(self.booked_before, self.was_estimate)
+    }
+
     fn check(&self, tx: &mut Transaction<'_>) -> Result<()> {
-        let Self { account, held, booked_before, amount } = self;
-        match Account::find(tx, account)? {
-            None => Err(Error::invalid(format!("there is no account `{account}`: fund it first"))),
-            Some(found)
-                if found.reserved + found.spent + amount > MAX_INTEGER + held + booked_before =>
-            {
-                Err(Error::invalid(format!(
-                    "the total of account `{account}` would pass {MAX_INTEGER}"
-                )))
-            }
-            Some(_) => Ok(()),
-        }
+        let account = &self.account;
+        let unfunded = || Error::invalid(format!("there is no account `{account}`: fund it first"));
+        let found = Account::find(tx, account)?.ok_or_else(unfunded)?;
+        found.check_change(self.held + self.booked_before, self.amount)
     }
 }
 
@@ -166,10 +185,12 @@ fn book(
 ) -> Result<()> {
     bill.iter().try_for_each(|line| line.check(tx))?;
     tx.execute(SETTLE, named_params! { ":number": call.number, ":state": state })?;
-    for Bill { account, held, booked_before, amount } in bill {
+    for line in bill {
         let args = named_params! {
-            ":number": call.number, ":account": account, ":held": held,
-            ":booked_before": booked_before, ":amount": amount,
+            ":number": call.number, ":account": line.account, ":held": line.held,
+            ":booked_before": line.booked_before, ":amount": line.amount,
+            ":is_estimate": line.is_estimate, ":estimate_change": line.estimate_change(),
+            ":is_unreserved": line.is_unreserved,
         };
         tx.execute(BOOK_CHARGE, args)?;
         tx.execute(SPEND, args)?;

@@ -3,6 +3,7 @@
 mod io_errors;
 mod power_cuts;
 mod simulation;
+mod upgrade;
 
 use rusqlite::types::Value as Cell;
 use serde_json::{Value, json};

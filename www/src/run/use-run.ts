@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Panel } from "#engine";
+import type { Beat, Panel } from "#engine";
 import { useSession } from "../session.ts";
 import type { SavedRun } from "../share/link.ts";
 import { Cursor, type Shown } from "./cursor.ts";
@@ -49,15 +49,13 @@ export function useRun<S extends SavedRun>(
       const step = Math.min(from.step, overview.steps.length);
       const frame = await engine.ask("frame", step);
       if (!wanted) return;
-      const first = {
-        overview,
-        step,
-        frame,
-        beat: from.beat && from.beat <= frame.beats.length ? from.beat : null,
-      };
+      const isSavedPlace = ({ position, number }: Beat) =>
+        from.beat !== null && (from.beat === position || from.beat === number);
+      const first = { overview, step, frame, beat: frame.beats.findIndex(isSavedPlace) + 1 || null };
       const show = panelsFor(source.show, first);
       const display = (shown: Shown) => {
-        const saved = { design, script, seed, caption, show, step: shown.step, beat: shown.beat };
+        const beat = shown.frame.beats[(shown.beat ?? 0) - 1]?.position ?? null;
+        const saved = { design, script, seed, caption, show, step: shown.step, beat };
         setState({ run: { source, cursor, saved, moment: momentOf(shown) }, error });
       };
       const cursor: Cursor = new Cursor(engine, first, display);

@@ -8,12 +8,13 @@ export interface SavedRun {
   script: string;
   seed: number;
   step: number;
-  beat: number | null;
+  /** The place inside the step, by the name of a statement. Links of version 1 count instead. */
+  beat: string | number | null;
   show: Panel[];
   caption: string;
 }
 
-const VERSION = 1;
+const VERSION = 2;
 const MOST_LINK_CHARACTERS = 200_000;
 const MOST_UNPACKED_BYTES = 2 << 20;
 export const MOST_CAPTION_CHARACTERS = 300;
@@ -43,8 +44,13 @@ export async function unpack(packed: string): Promise<SavedRun> {
     .catch((cause) => {
       throw cause instanceof RangeError ? cause : new Error(DAMAGED);
     });
-  if (Number(version) !== VERSION || !isSavedRun(run)) throw new Error(DAMAGED);
-  return run;
+  if (!(Number(version) >= 1) || !isSavedRun(run)) throw new Error(DAMAGED);
+  return Number(version) === 1 ? fromVersion1(run) : run;
+}
+
+/** In version 1 a defer or a redrive took an attempt's number back, so its scripts expect others. */
+function fromVersion1(run: SavedRun): SavedRun {
+  return { ...run, script: run.script.replace(/(-> claimed\b[^#"\n]*?) attempt=\d+/g, "$1") };
 }
 
 async function inflate(data: string): Promise<string> {
@@ -72,8 +78,8 @@ function isSavedRun(value: unknown): value is SavedRun {
   return (
     [design, script, caption].every((text) => typeof text === "string") &&
     caption.length <= MOST_CAPTION_CHARACTERS &&
-    [seed, step, beat ?? 0].every(isCount) &&
-    beat !== undefined &&
+    [seed, step].every(isCount) &&
+    (beat === null || typeof beat === "string" || isCount(beat)) &&
     Array.isArray(show)
   );
 }

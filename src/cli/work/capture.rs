@@ -1,0 +1,66 @@
+//! What a command prints, kept in bounded memory.
+
+use std::fmt::Write;
+
+use crate::queue::text::keep_end;
+use crate::worker::{Outcome, Report};
+
+/// How much of standard error is kept.
+const ERROR_BYTES: usize = 4096;
+
+/// One stream. Of a long one, only the start and the end are kept.
+pub struct Capture {
+    bytes: Vec<u8>,
+    total: u64,
+    /// How many bytes are kept at each end, at least.
+    limit: usize,
+}
+
+impl Capture {
+    /// For standard output, whose whole text becomes the result if it fits `max_payload`.
+    pub fn of_output(max_payload: u64) -> Self {
+        Self { bytes: Vec::new(), total: 0, limit: max_payload as usize }
+    }
+
+    pub fn of_errors() -> Self {
+        Self { bytes: Vec::new(), total: 0, limit: ERROR_BYTES }
+    }
+
+    pub fn push(&mut self, chunk: &[u8]) {
+        self.total += chunk.len() as u64;
+        self.bytes.extend(chunk);
+        if self.bytes.len() > 3 * self.limit {
+            self.bytes.drain(self.limit..self.bytes.len() - self.limit);
+        }
+    }
+
+    /// The report of a command that succeeded, and printed this.
+    pub fn into_result(self) -> Report {
+        let outcome = match str::from_utf8(&self.bytes) {
+            _ if self.total > self.limit as u64 => Outcome::too_long(self.total, self.limit as u64),
+            Ok(result) => return Report::done(result),
+            Err(error) => Outcome::Unstorable(format!(
+                "the result is not UTF-8 text from byte {} on: have the command print UTF-8, or \
+                 encode its output, as with base64",
+                error.valid_up_to() + 1
+            )),
+        };
+        Report { output: self.text(), ..outcome.into() }
+    }
+
+    /// Nothing, if nothing was printed. A byte that is not UTF-8 is written as `\xNN`.
+    pub fn text(&self) -> Option<String> {
+        let mut text = String::new();
+        for chunk in self.bytes.utf8_chunks() {
+            text += chunk.valid();
+            chunk.invalid().iter().for_each(|byte| _ = write!(text, "\\x{byte:02x}"));
+        }
+        (!text.is_empty()).then_some(text)
+    }
+
+    /// The end of the text, without its last line break.
+    pub fn end(&self) -> Option<String> {
+        let text = self.text()?;
+        Some(keep_end(&text, self.limit).trim_end().to_owned()).filter(|end| !end.is_empty())
+    }
+}

@@ -1,0 +1,100 @@
+//! The worker's log on standard error, with a status line under it on a terminal.
+
+use std::time::{Duration, Instant, SystemTime};
+
+use indicatif::ProgressBar;
+
+use super::summary::{attempts, last_line};
+use crate::cli::describe::amounts;
+use crate::cli::output;
+use crate::cli::units::{count, date_time, duration, moment};
+use crate::worker::{Ended, Event, Fate, Outcome, Tally};
+use crate::{Aftermath, Clock, Outlook};
+
+const REDRAW: Duration = Duration::from_millis(200);
+
+pub struct Log {
+    status: ProgressBar,
+    drawn: Instant,
+}
+
+impl Log {
+    pub fn new() -> Self {
+        Self { status: ProgressBar::new_spinner(), drawn: Instant::now() }
+    }
+
+    pub fn observe(&mut self, event: Event<'_>) {
+        match event {
+            Event::Ended(ended) => {
+                remarks(ended).for_each(|line| self.line(&format!("{}: {line}", ended.token.id)));
+            }
+            Event::Paused(pause) => {
+                let pause = duration(pause.as_millis() as u64, Clock::Wall);
+                self.line(&format!("claiming nothing for {pause}"));
+            }
+            Event::Probing => self.line(
+                "too many tasks in a row have failed; trying one at a time until one succeeds",
+            ),
+            Event::Recovered => self.line("a task got through; back to full concurrency"),
+            Event::Purged(tasks) => self.line(&format!("purged {}", count(tasks, "finished task"))),
+            Event::Stopping { stops_work: false } => {
+                self.line("letting running commands finish; interrupt again to stop them");
+            }
+            Event::Stopping { stops_work: true } => self.line("stopping running commands"),
+            Event::Trouble(error) => self.line(&format!("warning: {error}; trying again")),
+            Event::Progress { tally, running, outlook } => self.redraw(tally, running, outlook),
+        }
+    }
+
+    fn line(&self, line: &str) {
+        let millis = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let time = date_time(millis as u64, Clock::Wall);
+        self.status.suspend(|| output::warn(&format!("{time}  {line}")));
+    }
+
+    fn redraw(&mut self, tally: &Tally, running: usize, outlook: &Outlook) {
+        if self.drawn.elapsed() < REDRAW || self.status.is_hidden() {
+            return;
+        }
+        self.drawn = Instant::now();
+        let mut line =
+            format!("{}; {running} running, {} unfinished", attempts(tally), outlook.usage.0);
+        if let Some(spent) = amounts(&tally.money.spent) {
+            line += &format!("; spent {spent}");
+        }
+        self.status.set_message(line);
+    }
+}
+
+impl Drop for Log {
+    fn drop(&mut self) {
+        self.status.finish_and_clear();
+    }
+}
+
+/// An attempt that went as planned has none.
+fn remarks(ended: &Ended) -> impl Iterator<Item = String> {
+    let outcome = &ended.report.outcome;
+    let fate = match ended.fate {
+        Fate::Done => None,
+        Fate::NotDone(aftermath) => Some(match aftermath {
+            Aftermath::Retry { .. } if ended.was_interrupted => "handed back".into(),
+            Aftermath::Retry { at, now } => format!("due again {}", moment(at, now, Clock::Wall)),
+            Aftermath::Quarantined { reason } => format!("quarantined ({reason})"),
+            Aftermath::Failed => "failed".into(),
+            Aftermath::Expired => "expired".into(),
+            Aftermath::Cancelled => "cancelled".into(),
+            Aftermath::Stale(_) if matches!(outcome, Outcome::Done(_)) => {
+                "finished after its lease had lapsed; `inspect` shows the late answer".into()
+            }
+            Aftermath::Stale(_) => "the lease lapsed before the outcome was stored".into(),
+        }),
+    };
+    let fate = fate.map(|fate| match outcome.error() {
+        Some(error) => format!("{fate}: {}", last_line(error)),
+        None => fate,
+    });
+    let overrun =
+        amounts(&ended.booking.overrun).map(|over| format!("cost {over} more than --cost"));
+    [fate, ended.report.fault.clone(), overrun].into_iter().flatten()
+}

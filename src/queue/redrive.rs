@@ -1,0 +1,119 @@
+//! An operator puts a quarantined or failed task back in line.
+
+use rusqlite::named_params;
+use serde::{Deserialize, Serialize};
+
+use super::capacity::Full;
+use super::executor::{Executor, Query, sql};
+use super::task::Task;
+use super::transaction::Transaction;
+use super::{Operation, Queue, Reason, Result, Shortage, Stale, State, Token};
+
+sql! {
+    REDRIVABLE = "redrivable", "Is the task still as the operator saw it?",
+"SELECT * FROM task_rows
+WHERE id = :id AND generation = :generation
+  AND state IN ('quarantined', 'failed')";
+    QUARANTINED_FOR = "quarantined_for", "Is any task still set aside for this reason?",
+"SELECT seq FROM tasks WHERE reason = :reason LIMIT 1";
+    NEXT_FAILED = "next_failed", "Which is the next task that has failed?",
+"SELECT * FROM task_rows
+WHERE seq > :after AND state = 'failed'
+ORDER BY seq LIMIT 1";
+    REDRIVE = "redrive_task", "Back in line, with fresh attempts and calls, and the same deadline.",
+"UPDATE tasks
+SET state = 'queued', due = 0, reason = NULL,
+  generation = generation + 1,
+  attempts = 0, calls = 0, kept_since = NULL
+WHERE seq = :seq";
+}
+
+/// A failed task has given up its capacity, so it is refused as a new task would be.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+#[must_use = "the task may not be back in line"]
+pub enum Redrive {
+    Redriven { generation: u64 },
+    Stale(Stale),
+    Oversize(Shortage),
+    GlobalFull(Shortage),
+    TenantFull(Shortage),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "status", rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum RedriveAll {
+    /// `left` counts the failed tasks that did not fit the limits, and stay failed.
+    Redriven { count: u64, left: u64 },
+}
+
+impl<E: Executor> Queue<E> {
+    /// Queues a quarantined or failed task again, in its old place.
+    ///
+    /// # Errors
+    /// On a bad token or a storage failure.
+    pub fn redrive(&mut self, token: &Token) -> Result<Redrive> {
+        self.write(Operation::Redrive, |tx| {
+            token.check()?;
+            let args = named_params! { ":id": token.id, ":generation": token.generation };
+            match tx.first(REDRIVABLE, args, Task::read)? {
+                Some(task) => redrive(tx, &task),
+                None => tx.stale(token).map(Redrive::Stale),
+            }
+        })
+    }
+
+    /// Redrives every task that is quarantined for `reason`, in one transaction.
+    ///
+    /// # Errors
+    /// On a storage failure.
+    pub fn redrive_all(&mut self, reason: Reason) -> Result<RedriveAll> {
+        self.write(Operation::Redrive, |tx| {
+            let mut count = 0;
+            let args = named_params! { ":reason": reason };
+            while let Some(seq) = tx.first(QUARANTINED_FOR, args, |row| row.get::<_, i64>(0))? {
+                // Not the rows changed: those include what a trigger does to the line of tenants.
+                count += 1;
+                tx.execute(REDRIVE, named_params! { ":seq": seq })?;
+            }
+            Ok(RedriveAll::Redriven { count, left: 0 })
+        })
+    }
+
+    /// Redrives every failed task that fits the limits, in admission order and in one transaction.
+    ///
+    /// # Errors
+    /// On a storage failure.
+    pub fn redrive_failed(&mut self) -> Result<RedriveAll> {
+        self.write(Operation::Redrive, |tx| {
+            let (mut count, mut left, mut after) = (0, 0, 0);
+            while let Some(task) =
+                tx.first(NEXT_FAILED, named_params! { ":after": after }, Task::read)?
+            {
+                match redrive(tx, &task)? {
+                    Redrive::Redriven { .. } => count += 1,
+                    _ => left += 1,
+                }
+                after = task.seq;
+            }
+            Ok(RedriveAll::Redriven { count, left })
+        })
+    }
+}
+
+fn redrive(tx: &mut Transaction<'_>, task: &Task) -> Result<Redrive> {
+    if task.state == State::Failed {
+        match tx.make_room(&task.tenant, task.bytes)? {
+            Some(Full::Oversize(shortage)) => return Ok(Redrive::Oversize(shortage)),
+            Some(Full::Global(shortage)) => return Ok(Redrive::GlobalFull(shortage)),
+            Some(Full::Tenant(shortage)) => return Ok(Redrive::TenantFull(shortage)),
+            None => tx.take_capacity(&task.tenant, task.bytes)?,
+        }
+    }
+    tx.execute(REDRIVE, named_params! { ":seq": task.seq })?;
+    Ok(Redrive::Redriven { generation: task.generation + 1 })
+}
