@@ -31,6 +31,19 @@ class Queue:
     def __init__(self, pipe: Process) -> None:
         self.pipe = pipe
 
+    @classmethod
+    async def open(cls, path: str) -> "Queue":
+        # A reply is one line of any length, and by default asyncio refuses a line over 64 KiB.
+        pipe = await asyncio.create_subprocess_exec(
+            "spillgate", "pipe", path, stdin=PIPE, stdout=PIPE, stderr=PIPE, limit=sys.maxsize
+        )
+        return cls(pipe)
+
+    async def close(self) -> None:
+        assert self.pipe.stdin
+        self.pipe.stdin.close()
+        await self.pipe.wait()
+
     async def __call__(self, op: str, **fields: object) -> Reply:
         assert self.pipe.stdin and self.pipe.stdout
         self.pipe.stdin.write(json.dumps({"op": op, **fields}).encode() + b"\n")
@@ -111,8 +124,7 @@ def serve(listener: socket.socket, path: str, ready: threading.Event) -> bool:
 
 
 async def cancel_midway(work: Callable[[int], Work], path: str) -> str:
-    pipe = await asyncio.create_subprocess_exec("spillgate", "pipe", path, stdin=PIPE, stdout=PIPE, stderr=PIPE)
-    queue = Queue(pipe)
+    queue = await Queue.open(path)
     await queue("init")
     await queue("admit", id="email", tenant="me", payload="Hello, Ada")
     # The service holds back until the task is cancelled for good, unless that would wait for ever.
@@ -127,9 +139,7 @@ async def cancel_midway(work: Callable[[int], Work], path: str) -> str:
             ready.set()
         email = "went out" if await emailed else "stopped"
     task = await queue("inspect", id="email")
-    assert pipe.stdin
-    pipe.stdin.close()
-    await pipe.wait()
+    await queue.close()
     return f"{work.__name__:12}{task['state']:11}{task['result'] or '-':8}{email}"
 
 

@@ -4,6 +4,8 @@
 #[expect(dead_code, reason = "its `main`")]
 mod example;
 
+use std::process::Command;
+
 use super::examples::python;
 use crate::manual::blocks;
 use crate::support::Sandbox;
@@ -25,4 +27,24 @@ fn in_asyncio() {
     let sandbox = Sandbox::empty();
     let ran = sandbox.start(&mut python("cancellation.py")).finish();
     assert_eq!(ran.expect(0, "").out, printed()[1]);
+}
+
+#[test]
+fn the_python_clients_read_a_reply_of_any_length() {
+    const PROGRAM: &str = r#"
+import asyncio, cancellation, over_pipe
+
+async def main() -> None:
+    queue = await cancellation.Queue.open("q.sqlite")
+    await queue("admit", id="a", tenant="t", payload="\x01" * 200_000)
+    print(len((await queue("claim"))["payload"]))
+    await queue.close()
+
+asyncio.run(main())
+print(len(over_pipe.Queue("q.sqlite")("inspect", id="a")["payload"]))
+"#;
+    let mut python = Command::new("python3");
+    python.env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/examples"));
+    let sandbox = Sandbox::with("init");
+    sandbox.start(python.args(["-B", "-c", PROGRAM])).finish().expect(0, "200000\n200000\n");
 }
