@@ -120,7 +120,10 @@ fn as_json(script: &Script, run: &lab::Run) -> Value {
         })
     });
     let violation = run.violation.as_ref().map(|(_, violation)| violation);
-    json!({ "steps": Value::from_iter(steps), "kept": run.kept, "violation": violation })
+    // `json!` would make a second copy of every step.
+    let parts =
+        [("steps", steps.collect()), ("kept", run.kept.clone()), ("violation", json!(violation))];
+    Value::from_iter(parts)
 }
 
 fn story(lesson: Option<Lesson>, script: &Script, run: &lab::Run) -> Vec<String> {

@@ -43,6 +43,6 @@ fn surprise(step: &Step, outcome: &Outcome) -> Option<String> {
         let found = fact(&facts, field);
         let found = found.as_str().map_or_else(|| found.to_string(), String::from);
         (found != *expected)
-            .then(|| format!("line {}: expected {field} {expected}, got {found}", step.line))
+            .then(|| format!("line {}: expected {field} {expected}, got {found:.2000}", step.line))
     })
 }

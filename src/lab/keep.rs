@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::allowance::Allowance;
 use crate::{Error, Result};
 
 /// Deeper than any result, and shallow enough to print.
@@ -29,10 +30,16 @@ impl Keep {
         Ok(keep)
     }
 
-    pub fn apply(&self, facts: &Value, result: &mut Value) -> Result<()> {
+    pub(super) fn apply(
+        &self,
+        facts: &Value,
+        result: &mut Value,
+        allowance: &mut Allowance,
+    ) -> Result<()> {
         let fact = facts
             .get(&self.fact)
             .ok_or_else(|| Error::invalid(format!("there is no `{}` to keep here", self.fact)))?;
+        allowance.spend(fact)?;
         let misfit =
             || Error::invalid(format!("`{}` does not fit what was kept before", self.path));
         let (path, appends) =

@@ -19,6 +19,7 @@
 //! ```
 
 mod account;
+mod allowance;
 mod catalogue;
 mod challenge;
 mod console;

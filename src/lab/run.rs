@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
+use super::allowance::Allowance;
 use super::{Event, Host, Player, Script, Step};
 use crate::command::Command;
 use crate::{Error, Result, Settings, Violation};
@@ -38,6 +39,7 @@ impl<H: Host> Player<H> {
             kept: Value::Null,
             violation: None,
         };
+        let (mut replies, mut kept) = (Allowance::for_replies(), Allowance::for_kept_facts());
         for steps in script.steps.chunk_by(Step::races) {
             let last = &steps[steps.len() - 1];
             let at_line =
@@ -47,11 +49,14 @@ impl<H: Host> Player<H> {
                 _ => self.race(steps),
             };
             let events = events.map_err(at_line)?;
+            for event in &events {
+                replies.spend(&event.outcome.facts()).map_err(at_line)?;
+            }
             if !last.keep.is_empty() {
                 let facts = self.facts(&events)?;
                 last.keep
                     .iter()
-                    .try_for_each(|keep| keep.apply(&facts, &mut run.kept))
+                    .try_for_each(|keep| keep.apply(&facts, &mut run.kept, &mut kept))
                     .map_err(at_line)?;
             }
             run.events.extend(events);

@@ -68,8 +68,25 @@ fn a_script_past_its_limits_is_refused() {
         ("#".repeat(1 << 21), "bytes long"),
         ("x".repeat(2001), "a line can be 2000 bytes"),
         (actors, "64 actors"),
+        (format!("race\n{}end", "A: claim\n".repeat(65)), "line 66: a race can have 64 commands"),
     ] {
         assert!(script.parse::<Script>().unwrap_err().message.contains(cause));
+    }
+}
+
+#[test]
+fn a_run_that_gathers_too_much_is_refused() {
+    let checkpoints: String =
+        (0..50).map(|step| format!("A: checkpoint s{step} {}\n", "v".repeat(1900))).collect();
+    let large_task = format!("queue max_payload=1900\nshop: admit a x\nA: claim\n{checkpoints}");
+    for (line, most, cause) in [
+        ("ops: inspect a\nkeep all[]=checkpoints\n", 10, "keeps can add up to 1 MiB"),
+        ("ops: inspect a\n", 87, "replies to a script can add up to 8 MiB"),
+    ] {
+        play(&(large_task.clone() + &line.repeat(most)));
+        let script = (large_task.clone() + &line.repeat(most + 1)).parse().unwrap();
+        let error = Player::run(&script, Simulator::default()).unwrap_err().message;
+        assert!(error.starts_with("line ") && error.contains(cause), "{error}");
     }
 }
 

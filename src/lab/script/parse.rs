@@ -13,6 +13,8 @@ pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
 pub(super) const MAX_LINE_BYTES: usize = 2_000;
 const MAX_STEPS: usize = 2_000;
 const MAX_ACTORS: usize = 64;
+/// With real processes, all the racers are alive at once.
+const MAX_RACERS: usize = 64;
 
 impl FromStr for Script {
     type Err = Error;
@@ -148,6 +150,12 @@ impl Parser {
             return Err(Error::invalid(
                 "a race holds only commands, with no crash or hold and no move of the clock",
             ));
+        }
+        let racers = self.script.steps.iter().rev().take_while(|step| step.race == self.race);
+        if self.race.is_some() && racers.count() == MAX_RACERS {
+            return Err(Error::invalid(format!(
+                "a race can have {MAX_RACERS} commands, and this is one more"
+            )));
         }
         let is_command = matches!(action, Action::Act { deed: Deed::Call { .. }, .. });
         let text = join(words.iter().filter(|word| !(is_command && is_fault(word))));
