@@ -18,6 +18,8 @@ mod load;
 mod log;
 #[cfg(unix)]
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
 mod pipe;
 mod races;
 #[cfg(unix)]

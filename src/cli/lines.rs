@@ -57,15 +57,16 @@ impl<R: Read> Lines<R> {
                 "the line is over the limit of {limit} bytes (6 times max_payload, plus 64 KiB)"
             )))));
         }
-        Ok(
-            match str::from_utf8(&self.line).map(|text| text.trim_start_matches('\u{feff}').trim())
-            {
-                Ok("") => None,
-                Ok(json) => Some(json.parse()),
-                Err(error) => {
-                    Some(Err(Error::invalid(format!("the line is not UTF-8 text: {error}"))))
-                }
-            },
-        )
+        let text =
+            str::from_utf8(&self.line).map(|text| text.trim_start_matches('\u{feff}').trim());
+        let request = match text {
+            Ok("") => None,
+            Ok(json) => Some(json.parse()),
+            Err(error) => Some(Err(Error::invalid(format!("the line is not UTF-8 text: {error}")))),
+        };
+        // One long line must not hold its memory for the rest of the stream.
+        self.line.clear();
+        self.line.shrink_to(BUFFER_BYTES);
+        Ok(request)
     }
 }

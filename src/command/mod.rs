@@ -11,6 +11,7 @@
 //! ```
 
 mod apply;
+mod bounded;
 mod parse;
 mod reply;
 mod request;

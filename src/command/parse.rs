@@ -6,15 +6,24 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use strum::VariantNames;
 
+use super::bounded::{self, TEXT_FIELDS};
 use super::{Command, Request};
 use crate::{Error, MAX_INTEGER, Result};
+
+/// A longer command is checked on an abridged copy first.
+const LONG_COMMAND_BYTES: usize = 16 << 10;
+/// More than any error message quotes of a value.
+const ABRIDGED_CHARS: usize = 500;
 
 impl FromStr for Request {
     type Err = Error;
 
     fn from_str(json: &str) -> Result<Self> {
-        let value = serde_json::from_str(json)
-            .map_err(|error| Error::invalid(format!("not valid JSON: {error}")))?;
+        let value = bounded::read(json)?;
+        if json.len() > LONG_COMMAND_BYTES {
+            // Serde quotes a misplaced text in full, at up to six bytes for each of its own.
+            Self::from_json(abridged(&value))?;
+        }
         Self::from_json(value)
     }
 }
@@ -40,6 +49,17 @@ impl Request {
     }
 }
 
+/// A copy in which every text is short. It has the same faults of shape and type as the original.
+fn abridged(value: &Value) -> Value {
+    match value {
+        Value::String(text) => format!("{text:.ABRIDGED_CHARS$}").into(),
+        Value::Object(fields) => Value::Object(
+            fields.iter().map(|(key, value)| (key.clone(), abridged(value))).collect(),
+        ),
+        _ => value.clone(),
+    }
+}
+
 fn check_op(fields: &mut Map<String, Value>) -> Result<()> {
     let problem = match fields.get_mut("op") {
         Some(Value::String(op)) => {
@@ -61,13 +81,9 @@ fn check_values(fields: &Map<String, Value>) -> Result<()> {
         Value::Number(number) if number.as_u64().is_none_or(|whole| whole > MAX_INTEGER) => {
             Err(not_an_integer(field, value))
         }
-        Value::Array(_) | Value::Object(_)
-            if ["payload", "result", "value", "error"].contains(&field.as_str()) =>
-        {
-            Err(Error::invalid(format!(
-                "{field} must be text: to send JSON, encode it as a string"
-            )))
-        }
+        Value::Array(_) | Value::Object(_) if TEXT_FIELDS.contains(&field.as_str()) => Err(
+            Error::invalid(format!("{field} must be text: to send JSON, encode it as a string")),
+        ),
         Value::Array(_) => Err(Error::invalid(format!("{field:.60} must not be a list"))),
         Value::Object(nested) => check_values(nested),
         _ => Ok(()),
