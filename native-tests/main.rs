@@ -31,6 +31,7 @@ mod shared_faults;
 mod storage;
 mod support;
 mod tampering;
+mod terminal;
 mod threads;
 mod upkeep;
 #[cfg(unix)]

@@ -7,6 +7,7 @@ mod completions;
 mod crash;
 mod database;
 mod describe;
+mod escape;
 mod explore;
 mod export;
 mod flags;

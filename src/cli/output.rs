@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::escape::{printable, write_printable_json};
 use crate::Error;
 use crate::command::{Reply, Verdict};
 
 pub fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
+    write_printable_json(out, value)?;
     out.write_all(b"\n")
 }
 
@@ -88,16 +89,4 @@ pub fn after_printing(written: io::Result<()>, verdict: Verdict) -> Verdict {
         }
         _ => verdict,
     }
-}
-
-pub fn printable(line: &str) -> String {
-    let mut shown = String::with_capacity(line.len());
-    for character in line.chars() {
-        if character.is_control() {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
 }

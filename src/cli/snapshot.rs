@@ -4,6 +4,7 @@ use std::io::{self, BufWriter, IsTerminal, Write};
 
 use super::database::Database;
 use super::describe::{SNAPSHOT_HEADING, snapshot_row, snapshot_totals};
+use super::escape::write_printable_json;
 use super::output;
 use super::table::Table;
 use crate::command::{Report, Verdict};
@@ -80,11 +81,12 @@ fn each_page(
 
 fn write_json(out: &mut impl Write, page: &Snapshot, shown: usize) -> io::Result<()> {
     if shown == 0 {
-        let start = serde_json::to_string(&Report::Ok(page))?;
-        return out.write_all(&start.as_bytes()[..start.len() - JSON_END.len()]);
+        let mut start = Vec::new();
+        write_printable_json(&mut start, &Report::Ok(page))?;
+        return out.write_all(&start[..start.len() - JSON_END.len()]);
     }
     page.tasks.iter().try_for_each(|task| {
         out.write_all(b",")?;
-        Ok(serde_json::to_writer(&mut *out, task)?)
+        write_printable_json(out, task)
     })
 }

@@ -1,9 +1,11 @@
-//! Text in columns.
+//! Text in columns. Widths count the cells of a terminal, where `界` and most emoji take two.
 
-use super::output::printable;
+use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
+
+use super::escape::printable;
 
 /// A longer cell of free text is cut, so that each row stays on its line.
-const EXCERPT_CHARS: usize = 60;
+const EXCERPT_WIDTH: usize = 60;
 /// A longer cell pushes the rest of its own row aside, and no other.
 const WIDEST_COLUMN: usize = 255;
 
@@ -26,10 +28,12 @@ impl<const N: usize> Table<N> {
         }
         for row in &rows {
             for (width, cell) in self.widths.iter_mut().zip(row).take(N - 1) {
-                *width = cell.chars().count().clamp(*width, WIDEST_COLUMN);
+                *width = cell.width().clamp(*width, WIDEST_COLUMN);
             }
         }
-        let pad = |(cell, width): (String, usize)| format!("  {cell:width$}");
+        let pad = |(cell, width): (String, usize)| {
+            format!("  {cell}{}", " ".repeat(width.saturating_sub(cell.width())))
+        };
         rows.into_iter().map(|row| row.into_iter().zip(self.widths).map(pad).collect()).collect()
     }
 }
@@ -52,7 +56,13 @@ pub fn set_apart<const N: usize>(tables: [Vec<String>; N]) -> impl Iterator<Item
 
 pub fn excerpt(text: &str) -> String {
     let text = text.trim_end();
-    match text.char_indices().nth(EXCERPT_CHARS) {
+    let mut width = 0;
+    let first_too_far = text.char_indices().find(|(_, character)| {
+        // A character without a width counts as one, so that the excerpt's length is bounded too.
+        width += character.width().unwrap_or(0).max(1);
+        width > EXCERPT_WIDTH
+    });
+    match first_too_far {
         Some((cut, _)) => format!("{}…", &text[..cut]),
         None => text.into(),
     }

@@ -49,6 +49,7 @@ pub mod search;
 mod simulator;
 mod stored;
 mod trace;
+pub(crate) mod unprintable;
 mod watch;
 pub(crate) mod wording;
 mod world;

@@ -1,7 +1,7 @@
 //! The text of a program, with comments that nobody's words can break out of.
 
 use super::plan::{Call, Ending};
-use super::text::is_unprintable;
+use crate::lab::unprintable::is_unprintable;
 
 /// Comments wrap here.
 const WIDTH: usize = 96;

@@ -5,8 +5,8 @@ use serde_json::{Map, Value};
 use super::javascript::literal;
 use super::page::{ONE_ORDER, Page};
 use super::plan::{Call, Ending, Part};
-use super::text::is_unprintable;
 use crate::lab::Crash;
+use crate::lab::unprintable::is_unprintable;
 
 pub fn write(plan: &[Part], title: Option<&str>) -> String {
     let mut page = Page::new("", "#");

@@ -1,16 +1,15 @@
 //! Anyone's text, made fit to stand in a program.
 
-/// What could end a line, command a terminal or reorder what an editor shows.
-pub fn is_unprintable(letter: char) -> bool {
-    letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
-}
+use crate::lab::unprintable::is_unprintable;
 
 /// A string of JSON and of JavaScript.
 pub fn quoted(text: &str) -> String {
     let mut quoted = String::new();
     for letter in serde_json::Value::from(text).to_string().chars() {
         if is_unprintable(letter) {
-            quoted += &format!("\\u{:04x}", u32::from(letter));
+            for unit in letter.encode_utf16(&mut [0; 2]) {
+                quoted += &format!("\\u{unit:04x}");
+            }
         } else {
             quoted.push(letter);
         }
