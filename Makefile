@@ -54,12 +54,12 @@ test-native:
 	cargo test --locked
 
 ## test-wasm      the Rust tests in Chromium
+# wasm-pack takes the chromedriver on the PATH, or downloads the one for the current Chrome.
 test-wasm: wasm-tools chromium
 	@mkdir -p build
-	node www/build/chromium.mjs > build/webdriver.json
+	node www/build/chromium.mjs capabilities > build/webdriver.json
 	WASM_BINDGEN_TEST_WEBDRIVER_JSON=build/webdriver.json WASM_BINDGEN_TEST_TIMEOUT=300 \
-		"$(WASM_PACK)" test --headless --chrome --mode no-install \
-		--chromedriver "$$(command -v chromedriver)" $(WEB_FEATURES) --locked
+		"$(WASM_PACK)" test --headless --chrome $(WEB_FEATURES) --locked
 
 ## test-link      mutated links against the page's parser
 test-link: $(NODE_MODULES)

@@ -22,9 +22,6 @@ jobs:
       # Pinned, so that a new lint in clippy fails no old commit.
       RUSTUP_TOOLCHAIN: 1.95.0
       CARGO_INCREMENTAL: 0
-      # The runner's chromedriver matches its Chrome, and AppArmor lets Chrome start its sandbox.
-      # With both in place, make asks apt for no Chromium, which on Ubuntu is a snap.
-      CHROMIUM: /usr/bin/google-chrome
     steps:
       - uses: actions/checkout@v6
         with:

@@ -1,12 +1,23 @@
-// Where Chromium and its driver are, and how tests start them. Run as a script, it prints the
-// capabilities that `wasm-pack test` reads, and fails if either program is missing.
+// Where Chrome or Chromium is, and how tests start it.
+//
+//   node chromium.mjs path          prints the browser's path, or nothing if there is no browser
+//   node chromium.mjs capabilities  prints the capabilities that `wasm-pack test` reads
 
 import { fileURLToPath } from "node:url";
 import { locate } from "./locate.mjs";
 
+// Chrome comes first, because Ubuntu's Chromium is a snap that cannot read the tests' temporary files.
+const NAMES = [
+  "google-chrome",
+  "google-chrome-stable",
+  "Google Chrome",
+  "chromium",
+  "chromium-browser",
+];
+
 /** Options for Playwright's `chromium.launch`. */
 export const launchOptions = {
-  executablePath: process.env.CHROMIUM ?? locate("chromium", "chromium-browser", "google-chrome"),
+  executablePath: process.env.CHROMIUM ?? locate(...NAMES),
   args: [
     "--disable-background-networking",
     "--disable-component-update",
@@ -20,6 +31,6 @@ export const launchOptions = {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const { executablePath: binary, args } = launchOptions;
-  if (!binary || !locate("chromedriver")) process.exit(1);
-  console.log(JSON.stringify({ "goog:chromeOptions": { binary, args } }));
+  const capabilities = JSON.stringify({ "goog:chromeOptions": { binary, args } });
+  console.log(process.argv[2] === "path" ? (binary ?? "") : capabilities);
 }

@@ -3,6 +3,7 @@ import { delimiter, join } from "node:path";
 
 const folders = [
   ...(process.env.PATH ?? "").split(delimiter),
+  "/Applications/Google Chrome.app/Contents/MacOS",
   "/Applications/Chromium.app/Contents/MacOS",
   "/Applications/Firefox.app/Contents/MacOS",
 ];

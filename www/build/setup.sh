@@ -4,7 +4,7 @@
 #   setup.sh wasm                        Rust's wasm target, clang for SQLite's C, and xz
 #   setup.sh linters                     rustfmt and clippy
 #   setup.sh python                      Python, for the examples
-#   setup.sh browser                     Chromium and its driver
+#   setup.sh browser                     Chromium and its driver, unless Chrome is installed
 #   setup.sh firefox                     Firefox
 #   setup.sh crate NAME VERSION PROGRAM  a Rust program, built as PROGRAM (some/folder/bin/name)
 set -eu
@@ -58,9 +58,20 @@ case $1 in
     has python3 || system_install Python python3 python3 python python
     ;;
   browser)
-    node www/build/chromium.mjs >/dev/null ||
-      system_install "Chromium and its driver" "chromium chromium-driver" "chromium chromedriver" \
-        chromium "--cask chromium chromedriver"
+    browser=$(node www/build/chromium.mjs path)
+    case $browser in
+      # For Chrome, wasm-pack downloads a driver if the PATH has none.
+      */google-chrome | */google-chrome-stable | */"Google Chrome") exit 0 ;;
+    esac
+    if [ -n "${CHROMIUM:-}" ]; then exit 0; fi
+    if grep -qsx ID=ubuntu /etc/os-release; then
+      echo "Ubuntu's Chromium is a snap, which the tests cannot use. Install Google Chrome, or set" >&2
+      echo "CHROMIUM to the path of another build of Chromium. Then run make again." >&2
+      exit 1
+    fi
+    { [ -n "$browser" ] && has chromedriver; } ||
+      system_install "a browser for the tests" "chromium chromium-driver" "chromium chromedriver" \
+        chromium "--cask google-chrome"
     ;;
   firefox)
     if ! node www/build/firefox.mjs; then
