@@ -1,13 +1,13 @@
 //! The only module that knows about JavaScript.
 
+mod footprint;
 mod load;
+mod memory_queue;
 mod recipe;
 
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::Queue;
-use crate::command::Reply;
 use crate::lab::course::{Exercise, Judge, design_named};
 use crate::lab::load::Trial;
 use crate::lab::search::{ARENAS, Search};
@@ -15,25 +15,6 @@ use crate::lab::{Catalogue, Mishap, Playback, Script, Simulator, frozen};
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
-}
-
-/// A queue in memory.
-#[wasm_bindgen]
-pub struct MemoryQueue(Queue);
-
-#[wasm_bindgen]
-impl MemoryQueue {
-    #[wasm_bindgen(constructor)]
-    pub fn open() -> Self {
-        Self(Queue::in_memory())
-    }
-
-    /// JSON text both ways, so that JavaScript meets the same parser and limits as `pipe` does,
-    /// and an account called `__proto__` stays a plain key.
-    pub fn apply(&mut self, json: &str) -> Result<String, JsError> {
-        let reply = json.parse().map_or_else(Reply::from, |request| self.0.apply(&request));
-        Ok(serde_json::to_string(&reply)?)
-    }
 }
 
 /// The page's side of the engine: one loaded run, perhaps its twin, one search, one judge and one load trial.

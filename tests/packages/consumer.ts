@@ -3,7 +3,10 @@
 import { type Failure, type Outcomes, open, type QueueRequest, type Reply } from "spillgate";
 
 const queue = await open();
-queue.apply({ op: "init", preset: "lesson", limits: { global_slots: 3 } });
+const created = queue.apply({ op: "init", preset: "lesson", limits: { global_slots: 3 } });
+export const inMemory = created.status === "created" && created.settings.durability === "none";
+// @ts-expect-error: no queue is in a file
+await open("jobs.sqlite");
 
 const claim = queue.apply({ op: "claim", lease: 5, tick: 1 });
 if (claim.status === "claimed") {

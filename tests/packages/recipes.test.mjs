@@ -27,7 +27,9 @@ for (const [number, script] of scripts.entries()) {
     const log = t.mock.method(console, "log", () => {});
     await import(pathToFileURL(file));
 
-    const { steps } = JSON.parse(play(script, "--simulated", "--json"));
+    // The replies differ in one field: a queue in memory reports no durability.
+    const inMemory = (field, value) => (field === "durability" ? "none" : value);
+    const { steps } = JSON.parse(play(script, "--simulated", "--json"), inMemory);
     assert.deepEqual(
       log.mock.calls.map((call) => call.arguments[0]),
       steps.map((step) => step.outcome).filter(({ status }) => status && !UNANSWERED.test(status)),

@@ -59,6 +59,23 @@ test("queues are separate, and a closed one says so", async () => {
   assert.equal(second.apply(admit).status, "accepted");
 });
 
+test("a path is refused, with where to get a durable queue", async () => {
+  for (const path of ["jobs.sqlite", { path: "jobs.sqlite" }, new URL("file:///jobs.sqlite")]) {
+    await assert.rejects(open(path), /in memory.*`spillgate pipe`.*Rust library/);
+  }
+});
+
+test("a queue reports no durability, whichever it is asked for", async () => {
+  const queue = await open();
+  const { settings } = queue.apply({ op: "init", durability: "process" });
+  assert.equal(settings.durability, "none");
+  assert.deepEqual(queue.apply({ op: "configure" }).settings, settings);
+  for (const again of [{}, { durability: "full" }, settings]) {
+    assert.deepEqual(queue.apply({ op: "init", ...again }), { status: "exists", settings });
+  }
+  assert.equal(queue.apply({ op: "init", durability: "some" }).code, "invalid_input");
+});
+
 test("text and plain objects from anywhere arrive intact", async () => {
   const queue = await lessonQueue();
   const payload = '😀"\\\0';

@@ -40,4 +40,9 @@ execFileSync("node_modules/.bin/tsc", ["--project", "www/package"], { stdio: "in
 const api = await readFile("build/types/package/index.d.ts", "utf8");
 const engine = await readFile("build/wasm/spillgate.d.ts", "utf8");
 await writeFile("build/package/index.d.ts", api.replaceAll('"#engine"', '"./commands.js"'));
-await writeFile("build/package/commands.d.ts", declarationsFor(engine, ["Command", "Reply"]));
+// Only the package has this durability: see www/package/durability.ts.
+const commands = declarationsFor(engine, ["Command", "Reply"]).replace(
+  "export type Durability =",
+  '$& "none" |',
+);
+await writeFile("build/package/commands.d.ts", commands);

@@ -2,6 +2,7 @@ import packedEngine from "inline:engine";
 import type * as types from "#engine";
 import { MemoryQueue } from "#engine";
 import { unpackEngine } from "../src/engine/unpack.ts";
+import { reportNoDurability, withoutDurability } from "./durability.ts";
 import { toJson } from "./json.ts";
 
 export type * from "#engine";
@@ -43,30 +44,49 @@ export interface Outcomes {
 export type ReplyTo<Op extends QueueRequest["op"]> = Outcomes[Op] | types.Failure;
 
 export interface Queue {
-  /** Runs one command as one transaction. It never throws: bad input gets the status `error`. */
+  /** Runs one command as one transaction. It never throws: a failure has the status `error`. */
   apply<Op extends QueueRequest["op"]>(request: QueueRequest & { op: Op }): ReplyTo<Op>;
   /** Frees the queue and all its tasks. Later commands get the error `no_queue`. */
   close(): void;
 }
 
+const NO_FILES =
+  "open() takes no path or options, because this package keeps its queues in memory. For a " +
+  "durable queue in a file, use the spillgate program (a Node program can talk to " +
+  "`spillgate pipe`) or the Rust library.";
+
 let engine: Promise<unknown> | undefined;
 
 /** A new, empty queue in memory. Its first command is `init`. */
-export async function open(): Promise<Queue> {
+export function open(): Promise<Queue>;
+export async function open(path?: unknown): Promise<Queue> {
+  if (path !== undefined) throw new TypeError(NO_FILES);
   engine ??= unpackEngine(packedEngine);
   await engine;
   let queue: MemoryQueue | undefined = new MemoryQueue();
+  /** The error that every command gets once `queue` is gone. */
+  let whyGone: types.Error = { code: "no_queue", message: "the queue is closed" };
 
   function apply(request: unknown): types.Reply {
     let json: string;
     try {
-      json = toJson(request);
+      json = toJson(withoutDurability(request));
     } catch (error) {
       const message = error instanceof Error ? error.message : "reading the command threw";
       return { status: "error", code: "invalid_input", message };
     }
-    if (!queue) return { status: "error", code: "no_queue", message: "the queue is closed" };
-    return JSON.parse(queue.apply(json));
+    if (!queue) return { status: "error", ...whyGone };
+    try {
+      const reply = JSON.parse(queue.apply(json));
+      reportNoDurability(reply);
+      return reply;
+    } catch (error) {
+      // The engine stopped in the middle of a command, so the queue cannot be used or freed.
+      queue = undefined;
+      const message = `the queue is lost, probably because the host ran out of memory (${error})`;
+      whyGone = { code: "storage", message };
+      return { status: "error", ...whyGone };
+    }
   }
 
   return {

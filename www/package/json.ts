@@ -1,11 +1,23 @@
+/** Twice the largest `max_payload`, so that a payload a little too long still gets `oversize`. */
+const MAX_CHARACTERS = 32 * 2 ** 20;
+/** What a value counts besides its name and its text, so that a huge list passes the limit too. */
+const CHARACTERS_PER_VALUE = 16;
+
 /**
  * `JSON.stringify` drops `undefined`, turns `NaN` into `null` and empties a `Map`. The queue would
  * take each for a field that was left out and use its default, so this throws instead.
+ * It also throws as soon as a command proves too large, before its JSON fills the memory.
  */
 export function toJson(command: unknown): string {
+  let characters = 0;
   return JSON.stringify(command, function (this: Record<string, unknown>, field: string) {
     // Not the replacer's second argument, which `toJSON` has already changed.
     const value = this[field];
+    characters += CHARACTERS_PER_VALUE + field.length;
+    if (typeof value === "string") characters += value.length;
+    if (characters > MAX_CHARACTERS) {
+      throw new RangeError(`the command is too large: it passes ${MAX_CHARACTERS} characters`);
+    }
     const problem = whyNotJson(value);
     if (problem) throw new TypeError(`${field.slice(0, 60) || "a command"} must not be ${problem}`);
     return value;
