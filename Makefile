@@ -54,12 +54,12 @@ test-native:
 	cargo test --locked
 
 ## test-wasm      the Rust tests in Chromium
+# wasm-pack takes the chromedriver on the PATH, or downloads the one for the current Chrome.
 test-wasm: wasm-tools chromium
 	@mkdir -p build
-	node www/build/chromium.mjs > build/webdriver.json
+	node www/build/chromium.mjs capabilities > build/webdriver.json
 	WASM_BINDGEN_TEST_WEBDRIVER_JSON=build/webdriver.json WASM_BINDGEN_TEST_TIMEOUT=300 \
-		"$(WASM_PACK)" test --headless --chrome --mode no-install \
-		--chromedriver "$$(command -v chromedriver)" $(WEB_FEATURES) --locked
+		"$(WASM_PACK)" test --headless --chrome $(WEB_FEATURES) --locked
 
 ## test-link      mutated links against the page's parser
 test-link: $(NODE_MODULES)
@@ -71,7 +71,7 @@ test-browser: page chromium
 
 ## test-package   the npm tarball, installed outside the checkout
 test-package: dist chromium
-	node --test tests/packages/tarball.test.mjs tests/packages/recipes.test.mjs
+	node --test tests/packages/tarball.test.mjs tests/packages/memory.test.mjs tests/packages/recipes.test.mjs
 
 ## test-firefox   the same journeys in Firefox
 test-firefox: page

@@ -17,6 +17,8 @@ mod listing;
 mod load;
 #[cfg(unix)]
 mod manual;
+#[cfg(target_os = "linux")]
+mod memory;
 mod pipe;
 mod races;
 #[cfg(unix)]
@@ -28,6 +30,7 @@ mod shared_faults;
 mod storage;
 mod support;
 mod tampering;
+mod terminal;
 mod threads;
 mod upgrade;
 mod upkeep;

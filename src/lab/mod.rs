@@ -19,6 +19,7 @@
 //! ```
 
 mod account;
+mod allowance;
 mod catalogue;
 mod challenge;
 mod console;
@@ -49,6 +50,7 @@ pub mod search;
 mod simulator;
 mod stored;
 mod trace;
+pub(crate) mod unprintable;
 mod watch;
 pub(crate) mod wording;
 mod world;
