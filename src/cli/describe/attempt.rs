@@ -76,7 +76,10 @@ pub fn resolve(outcome: Resolved, clock: Clock) -> String {
         Resolved::Cancelled => {
             "the task had been asked to stop; what you reported is stored all the same".into()
         }
-        Resolved::Stale(token) => stale(token, State::Inflight, clock),
+        Resolved::Stale(token @ Stale { current: None, .. }) => stale(token, State::Inflight, clock),
+        Resolved::Stale(token) => {
+            stale(token, State::Inflight, clock) + "; `keep_evidence` can keep a late answer"
+        }
     }
 }
 
