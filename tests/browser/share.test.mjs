@@ -49,10 +49,28 @@ journey("a link carries its design and caption, and text in it stays text", {}, 
   assert.equal(await page.locator("img").count(), 0);
 });
 
+journey("a link of version 1 tells the story that it told when it was made", {}, async (page) => {
+  const claimed = "shop: admit a x\nA: claim\n";
+  await load(page, link({ script: `${claimed}A: resolve crash=6`, step: 3 }));
+  await see(page, ".account", "Recovery finds no commit");
+  await load(page, link({ script: `${claimed}A: resolve crash=7`, step: 3 }));
+  await see(page, ".account", "Recovery keeps what it had committed");
+
+  await load(page, link({ script: `${claimed}A: resolve`, step: 3, beat: 5 }));
+  await see(page, ".sql [aria-current=step]", "The task is over");
+  await button(page, "Crash here").click();
+  await see(page, ".account", "after the statement finish_task");
+
+  const deferred = `${claimed}A: defer 0\nA: claim -> claimed id=a attempt=1`;
+  await load(page, link({ script: deferred, step: 4 }));
+  await see(page, ".account", "for attempt 2");
+  assert.equal(await page.locator(".surprise").count(), 0);
+});
+
 journey("a damaged, oversized, newer or unplayable link says so", {}, async (page) => {
   for (const [bad, cause] of [
     [link({}).slice(0, -6), "damaged"],
-    [link({}, 2), "newer Spillgate"],
+    [link({}, 3), "newer Spillgate"],
     ["#run=nonsense", "damaged"],
     [`#run=1.${"A".repeat(300_000)}`, "too big"],
     [link({ step: "far" }), "damaged"],

@@ -66,7 +66,8 @@ test("a mutated link is refused in plain words, or is a run that packs again", a
     opened++;
     const texts = [run.design, run.script, run.caption].map((text) => typeof text);
     assert.deepEqual(texts, ["string", "string", "string"], link);
-    for (const count of [run.seed, run.step, run.beat ?? 0]) assert.equal(count >>> 0, count, link);
+    for (const count of [run.seed, run.step, typeof run.beat === "string" ? 0 : (run.beat ?? 0)])
+      assert.equal(count >>> 0, count, link);
     assert.ok(Array.isArray(run.show), link);
     assert.deepEqual(await unpack(await pack(run)), run, link);
   }

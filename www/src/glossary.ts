@@ -48,7 +48,7 @@ export const glossary: Record<string, string> = {
   reconcile: "An operator says what really happened to a quarantined task, and so finishes it.",
   recovery:
     "What SQLite does on opening a file after a crash: it keeps whole commits, and no more.",
-  redrive: "An operator puts a quarantined task back in line, under a new generation.",
+  redrive: "An operator puts a quarantined or failed task back in line, under a new generation.",
   replay: "The same work sent again under its id. It is recognised, and nothing new is stored.",
   reserve: "Sets aside a call's estimated cost before it is made, so nobody else can spend it.",
   resolve: "A worker's report that it has finished. It counts only while the lease is live.",

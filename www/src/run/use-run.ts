@@ -51,7 +51,12 @@ export function useRun<S extends SavedRun>(
       if (!wanted) return;
       const isSavedPlace = ({ position, number }: Beat) =>
         from.beat !== null && (from.beat === position || from.beat === number);
-      const first = { overview, step, frame, beat: frame.beats.findIndex(isSavedPlace) + 1 || null };
+      const first = {
+        overview,
+        step,
+        frame,
+        beat: frame.beats.findIndex(isSavedPlace) + 1 || null,
+      };
       const show = panelsFor(source.show, first);
       const display = (shown: Shown) => {
         const beat = shown.frame.beats[(shown.beat ?? 0) - 1]?.position ?? null;
