@@ -118,7 +118,7 @@ impl Sandbox {
     /// A write past so many blocks fails, as on a disk that has run out.
     #[cfg(unix)]
     pub fn with_file_size_limit(&self, blocks: u32, arguments: &[&str]) -> Ran {
-        let script = format!(r#"trap "" XFSZ; ulimit -f {blocks}; exec "$@""#);
+        let script = format!(r#"ulimit -f {blocks}; exec "$@""#);
         let mut shell = Command::new("sh");
         fed(
             shell

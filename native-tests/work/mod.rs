@@ -4,8 +4,13 @@ mod cancellation;
 mod closure;
 mod command;
 mod examples;
+mod limits;
 mod money;
+#[cfg(target_os = "linux")]
+mod processes;
 mod stopping;
+#[cfg(target_os = "linux")]
+mod terminal;
 
 use std::fs::File;
 use std::process::{Child, Command};

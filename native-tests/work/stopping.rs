@@ -7,7 +7,7 @@ use super::{backlog, is_alive, wait_until};
 use crate::support::Sandbox;
 
 /// Leaves a child that ignores SIGTERM, and on Linux an orphan in a session of its own.
-const BROOD: &str = r#"
+pub const BROOD: &str = r#"
     sh -c 'trap "" TERM; echo $$ > stubborn; exec sleep 100' &
     [ "$(uname)" = Linux ] && away=setsid
     ($away sh -c 'trap "" TERM; echo $$ > escaped; exec sleep 100' &)
@@ -15,9 +15,9 @@ const BROOD: &str = r#"
     trap 'echo yes > asked; exit 0' TERM
     echo $$ > leader
 "#;
-const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.01; done";
+pub const UNTIL_GO: &str = "until [ -e go ]; do sleep 0.01; done";
 
-fn brood(sandbox: &Sandbox) -> [Pid; 3] {
+pub fn brood(sandbox: &Sandbox) -> [Pid; 3] {
     ["leader", "stubborn", "escaped"].map(|name| sandbox.pid(name))
 }
 

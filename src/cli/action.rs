@@ -34,10 +34,10 @@ pub enum Action {
     /// lease stops the program and everything that it started.
     #[cfg(unix)]
     Work(super::work::Work),
-    /// What `work` starts to clean up after it
+    /// What `work` starts to be the parent of a command
     #[cfg(unix)]
     #[command(hide = true)]
-    Janitor,
+    Janitor(super::work::janitor::Janitor),
     /// Borrow the oldest task that is due
     ///
     /// The id and generation that it prints are your token for the rest. When the lease lapses,
@@ -183,7 +183,7 @@ impl Action {
             #[cfg(unix)]
             Self::Work(work) => work.run(),
             #[cfg(unix)]
-            Self::Janitor => super::work::janitor::run(),
+            Self::Janitor(janitor) => janitor.run(),
             Self::Claim(call) => call.run(),
             Self::Heartbeat(call) => call.run(),
             Self::Checkpoint(call) => call.run(),

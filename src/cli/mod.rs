@@ -44,6 +44,10 @@ struct Program {
 }
 
 pub fn main() -> ExitCode {
+    // With a handler, a write past `ulimit -f` is an error and does not kill the program. Children
+    // do not inherit a handler, as they would `SIG_IGN`.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let verdict = match parse() {
         Ok(Program { action }) => action.run(Program::command),
         Err(usage) => explain_usage(&usage),

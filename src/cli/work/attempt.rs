@@ -1,140 +1,158 @@
 //! One run of the command, from its start until nothing of it is left.
 
 use std::ffi::OsString;
+use std::os::fd::AsFd;
+use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitStatus, Stdio};
-use std::time::{Duration, Instant};
+use std::process::ExitStatus;
+use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
-use tempfile::TempDir;
+use rustix::process::Signal;
 
-use super::family::{Families, Family};
-use super::janitor::{Janitor, Watch};
-use super::report_file;
+use super::channel::{Launch, Notice};
+use super::family::ProcessTable;
+use super::janitor_pool::{Folder, JanitorHandle, JanitorPool, Pipes, unexpected};
 use super::streams::Streams;
+use super::watchdog::{Starting, Watch, Watchdog};
+use super::{lock, report_file};
 use crate::ErrorClass;
-use crate::worker::{Cause, Job, Options, Outcome, Report, Signal};
+use crate::worker::{Cause, Job, Options, Outcome, Report};
 
 /// `EX_TEMPFAIL` and `EX_DATAERR` of sysexits.h.
 const TRANSIENT_EXIT: i32 = 75;
 const PERMANENT_EXIT: i32 = 65;
 const REPORT_FILE: &str = "report.json";
 const CHECKPOINTS_FILE: &str = "checkpoints.json";
-/// An exit mostly follows the end of output at once, so waits start short and double.
-const SHORTEST_WAIT: Duration = Duration::from_micros(50);
-const LONGEST_WAIT: Duration = Duration::from_millis(10);
-/// A process that is another user's, or stuck in the kernel, outlasts SIGKILL.
-const PATIENCE_AFTER_KILL: Duration = Duration::from_secs(10);
 
 pub struct Launcher {
     command: Vec<OsString>,
     db: PathBuf,
     options: Options,
-    janitor: Janitor,
-    families: Families,
+    janitors: JanitorPool,
+    pub watchdog: Arc<Watchdog>,
+    /// Attempts start one at a time, so a burst of short commands shares a few janitors. On macOS
+    /// this also keeps a new janitor from inheriting a pipe that is not yet close-on-exec.
+    turn: Mutex<()>,
+}
+
+/// A command that a janitor has been asked to start.
+struct Requested<'a> {
+    janitor: JanitorHandle,
+    folder: Folder,
+    pipes: Pipes,
+    starting: Starting<'a>,
 }
 
 impl Launcher {
-    pub fn new(command: &[OsString], db: &Path, options: Options) -> io::Result<Self> {
-        let janitor = Janitor::hire()?;
+    /// `open_files` is the soft limit that commands get, if it is not the worker's.
+    pub fn new(
+        command: &[OsString],
+        db: &Path,
+        options: Options,
+        open_files: Option<u64>,
+    ) -> io::Result<Self> {
         Ok(Self {
             command: command.into(),
             db: std::path::absolute(db)?,
+            janitors: JanitorPool::new(open_files)?,
+            watchdog: Watchdog::start(options.grace)?,
+            turn: Mutex::default(),
             options,
-            janitor,
-            families: Families::new()?,
         })
     }
 
     pub fn run(&self, job: &Job<'_>) -> Report {
-        let watch = self.janitor.watch();
-        let (folder, mut family) = match self.start(job, &watch) {
-            Ok(started) => started,
-            Err(error) => {
-                let program = self.command[0].display();
-                return Outcome::Unrunnable(format!("cannot start `{program}`: {error}")).into();
-            }
+        let Requested { janitor, folder, pipes, starting } = match self.request(job) {
+            Ok(requested) => requested,
+            Err(error) => return self.unrunnable(&error.to_string()).into(),
         };
-        let outcome = self.supervise(&mut family, job).unwrap_or_else(|error| {
-            family.force();
-            Outcome::Failed(ErrorClass::Unknown, format!("[lost track of the command: {error}]"))
-        });
-        let report_path = folder.path().join(REPORT_FILE);
-        report_file::read(&report_path, outcome, &self.options.cost)
+        let supervised = self.supervise(job, &janitor, pipes, starting);
+        let is_reusable = supervised.is_ok();
+        let outcome =
+            supervised.unwrap_or_else(|error| Outcome::Failed(ErrorClass::Unknown, error));
+        let report = report_file::read(&folder.0.join(REPORT_FILE), outcome, &self.options.cost);
+        // A janitor guards one folder, so this one goes before the janitor is used again.
+        drop(folder);
+        if is_reusable {
+            self.janitors.put_back(janitor);
+        }
+        report
     }
 
-    fn start(&self, job: &Job<'_>, watch: &Watch<'_>) -> io::Result<(TempDir, Family<'_>)> {
-        let folder = self.janitor.folder()?;
-        let (task, checkpoints) = (&job.task, folder.path().join(CHECKPOINTS_FILE));
+    fn request(&self, job: &Job<'_>) -> io::Result<Requested<'_>> {
+        let _turn = lock(&self.turn);
+        let janitor = self.janitors.take()?;
+        let folder = janitor.create_folder()?;
+        let (task, checkpoints) = (&job.task, folder.0.join(CHECKPOINTS_FILE));
         fs::write(&checkpoints, serde_json::to_vec(&task.checkpoints)?)?;
-        let mut command = Command::new(&self.command[0]);
-        command
-            .args(&self.command[1..])
-            .env("SPILLGATE_DB", &self.db)
-            .env("SPILLGATE_ID", &task.token.id)
-            .env("SPILLGATE_GENERATION", task.token.generation.to_string())
-            .env("SPILLGATE_OPERATION_KEY", &task.operation_key)
-            .env("SPILLGATE_ATTEMPT", task.attempt.to_string())
-            .env("SPILLGATE_TENANT", &task.tenant)
-            .env("SPILLGATE_CHECKPOINTS", checkpoints)
-            .env("SPILLGATE_REPORT", folder.path().join(REPORT_FILE))
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
-        watch.announce(&mut command);
-        Ok((folder, self.families.start(command)?))
+        let variables: [(&str, OsString); 8] = [
+            ("SPILLGATE_DB", (&self.db).into()),
+            ("SPILLGATE_ID", (&task.token.id).into()),
+            ("SPILLGATE_GENERATION", task.token.generation.to_string().into()),
+            ("SPILLGATE_OPERATION_KEY", (&task.operation_key).into()),
+            ("SPILLGATE_ATTEMPT", task.attempt.to_string().into()),
+            ("SPILLGATE_TENANT", (&task.tenant).into()),
+            ("SPILLGATE_CHECKPOINTS", checkpoints.into()),
+            ("SPILLGATE_REPORT", folder.0.join(REPORT_FILE).into()),
+        ];
+        let variables = variables.map(|(name, value)| (name.into(), value)).into();
+        let starting = self.watchdog.starting();
+        let pipes = janitor.start(Launch { command: self.command.clone(), variables })?;
+        Ok(Requested { janitor, folder, pipes, starting })
     }
 
-    fn supervise(&self, family: &mut Family<'_>, job: &Job<'_>) -> io::Result<Outcome> {
-        let max_result = usize::try_from(job.max_result).unwrap_or(usize::MAX);
-        let mut streams = Streams::of(family.child(), &job.task.payload, max_result)?;
-        let mut wait = SHORTEST_WAIT;
-        let cause = loop {
-            if family.status()?.is_some() {
-                break None;
-            }
-            if let Some(cause) = job.signal.cause() {
-                break Some(cause);
-            }
-            pump(&mut streams, &mut wait)?;
-        };
-        let gone = self.clear_away(family, &mut streams, &job.signal)?;
-        streams.drain()?;
-        Ok(match family.status()? {
-            Some(status) if gone => judge(status, cause, streams),
-            _ => Outcome::Failed(ErrorClass::Unknown, streams.error("a process outlived SIGKILL")),
-        })
-    }
-
-    /// Asks whatever is left to end, then forces it. Says whether all of it is gone.
-    fn clear_away(
+    /// An error means that some of the command may still be running.
+    fn supervise(
         &self,
-        family: &mut Family<'_>,
-        streams: &mut Streams<'_>,
-        signal: &Signal,
-    ) -> io::Result<bool> {
-        if family.is_gone()? {
-            return Ok(true);
+        job: &Job<'_>,
+        janitor: &JanitorHandle,
+        pipes: Pipes,
+        starting: Starting<'_>,
+    ) -> Result<Outcome, String> {
+        let lost_track = |error| format!("[lost track of the command: {error}]");
+        let family = match janitor.started().map_err(lost_track)? {
+            Ok(family) => family,
+            Err(error) => return Ok(self.unrunnable(&error)),
+        };
+        let watch = starting.watch(family, job.signal.clone());
+        let kill = |error| {
+            family.signal(Signal::KILL, &ProcessTable::read());
+            lost_track(error)
+        };
+        let max_result = usize::try_from(job.max_result).unwrap_or(usize::MAX);
+        let mut streams = Streams::of(pipes, &job.task.payload, max_result).map_err(kill)?;
+        match wait_until_gone(janitor, &watch, &mut streams) {
+            Ok(status) => Ok(judge(status, watch.cause(), streams)),
+            Err(_) if watch.is_abandoned() => Err(streams.error("a process outlived SIGKILL")),
+            Err(error) => Err(kill(error)),
         }
-        family.ask();
-        let (asked, mut forced, mut wait) = (Instant::now(), None, SHORTEST_WAIT);
-        while !family.is_gone()? {
-            if signal.time_left().is_zero() || asked.elapsed() >= self.options.grace {
-                family.force();
-                if forced.get_or_insert_with(Instant::now).elapsed() > PATIENCE_AFTER_KILL {
-                    return Ok(false);
-                }
-            }
-            pump(streams, &mut wait)?;
-        }
-        Ok(true)
+    }
+
+    fn unrunnable(&self, error: &str) -> Outcome {
+        Outcome::Unrunnable(format!("cannot start `{}`: {error}", self.command[0].display()))
     }
 }
 
-fn pump(streams: &mut Streams<'_>, wait: &mut Duration) -> io::Result<()> {
-    let moved = streams.pump(*wait)?;
-    *wait = if moved { SHORTEST_WAIT } else { LONGEST_WAIT.min(*wait * 2) };
-    Ok(())
+/// Serves the streams until the command and all that it started have ended.
+fn wait_until_gone(
+    janitor: &JanitorHandle,
+    watch: &Watch<'_>,
+    streams: &mut Streams<'_>,
+) -> io::Result<ExitStatus> {
+    let mut next_notice = || {
+        streams.pump_until_readable(janitor.as_fd())?;
+        janitor.receive()
+    };
+    let notice = next_notice()?;
+    let Notice::Exited { wait_status, leftovers } = notice else { return Err(unexpected(&notice)) };
+    if leftovers {
+        watch.stop_leftovers();
+        let notice = next_notice()?;
+        let Notice::LeftoversGone = notice else { return Err(unexpected(&notice)) };
+    }
+    streams.drain()?;
+    Ok(ExitStatus::from_raw(wait_status))
 }
 
 fn judge(status: ExitStatus, cause: Option<Cause>, streams: Streams<'_>) -> Outcome {

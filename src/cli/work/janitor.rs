@@ -1,125 +1,210 @@
-//! A second process, which kills the running commands if the worker is killed. Otherwise they
-//! would go on spending, with no lease, beside their own retries.
+//! `spillgate janitor`: a small process that is the parent of one command at a time.
 //!
-//! It hears of each command through a pipe, and the end of that pipe is the alarm. A kill can come
-//! at any moment, so it knows of a folder before that exists, and of a command before that runs.
+//! - It kills the command if the worker dies. Otherwise the command would go on spending, with no
+//!   lease, beside its own retry. The end of the worker's socket is the sign of that death.
+//! - On Linux it is a subreaper: it adopts the command's orphans. So when it has no child left,
+//!   nothing of the command is left.
+//! - It leads a session with no controlling terminal, so the command has none either.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasher, RandomState};
+use std::ffi::OsString;
 use std::io::{self, Read};
-use std::os::fd::{AsRawFd, RawFd};
-use std::os::unix::fs::PermissionsExt;
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicI32, Ordering};
-use std::{env, fs};
+use std::process::Command;
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
-use rustix::process::{Pid, Signal, getpid};
-use tempfile::TempDir;
+use clap::Args;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::Errno;
+use rustix::process::{self, Pid, Signal, WaitOptions};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
-use super::family::send_to_all;
+use super::channel::{Channel, Launch, Notice, Request};
+use super::family::{Family, ProcessTable};
+use super::watchdog::PATIENCE_AFTER_KILL;
+use super::{disposition, open_files};
 use crate::command::Verdict;
 
-/// Holds the random number in the names of this worker's folders.
-const MARK_VARIABLE: &str = "SPILLGATE_JANITOR_MARK";
-/// In place of a process id.
-const GONE: i32 = 0;
+/// Only a child's end is signalled. Where orphans are not adopted, the janitor has to look.
+const LEFTOVER_POLL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
+const PAUSE_BETWEEN_KILLS: Duration = Duration::from_millis(50);
 
-pub(super) struct Janitor {
-    child: Child,
-    pipe: RawFd,
-    prefix: String,
-    watches: AtomicI32,
-}
-
-/// Over one command, until it is dropped.
-pub(super) struct Watch<'a> {
-    janitor: &'a Janitor,
-    number: i32,
+#[derive(Args)]
+pub struct Janitor {
+    /// The soft limit on open files that commands get
+    #[arg(long)]
+    open_files: Option<u64>,
 }
 
 impl Janitor {
-    pub fn hire() -> io::Result<Self> {
-        let mark = format!("{:016x}", RandomState::new().hash_one(()));
-        let child = Command::new(env::current_exe()?)
-            .arg("janitor")
-            .env(MARK_VARIABLE, &mark)
-            .process_group(0)
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let pipe = child.stdin.as_ref().expect("it is piped").as_raw_fd();
-        Ok(Self { child, pipe, prefix: prefix(&mark), watches: AtomicI32::new(0) })
+    pub fn run(self) -> Verdict {
+        let Ok(mut service) = self.prepare() else { return Verdict::BadInput };
+        // Serving ends only with an error, which is normally the end of the worker's socket.
+        let _ = service.serve();
+        service.clean_up();
+        Verdict::Success
     }
 
-    pub fn folder(&self) -> io::Result<TempDir> {
-        let private = fs::Permissions::from_mode(0o700);
-        tempfile::Builder::new().prefix(&self.prefix).permissions(private).tempdir()
-    }
-
-    pub fn watch(&self) -> Watch<'_> {
-        Watch { janitor: self, number: self.watches.fetch_add(1, Ordering::Relaxed) }
+    fn prepare(self) -> io::Result<Service> {
+        // A service manager may signal the worker and all its processes together.
+        for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM] {
+            disposition::survive(signal)?;
+        }
+        let channel = Channel(io::stdin().as_fd().try_clone_to_owned()?.into());
+        process::setsid()?;
+        #[cfg(target_os = "linux")]
+        {
+            process::set_child_subreaper(Some(process::getpid()))?;
+            // `top` would show `exe`, because the worker starts `/proc/self/exe`.
+            rustix::thread::set_name(c"spillgate")?;
+        }
+        if let Some(limit) = self.open_files {
+            open_files::set_soft_limit(limit)?;
+        }
+        let (child_signals, handler_end) = UnixStream::pair()?;
+        signal_hook::low_level::pipe::register(SIGCHLD, handler_end)?;
+        disposition::unblock(SIGCHLD);
+        Ok(Service { channel, child_signals, folder: None, leader: None })
     }
 }
 
-impl Watch<'_> {
-    /// The new process tells the janitor itself, just before it becomes `command`.
-    pub fn announce(&self, command: &mut Command) {
-        let (pipe, number) = (self.janitor.pipe, self.number);
-        // SAFETY: the hook makes only system calls, and neither allocates nor locks.
-        unsafe {
-            command.pre_exec(move || {
-                let usual = libc::signal(libc::SIGPIPE, libc::SIG_IGN);
-                tell(pipe, [number, getpid().as_raw_nonzero().get()]);
-                libc::signal(libc::SIGPIPE, usual);
-                Ok(())
-            });
+struct Service {
+    channel: Channel,
+    /// Gets a byte for each SIGCHLD.
+    child_signals: UnixStream,
+    folder: Option<OsString>,
+    /// The command, until all its processes are gone.
+    leader: Option<Pid>,
+}
+
+impl Service {
+    fn serve(&mut self) -> io::Result<()> {
+        self.notify(&Notice::Ready)?;
+        loop {
+            match self.channel.receive()? {
+                (Request::Guard(folder), _) => self.folder = Some(folder),
+                (Request::Start(launch), streams) => match spawn(&launch, streams) {
+                    Ok(leader) => self.follow(leader)?,
+                    Err(error) => self.notify(&Notice::NotStarted { error: error.to_string() })?,
+                },
+            }
         }
     }
-}
 
-fn prefix(mark: &str) -> String {
-    format!("spillgate-{mark}-")
-}
-
-/// One short write is atomic. If the janitor has been killed, work goes on without it.
-fn tell(pipe: RawFd, notice: [i32; 2]) {
-    // SAFETY: the pointer and the length are those of `notice`.
-    unsafe { libc::write(pipe, notice.as_ptr().cast(), size_of_val(&notice)) };
-}
-
-impl Drop for Watch<'_> {
-    fn drop(&mut self) {
-        tell(self.janitor.pipe, [self.number, GONE]);
-    }
-}
-
-impl Drop for Janitor {
-    fn drop(&mut self) {
-        let _ = self.child.wait();
-    }
-}
-
-pub fn run() -> Verdict {
-    let Ok(prefix) = env::var(MARK_VARIABLE).map(|mark| prefix(&mark)) else {
-        return Verdict::BadInput;
-    };
-    let (mut running, mut notice) = (HashMap::new(), [[0; 4]; 2]);
-    while io::stdin().read_exact(notice.as_flattened_mut()).is_ok() {
-        match notice.map(i32::from_ne_bytes) {
-            [number, GONE] => running.remove(&number),
-            [number, leader] => running.insert(number, leader),
+    /// Tells the worker what becomes of a command, until all its processes are gone.
+    fn follow(&mut self, leader: Pid) -> io::Result<()> {
+        self.leader = Some(leader);
+        self.notify(&Notice::Started { pid: leader.as_raw_nonzero().get() })?;
+        let mut reaped = Reaped::default();
+        let wait_status = loop {
+            self.wait_for_child(None)?;
+            reaped.update(leader)?;
+            if let Some(wait_status) = reaped.leader_status {
+                break wait_status;
+            }
         };
+        self.notify(&Notice::Exited { wait_status, leftovers: !reaped.all })?;
+        if !reaped.all {
+            while !reaped.all {
+                self.wait_for_child(Some(&LEFTOVER_POLL))?;
+                reaped.update(leader)?;
+            }
+            self.notify(&Notice::LeftoversGone)?;
+        }
+        self.leader = None;
+        Ok(())
     }
-    // To `kill`, group 1 means every process there is.
-    for leader in running.into_values().filter(|&leader| leader > 1).filter_map(Pid::from_raw) {
-        send_to_all(leader, vec![leader], Signal::KILL);
-    }
-    for entry in fs::read_dir(env::temp_dir()).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().starts_with(&prefix) {
-            let _ = fs::remove_dir_all(entry.path());
+
+    /// The worker sends nothing while a command runs, so a readable channel is a closed one.
+    fn wait_for_child(&mut self, timeout: Option<&Timespec>) -> io::Result<()> {
+        let mut sources = [self.channel.as_fd(), self.child_signals.as_fd()]
+            .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
+        rustix::io::retry_on_intr(|| poll(&mut sources, timeout))?;
+        match sources.map(|source| !source.revents().is_empty()) {
+            [true, _] => Err(io::ErrorKind::BrokenPipe.into()),
+            [_, true] => self.child_signals.read(&mut [0; 64]).map(drop),
+            _ => Ok(()),
         }
     }
-    Verdict::Success
+
+    fn notify(&self, notice: &Notice) -> io::Result<()> {
+        self.channel.send(notice, &[])
+    }
+
+    fn clean_up(self) {
+        if let Some(leader) = self.leader {
+            kill(Family { janitor: process::getpid(), leader });
+        }
+        if let Some(folder) = self.folder {
+            let _ = fs::remove_dir_all(folder);
+        }
+    }
+}
+
+/// Closes the janitor's copies of the three streams.
+fn spawn(launch: &Launch, streams: Vec<OwnedFd>) -> io::Result<Pid> {
+    let [stdin, stdout, stderr] = <[_; 3]>::try_from(streams).map_err(|_| Errno::MFILE)?;
+    let spawn_words = |words: &[OsString]| {
+        Command::new(&words[0])
+            .args(&words[1..])
+            .envs(launch.variables.iter().map(|(name, value)| (name, value)))
+            .stdin(stdin.try_clone()?)
+            .stdout(stdout.try_clone()?)
+            .stderr(stderr.try_clone()?)
+            .process_group(0)
+            .spawn()
+    };
+    let child = match spawn_words(&launch.command) {
+        // As with `execvp`, a script with no `#!` line is a shell script.
+        Err(error) if Errno::from_io_error(&error) == Some(Errno::NOEXEC) => {
+            let shell = ["/bin/sh", "-c", r#"exec "$0" "$@""#].map(OsString::from);
+            spawn_words(&[&shell[..], &launch.command].concat())
+        }
+        spawned => spawned,
+    };
+    Ok(Pid::from_child(&child?))
+}
+
+/// The first round reads no process table. It is nearly always enough, and a thousand janitors may
+/// be doing this at the same moment.
+fn kill(family: Family) {
+    let (start, mut reaped) = (Instant::now(), Reaped::default());
+    let mut table = ProcessTable::default();
+    while start.elapsed() < PATIENCE_AFTER_KILL {
+        family.signal(Signal::KILL, &table);
+        thread::sleep(PAUSE_BETWEEN_KILLS);
+        if reaped.update(family.leader).is_err() || reaped.all {
+            return;
+        }
+        table = ProcessTable::read();
+    }
+}
+
+/// How much of a family has ended.
+#[derive(Default)]
+struct Reaped {
+    leader_status: Option<i32>,
+    all: bool,
+}
+
+impl Reaped {
+    /// Reaps every child that has ended, and waits for none.
+    fn update(&mut self, leader: Pid) -> io::Result<()> {
+        loop {
+            match process::wait(WaitOptions::NOHANG) {
+                Ok(Some((pid, status))) if pid == leader => {
+                    self.leader_status = Some(status.as_raw());
+                }
+                Ok(Some(_orphan)) => {}
+                Ok(None) => return Ok(()),
+                Err(Errno::CHILD) => {
+                    self.all = process::test_kill_process_group(leader) == Err(Errno::SRCH);
+                    return Ok(());
+                }
+                Err(error) => return Err(error.into()),
+            }
+        }
+    }
 }

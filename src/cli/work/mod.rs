@@ -1,16 +1,22 @@
 //! `spillgate work DB -- CMD…`: the worker, with a program in place of a closure.
 
 mod attempt;
+mod channel;
 mod display;
+mod disposition;
 mod family;
 pub mod janitor;
+mod janitor_pool;
+mod open_files;
 mod report_file;
 mod signals;
 mod streams;
+mod watchdog;
 
 use std::ffi::OsString;
 use std::io;
 use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use clap::Args;
@@ -86,11 +92,13 @@ impl Work {
         let options = self.options()?;
         let mut queue = Queue::open(&self.db)?;
         let worker = Worker::new(Queue::open(&self.db)?, options.clone())?;
-        let launcher = Launcher::new(&self.command, &self.db, options)
+        let open_files = open_files::make_room(options.concurrency)?;
+        let launcher = Launcher::new(&self.command, &self.db, options, open_files)
             .map_err(|error| cannot("prepare to run commands", &error))?;
         let display = Display::new();
         display.greet(queue.settings()?.replay_window);
-        signals::forward(worker.stop_handle(), display.clone())
+        signals::forward_stop_requests(worker.stop_handle(), display.clone())
+            .and_then(|()| signals::forward_job_control(Arc::clone(&launcher.watchdog)))
             .map_err(|error| cannot("listen for signals", &error))?;
 
         let summary = worker.run_observed(|job| launcher.run(job), display.observer());
@@ -124,6 +132,11 @@ impl Work {
             grace: grace.map_or(Options::default().grace, Duration::from_millis),
         })
     }
+}
+
+/// Nothing under these locks is left half done by a panic.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn cannot(what: &str, error: &io::Error) -> Error {

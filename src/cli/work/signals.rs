@@ -1,16 +1,27 @@
-//! Ctrl-C and its like, as requests to stop.
+//! The worker's signals: requests to stop, and job control.
+//!
+//! Commands are in other sessions, so no signal from the worker's terminal reaches them directly.
+//! SIGQUIT needs no handler: it kills the worker, and then the janitors kill the commands.
 
-use std::{io, mem, ptr, thread};
+use std::fs::File;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::{io, mem, thread};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use rustix::process::getpgrp;
+use rustix::termios::tcgetpgrp;
+use signal_hook::consts::{SIGCONT, SIGHUP, SIGINT, SIGTERM, SIGTSTP, SIGTTIN, SIGTTOU};
+use signal_hook::flag;
 use signal_hook::iterator::Signals;
 
 use super::display::Display;
+use super::disposition;
+use super::watchdog::Watchdog;
 use crate::worker::StopHandle;
 
-pub fn forward(handle: StopHandle, display: Display) -> io::Result<()> {
+pub fn forward_stop_requests(handle: StopHandle, display: Display) -> io::Result<()> {
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
-    if !hangup_is_ignored() {
+    if !disposition::is_ignored(SIGHUP) {
         signals.add_signal(SIGHUP)?;
     }
     let listen = move || {
@@ -30,12 +41,31 @@ pub fn forward(handle: StopHandle, display: Display) -> io::Result<()> {
     thread::Builder::new().spawn(listen).map(drop)
 }
 
-/// As it is under `nohup`, which a handler would undo.
-fn hangup_is_ignored() -> bool {
-    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
-    unsafe {
-        let mut current: libc::sigaction = mem::zeroed();
-        libc::sigaction(SIGHUP, ptr::null(), &raw mut current) == 0
-            && current.sa_sigaction == libc::SIG_IGN
+/// This has a thread of its own, which never prints, because printing can be what raises SIGTTOU.
+pub fn forward_job_control(watchdog: Arc<Watchdog>) -> io::Result<()> {
+    let mut stops = vec![SIGTSTP, SIGTTIN, SIGTTOU];
+    stops.retain(|&stop| !disposition::is_ignored(stop));
+    let last_signal = Arc::new(AtomicUsize::new(0));
+    for &signal in stops.iter().chain(&[SIGCONT]) {
+        flag::register_usize(signal, Arc::clone(&last_signal), signal as usize)?;
     }
+    let mut signals = Signals::new(stops)?;
+    let listen = move || {
+        for signal in &mut signals {
+            // The terminal repeats SIGTTOU until the worker is suspended, so one can arrive after `fg`.
+            if signal == SIGTSTP || !is_in_foreground() {
+                watchdog.suspend_during(|| {
+                    // Suspending the commands takes time, and SIGCONT may have come meanwhile.
+                    if last_signal.load(Ordering::SeqCst) != SIGCONT as usize {
+                        disposition::suspend_self();
+                    }
+                });
+            }
+        }
+    };
+    thread::Builder::new().spawn(listen).map(drop)
+}
+
+fn is_in_foreground() -> bool {
+    File::open("/dev/tty").is_ok_and(|terminal| tcgetpgrp(terminal) == Ok(getpgrp()))
 }

@@ -2,12 +2,12 @@
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::fd::OwnedFd;
-use std::process::Child;
-use std::time::Duration;
+use std::os::fd::{BorrowedFd, OwnedFd};
 
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::Errno;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::io::retry_on_intr;
+
+use super::janitor_pool::Pipes;
 
 const ERROR_BYTES: usize = 4096;
 const CHUNK_BYTES: usize = 64 << 10;
@@ -27,11 +27,11 @@ pub struct Streams<'a> {
 }
 
 impl<'a> Streams<'a> {
-    pub fn of(child: &mut Child, payload: &'a str, max_payload: usize) -> io::Result<Self> {
+    pub fn of(pipes: Pipes, payload: &'a str, max_payload: usize) -> io::Result<Self> {
         Ok(Self {
-            stdin: child.stdin.take().map(nonblocking).transpose()?,
-            stdout: child.stdout.take().map(nonblocking).transpose()?,
-            stderr: child.stderr.take().map(nonblocking).transpose()?,
+            stdin: Some(nonblocking(pipes.stdin)?),
+            stdout: Some(nonblocking(pipes.stdout)?),
+            stderr: Some(nonblocking(pipes.stderr)?),
             unsent: payload.as_bytes(),
             output: Vec::new(),
             max_payload,
@@ -40,20 +40,32 @@ impl<'a> Streams<'a> {
         })
     }
 
-    /// Waits at most `wait` for a pipe to be ready, and says whether one was.
-    pub fn pump(&mut self, wait: Duration) -> io::Result<bool> {
+    /// Serves the pipes until `other` can be read.
+    pub fn pump_until_readable(&mut self, other: BorrowedFd<'_>) -> io::Result<()> {
+        loop {
+            let mut sources = self.open_pipes();
+            sources.push(PollFd::from_borrowed_fd(other, PollFlags::IN));
+            retry_on_intr(|| poll(&mut sources, None))?;
+            if sources.last().is_some_and(|other| !other.revents().is_empty()) {
+                return Ok(());
+            }
+            self.pump()?;
+        }
+    }
+
+    fn open_pipes(&self) -> Vec<PollFd<'_>> {
         let pipes = [
             (&self.stdin, PollFlags::OUT),
             (&self.stdout, PollFlags::IN),
             (&self.stderr, PollFlags::IN),
         ];
-        let mut open: Vec<_> = (pipes.into_iter())
+        (pipes.into_iter())
             .filter_map(|(pipe, ready)| Some(PollFd::new(pipe.as_ref()?, ready)))
-            .collect();
-        match poll(&mut open, Some(&wait.try_into().map_err(io::Error::other)?)) {
-            Ok(0) | Err(Errno::INTR) => return Ok(false),
-            ready => ready?,
-        };
+            .collect()
+    }
+
+    /// Moves one chunk through each pipe that is ready.
+    fn pump(&mut self) -> io::Result<()> {
         self.send();
         let mut chunk = [0; CHUNK_BYTES];
         // One character more than fits is kept, so that the worker sees that it has to cut.
@@ -63,16 +75,17 @@ impl<'a> Streams<'a> {
         let excess = self.errors.len().saturating_sub(ERROR_BYTES);
         self.errors.drain(..excess);
         self.errors_were_cut |= excess > 0;
-        Ok(true)
+        Ok(())
     }
 
     /// Takes what is still in the pipes, without waiting for them to close.
     pub fn drain(&mut self) -> io::Result<()> {
         self.stdin = None;
         for _ in 0..LAST_CHUNKS {
-            if !self.pump(Duration::ZERO)? {
+            if retry_on_intr(|| poll(&mut self.open_pipes(), Some(&Timespec::default())))? == 0 {
                 break;
             }
+            self.pump()?;
         }
         Ok(())
     }

@@ -1,0 +1,40 @@
+//! The limit on open files, which has to grow with the number of commands.
+
+use std::io;
+
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+use crate::{Error, Result};
+
+/// Three pipes, and the socket to the janitor.
+const PER_COMMAND: u64 = 4;
+/// For the database, the signal handlers, and the start of one command.
+const RESERVE: u64 = 64;
+
+/// Raises the soft limit if it is too low, and then returns what it was.
+pub fn make_room(concurrency: usize) -> Result<Option<u64>> {
+    let needed = RESERVE + PER_COMMAND * concurrency as u64;
+    let limits = getrlimit(Resource::Nofile);
+    let [soft, hard] = [limits.current, limits.maximum].map(|limit| limit.unwrap_or(u64::MAX));
+    if soft >= needed {
+        return Ok(None);
+    }
+    let refuse = |obstacle: String| {
+        Error::invalid(format!(
+            "--concurrency {concurrency} needs {needed} open files, and {obstacle}; \
+             lower --concurrency, or raise the limit (`ulimit -n`, or LimitNOFILE in systemd)"
+        ))
+    };
+    if hard < needed {
+        return Err(refuse(format!("the hard limit is {hard}")));
+    }
+    // Files that the worker inherited may use much of the old limit.
+    set_soft_limit(hard.min(soft + needed))
+        .map_err(|error| refuse(format!("the limit of {soft} cannot be raised: {error}")))?;
+    Ok(Some(soft))
+}
+
+pub fn set_soft_limit(limit: u64) -> io::Result<()> {
+    let limits = Rlimit { current: Some(limit), ..getrlimit(Resource::Nofile) };
+    Ok(setrlimit(Resource::Nofile, limits)?)
+}
