@@ -34,10 +34,6 @@ pub enum Action {
     /// lease stops the program and everything that it started.
     #[cfg(unix)]
     Work(super::work::Work),
-    /// What `work` starts to be the parent of a command
-    #[cfg(unix)]
-    #[command(hide = true)]
-    Janitor(super::work::janitor::Janitor),
     /// Borrow the oldest task that is due
     ///
     /// The id and generation that it prints are your token for the rest. When the lease lapses,
@@ -182,8 +178,6 @@ impl Action {
             Self::CancelUnstarted(call) => call.run(),
             #[cfg(unix)]
             Self::Work(work) => work.run(),
-            #[cfg(unix)]
-            Self::Janitor(janitor) => janitor.run(),
             Self::Claim(call) => call.run(),
             Self::Heartbeat(call) => call.run(),
             Self::Checkpoint(call) => call.run(),

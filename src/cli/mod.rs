@@ -48,6 +48,11 @@ pub fn main() -> ExitCode {
     // do not inherit a handler, as they would `SIG_IGN`.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
+    // A worker may have a thousand janitors, and the whole parser would take much of their memory.
+    #[cfg(unix)]
+    if std::env::args_os().nth(1).is_some_and(|word| word == "janitor") {
+        return work::janitor::Janitor::parse_from(std::env::args_os().skip(1)).run();
+    }
     let verdict = match parse() {
         Ok(Program { action }) => action.run(Program::command),
         Err(usage) => explain_usage(&usage),

@@ -11,11 +11,11 @@ use std::io::{self, Read};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
-use std::process::Command;
+use std::process::{Command, ExitCode};
 use std::time::{Duration, Instant};
 use std::{fs, thread};
 
-use clap::Args;
+use clap::Parser;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::Errno;
 use rustix::process::{self, Pid, Signal, WaitOptions};
@@ -25,13 +25,13 @@ use super::channel::{Channel, Launch, Notice, Request};
 use super::family::{Family, ProcessTable};
 use super::watchdog::PATIENCE_AFTER_KILL;
 use super::{disposition, open_files};
-use crate::command::Verdict;
 
 /// Only a child's end is signalled. Where orphans are not adopted, the janitor has to look.
 const LEFTOVER_POLL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 const PAUSE_BETWEEN_KILLS: Duration = Duration::from_millis(50);
 
-#[derive(Args)]
+/// What `work` starts to be the parent of a command
+#[derive(Parser)]
 pub struct Janitor {
     /// The soft limit on open files that commands get
     #[arg(long)]
@@ -39,12 +39,12 @@ pub struct Janitor {
 }
 
 impl Janitor {
-    pub fn run(self) -> Verdict {
-        let Ok(mut service) = self.prepare() else { return Verdict::BadInput };
+    pub fn run(self) -> ExitCode {
+        let Ok(mut service) = self.prepare() else { return ExitCode::FAILURE };
         // Serving ends only with an error, which is normally the end of the worker's socket.
         let _ = service.serve();
         service.clean_up();
-        Verdict::Success
+        ExitCode::SUCCESS
     }
 
     fn prepare(self) -> io::Result<Service> {
