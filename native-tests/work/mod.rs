@@ -6,8 +6,13 @@ mod command;
 mod evidence;
 mod examples;
 mod failures;
+mod limits;
 mod money;
+#[cfg(target_os = "linux")]
+mod processes;
 mod stopping;
+#[cfg(target_os = "linux")]
+mod terminal;
 
 use std::fs::File;
 use std::process::{Child, Command};

@@ -36,10 +36,6 @@ pub enum Action {
     /// lease stops the program and everything that it started.
     #[cfg(unix)]
     Work(super::work::Work),
-    /// What `work` starts to clean up after it
-    #[cfg(unix)]
-    #[command(hide = true)]
-    Janitor,
     /// Borrow the oldest task that is due
     ///
     /// The id and generation that it prints are your token for the rest. When the lease lapses,
@@ -202,8 +198,6 @@ impl Action {
             Self::CancelUnstarted(call) => call.run(),
             #[cfg(unix)]
             Self::Work(work) => return work.run(),
-            #[cfg(unix)]
-            Self::Janitor => super::work::janitor::run(),
             Self::Claim(call) => call.run(),
             Self::Heartbeat(call) => call.run(),
             Self::Checkpoint(call) => call.run(),

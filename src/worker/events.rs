@@ -4,8 +4,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use super::{Ended, Tally};
-use crate::{Error, Outlook};
+use super::{Ended, Report, Tally};
+use crate::{Error, Outlook, Token};
 
 /// With this many events waiting for the observer, the worker starts no more tasks. So memory
 /// stays bounded, and no event about an attempt is dropped.
@@ -31,6 +31,8 @@ pub enum Event<'a> {
     },
     /// The database is busy or failing. The worker tries again.
     Trouble(&'a Error),
+    /// The worker is giving up on the database, and could not store this attempt's report.
+    Unrecorded(&'a Token, &'a Report),
     /// Many times a second, whether or not anything has changed.
     Progress { tally: &'a Tally, running: usize, outlook: &'a Outlook },
 }
@@ -39,6 +41,7 @@ pub enum Event<'a> {
 pub(super) enum Message {
     Ended(Box<Ended>),
     Trouble(Error),
+    Unrecorded(Token, Box<Report>),
     Progress(Box<Tally>, usize, Outlook),
     Plain(Event<'static>),
 }
@@ -90,6 +93,7 @@ impl Inbox<'_> {
             observe(match &message {
                 Message::Ended(ended) => Event::Ended(ended),
                 Message::Trouble(error) => Event::Trouble(error),
+                Message::Unrecorded(token, report) => Event::Unrecorded(token, report),
                 Message::Progress(tally, running, outlook) => {
                     Event::Progress { tally, running: *running, outlook }
                 }

@@ -95,6 +95,7 @@ impl<'a, 'o> Shift<'a, 'o> {
                         _ => false,
                     };
                     if !may_pass || self.worker.watch.stops_work() {
+                        self.hand_over_unrecorded(reports);
                         return Err(error);
                     }
                     if !self.outbox.is_full() {
@@ -114,6 +115,15 @@ impl<'a, 'o> Shift<'a, 'o> {
                     .map_or(self.worker.watch.stops_claiming(), |cause| cause == Cause::Shutdown);
                 self.unrecorded.push((Returned { token, report, during_shutdown }, cause));
             }
+        }
+    }
+
+    /// The queue cannot store these reports, so the observer is their last chance.
+    fn hand_over_unrecorded(&mut self, reports: &Receiver<(Token, Report)>) {
+        self.running.values().for_each(|signal| signal.raise(Cause::Shutdown));
+        let returned = self.unrecorded.drain(..).map(|(it, _)| (it.token, it.report));
+        for (token, report) in returned.chain(reports.iter().take(self.running.len())) {
+            self.outbox.send(Message::Unrecorded(token, report.into()));
         }
     }
 
@@ -312,7 +322,7 @@ fn lease_length(worker: &Worker, settings: &Settings) -> Duration {
     Duration::from_millis(worker.options.terms.lease.unwrap_or(settings.lease))
 }
 
-/// After an error or a panic, nobody renews the leases any more.
+/// After a panic, nobody renews the leases any more.
 impl Drop for Shift<'_, '_> {
     fn drop(&mut self) {
         self.running.values().for_each(|signal| signal.raise(Cause::Shutdown));

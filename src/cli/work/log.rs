@@ -42,6 +42,15 @@ impl Log {
             }
             Event::Stopping { stops_work: true } => self.line("stopping running commands"),
             Event::Trouble(error) => self.line(&format!("warning: {error}; trying again")),
+            Event::Unrecorded(token, report) => {
+                let (kind, text) = match &report.outcome {
+                    Outcome::Done(result) => ("result", Some(result)),
+                    _ => ("output", report.output.as_ref()),
+                };
+                if let Some(json) = text.map(|text| serde_json::Value::from(text.as_str())) {
+                    self.line(&format!("{}: its {kind} could not be stored: {json}", token.id));
+                }
+            }
             Event::Progress { tally, running, outlook } => self.redraw(tally, running, outlook),
         }
     }
