@@ -359,5 +359,5 @@ fn a_task_that_is_deferred_for_ever_keeps_a_bounded_history_and_ledger() {
         });
     assert_eq!(summary.unwrap().tally.deferred, 29);
     let task = sandbox.details("t0");
-    assert_eq!((task.history.len(), task.calls.len()), (20, 20));
+    assert_eq!((task.history.len(), task.calls.len()), (21, 21));
 }

@@ -3,13 +3,19 @@
 //! SQLite goes on writing to a file that has been deleted, and lets the WAL grow without limit
 //! when writers overlap. So each transaction first looks at the files.
 
-use std::fs::{File, Metadata};
+use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::executor::{Executor, Query, sql};
 use super::lock::BusyHandler;
 use super::{Durability, Error, ErrorCode, Result, init};
+
+/// The database is checked before every transaction, and its WAL at most this often.
+const WAL_CHECK_GAP: Duration = Duration::from_millis(1);
 
 sql! {
     RESTART_WAL = "restart_wal", "Copy the WAL into the database while writers wait, so that it can start over.",
@@ -49,7 +55,8 @@ pub(crate) struct Files {
     wal: PinnedFile,
     wal_index: PinnedFile,
     busy_handler: BusyHandler,
-    has_written: bool,
+    /// Absent until the first write.
+    wal_checked_at: Option<Instant>,
     /// After a reader has blocked a restart, the size of the WAL at which to try again.
     retry_at_bytes: u64,
 }
@@ -59,8 +66,14 @@ impl Files {
     pub(super) fn new(database: &Path, busy_handler: BusyHandler) -> Result<Self> {
         let [database, wal, wal_index] = ["", "-wal", "-shm"]
             .map(|suffix| PinnedFile { path: beside(database, suffix), identity: None });
-        let mut files =
-            Self { database, wal, wal_index, busy_handler, has_written: false, retry_at_bytes: 0 };
+        let mut files = Self {
+            database,
+            wal,
+            wal_index,
+            busy_handler,
+            wal_checked_at: None,
+            retry_at_bytes: 0,
+        };
         files.before_reading()?;
         Ok(files)
     }
@@ -88,11 +101,19 @@ impl Files {
         durability: Durability,
     ) -> Result<()> {
         self.database.check()?;
-        if !self.has_written {
+        if self.wal_checked_at.is_none() {
             // An exported copy stays out of WAL mode until its first write: see `recovery`.
             init::use_wal(executor)?;
-            self.has_written = true;
         }
+        if self.wal_checked_at.is_some_and(|checked| checked.elapsed() < WAL_CHECK_GAP) {
+            return Ok(());
+        }
+        self.check_wal(executor, durability)?;
+        self.wal_checked_at = Some(Instant::now());
+        Ok(())
+    }
+
+    fn check_wal(&mut self, executor: &mut dyn Executor, durability: Durability) -> Result<()> {
         self.wal_index.check()?;
         let (wal_bytes, limit) = (self.wal.check()?, wal_limit_bytes(durability));
         if wal_bytes <= limit {
@@ -109,41 +130,49 @@ impl Files {
 /// A name that must go on naming the file that it named when it was first seen.
 struct PinnedFile {
     path: PathBuf,
-    identity: Option<(u64, u64)>,
+    identity: Option<Identity>,
 }
+
+/// A file's device and inode.
+type Identity = (u64, u64);
 
 impl PinnedFile {
     /// Returns the file's size in bytes.
     fn check(&mut self) -> Result<u64> {
-        let found = match self.path.metadata() {
+        let (identity, size) = match identity_and_size(&self.path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                return Err(Error::storage(format!(
-                    "cannot find {}: {error}",
-                    self.path.display()
-                )));
+                let path = self.path.display();
+                return Err(Error::storage(format!("cannot find {path}: {error}")));
             }
-            found => found.ok(),
+            found => found.ok().unzip(),
         };
-        let identity = found.as_ref().map(identity);
         if self.identity.is_some() && identity != self.identity {
             let name = self.path.file_name().unwrap_or_default().display();
             let message = format!("{name} was deleted or replaced while in use: open it again");
             return Err(Error::new(ErrorCode::NoQueue, message));
         }
         self.identity = identity;
-        Ok(found.map_or(0, |file| file.len()))
+        Ok(size.unwrap_or(0))
     }
 }
 
-/// The file's device and inode.
-#[cfg(unix)]
-fn identity(file: &Metadata) -> (u64, u64) {
+/// This must not ask for the file's times, as `Path::metadata` does. Linux then keeps exact times
+/// for the next write, and storing those makes its sync much slower.
+#[cfg(target_os = "linux")]
+fn identity_and_size(path: &Path) -> io::Result<(Identity, u64)> {
+    use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
+    let file = statx(CWD, path, AtFlags::empty(), StatxFlags::INO | StatxFlags::SIZE)?;
+    Ok(((makedev(file.stx_dev_major, file.stx_dev_minor), file.stx_ino), file.stx_size))
+}
+
+#[cfg(all(unix, not(target_os = "linux")))]
+fn identity_and_size(path: &Path) -> io::Result<(Identity, u64)> {
     use std::os::unix::fs::MetadataExt;
-    (file.dev(), file.ino())
+    path.metadata().map(|file| ((file.dev(), file.ino()), file.len()))
 }
 
 /// Windows does not let an open database be deleted or replaced.
 #[cfg(not(unix))]
-fn identity(_: &Metadata) -> (u64, u64) {
-    (0, 0)
+fn identity_and_size(path: &Path) -> io::Result<(Identity, u64)> {
+    path.metadata().map(|file| ((0, 0), file.len()))
 }

@@ -1,6 +1,9 @@
 //! The history of a task's attempts, and the evidence that they left.
 //!
 //! No transition reads any of this. It is there for the person who has to find out what happened.
+//!
+//! An attempt that stores an effect is always the last, so the task and its effect already say all
+//! about it. Only the other attempts get a row of their own.
 
 use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
@@ -10,7 +13,7 @@ use super::task::{Task, stored_as_name};
 use super::transaction::Transaction;
 use super::{Operation, Queue, Result, Token, input, text};
 
-/// The most ended attempts that are remembered for one task.
+/// The most attempts that are remembered for one task, apart from a running or successful one.
 pub const MAX_HISTORY: u64 = 20;
 /// How much of an attempt's error its history keeps. The task keeps its last error whole.
 const ERROR_BYTES: usize = 4 << 10;
@@ -40,18 +43,15 @@ WHERE seq = :seq AND generation = :generation";
   output, is_answer IS 1 AS is_answer
 FROM (SELECT * FROM attempts WHERE seq = :seq
       UNION ALL
-      SELECT seq, generation, starts, started_at, NULL, NULL, NULL
-      FROM tasks WHERE seq = :seq
-        AND state IN ('inflight', 'cancel_requested')) AS tries
+      SELECT * FROM last_attempts WHERE seq = :seq) AS tries
   LEFT JOIN evidence USING (seq, generation)
 ORDER BY generation";
     KNOWN_ATTEMPT = "known_attempt", "Did this token ever hold the task?",
-"SELECT seq FROM task_rows
-WHERE id = :id AND (
-  generation = :generation
-    AND state IN ('inflight', 'cancel_requested')
-  OR EXISTS (SELECT 1 FROM attempts
-    WHERE seq = task_rows.seq AND generation = :generation))";
+"SELECT seq FROM intents
+WHERE id = :id AND :generation IN (
+  SELECT generation FROM attempts WHERE seq = intents.seq
+  UNION ALL
+  SELECT generation FROM last_attempts WHERE seq = intents.seq)";
     KEEP = "keep_evidence", "Keep what the attempt produced. It is no effect, and changes no state.",
 "INSERT OR IGNORE INTO evidence
 VALUES (:seq, :generation, :is_answer, :error, :output)";

@@ -63,8 +63,8 @@ pub struct TaskDetails {
     pub record: TaskRecord,
     pub payload: String,
     pub operation_key: String,
-    /// Its attempts, oldest first: up to [`MAX_HISTORY`](super::MAX_HISTORY) that have ended,
-    /// and the one that is running.
+    /// Its attempts, oldest first: up to [`MAX_HISTORY`](super::MAX_HISTORY), and then the one
+    /// that is running or that succeeded.
     pub history: Vec<AttemptRecord>,
     pub calls: Vec<CallRecord>,
     pub checkpoints: BTreeMap<String, String>,

@@ -12,8 +12,8 @@ use super::{
 
 sql! {
     INSERT_EFFECT = "insert_effect", "Store what the work produced.",
-"INSERT INTO effects (seq, generation, result)
-VALUES (:seq, :generation, :result)";
+"INSERT INTO effects (seq, generation, result, stored_at)
+VALUES (:seq, :generation, :result, :stored_at)";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,14 +68,14 @@ fn resolve(
         Err(stale) => return Ok(Resolved::Stale(stale)),
     };
     tx.release_undispatched(&task)?;
-    let (ending, error) = if reason.is_some() {
-        (AttemptEnding::Quarantined, text)
+    let error = if reason.is_some() {
+        tx.record_attempt(&task, AttemptEnding::Quarantined, text)?;
+        text
     } else {
         tx.store_effect(&task, token, text)?;
         tx.reach(CrashPoint::BetweenEffectDone)?;
-        (AttemptEnding::Done, None)
+        None
     };
-    tx.record_attempt(&task, ending, error)?;
     if task.state == State::CancelRequested {
         tx.finish(&task, State::Cancelled, error).map(|()| Resolved::Cancelled)
     } else if let Some(reason) = reason {
@@ -87,8 +87,10 @@ fn resolve(
 
 impl Transaction<'_> {
     pub fn store_effect(&mut self, task: &Task, by: &Token, result: Option<&str>) -> Result<()> {
-        let args =
-            named_params! { ":seq": task.seq, ":generation": by.generation, ":result": result };
+        let args = named_params! {
+            ":seq": task.seq, ":generation": by.generation, ":result": result,
+            ":stored_at": self.system_time(self.now),
+        };
         self.execute(INSERT_EFFECT, args).map(drop)
     }
 }

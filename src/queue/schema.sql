@@ -61,10 +61,11 @@ CREATE TABLE tasks (  -- how far each intent has got
 CREATE TABLE effects (  -- the local result of a task, at most one
   seq        INTEGER PRIMARY KEY,
   generation INTEGER NOT NULL,
-  result     TEXT
+  result     TEXT,
+  stored_at  INTEGER  -- by the system clock
 ) STRICT;
 
-CREATE TABLE attempts (  -- the attempts that have ended, with times by the system clock
+CREATE TABLE attempts (  -- those that ended without an effect, with times by the system clock
   seq        INTEGER NOT NULL,
   generation INTEGER NOT NULL,
   number     INTEGER NOT NULL,
@@ -139,6 +140,14 @@ CREATE VIEW task_records AS  -- what an operator wants to know
   SELECT seq, id, tenant, state, reason, tasks.generation, attempts, lease, due, deadline,
          waited, error, effects.seq IS NOT NULL AS effect, result
   FROM tasks JOIN intents USING (seq) LEFT JOIN effects USING (seq);
+
+CREATE VIEW last_attempts AS  -- those that are running, or that stored an effect
+  SELECT seq, tasks.generation, starts AS number, started_at, stored_at AS ended_at,
+         iif(stored_at IS NULL, NULL, 'done') AS ending, NULL AS error
+  FROM tasks LEFT JOIN effects USING (seq)
+  WHERE state IN ('inflight', 'cancel_requested')
+     OR stored_at IS NOT NULL AND NOT EXISTS (
+          SELECT 1 FROM attempts WHERE seq = tasks.seq AND generation = tasks.generation);
 
 CREATE VIEW call_rows AS  -- a launch that reserved nothing leaves nothing to settle
   SELECT number, id, generation, call, state, service, seq,

@@ -20,6 +20,8 @@ FROM (SELECT seq, count(*) AS count, sum(octet_length(value)) AS bytes
       FROM checkpoints GROUP BY seq) AS saved
 WHERE tasks.seq = saved.seq;
 
+ALTER TABLE effects ADD COLUMN stored_at INTEGER;
+
 -- Format 1 did not mark estimates, so every cost in it counts as reported.
 ALTER TABLE charges ADD COLUMN estimated INTEGER NOT NULL DEFAULT 0;
 
@@ -56,6 +58,14 @@ CREATE VIEW task_rows AS
   SELECT seq, id, state, generation, lease, tenant, bytes, attempts, calls,
          deadline, timeout_at, lease_length, idempotent, policy, starts, due, ends_at
   FROM tasks JOIN intents USING (seq);
+
+CREATE VIEW last_attempts AS
+  SELECT seq, tasks.generation, starts AS number, started_at, stored_at AS ended_at,
+         iif(stored_at IS NULL, NULL, 'done') AS ending, NULL AS error
+  FROM tasks LEFT JOIN effects USING (seq)
+  WHERE state IN ('inflight', 'cancel_requested')
+     OR stored_at IS NOT NULL AND NOT EXISTS (
+          SELECT 1 FROM attempts WHERE seq = tasks.seq AND generation = tasks.generation);
 
 CREATE INDEX charges_estimated ON charges (number)
   WHERE estimated;

@@ -17,7 +17,7 @@ use crate::{Queue, Result};
 const STATE_SELECTS: &str = "
     SELECT printf('SELECT %s FROM %s', (
       SELECT group_concat(name) FROM pragma_table_info(tables.name)
-      WHERE name NOT IN ('kept_since', 'starts', 'started_at')), name)
+      WHERE name NOT IN ('kept_since', 'starts', 'started_at', 'stored_at')), name)
     FROM sqlite_schema AS tables
     WHERE type = 'table' AND name NOT IN ('clock', 'settings', 'purged', 'attempts', 'evidence')";
 
