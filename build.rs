@@ -8,7 +8,7 @@ fn main() -> io::Result<()> {
 
 /// `120-utf8_budget.md` is called `utf8_budget`; the number only gives its place.
 fn list(kind: &str) -> io::Result<()> {
-    let folder = format!("src/lab/{kind}");
+    let folder = format!("src/course/{kind}");
     println!("cargo::rerun-if-changed={folder}");
     let mut files = Vec::new();
     for entry in fs::read_dir(&folder)? {

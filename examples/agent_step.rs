@@ -12,10 +12,9 @@ use std::error::Error;
 use std::time::Duration;
 
 use serde_json::json;
+use spillgate::ledger::{CallOutcome, Cost, Dispatch, NewCall};
 use spillgate::worker::{Job, Options, Report, Summary, Worker};
-use spillgate::{
-    CallOutcome, Cost, Dispatch, ErrorClass, NewCall, NewTask, Policy, Queue, Settings,
-};
+use spillgate::{ErrorClass, NewTask, Policy, Queue, Settings};
 
 const ACCOUNT: &str = "microusd";
 const INPUT_PRICE: u64 = 3;

@@ -12,10 +12,10 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
+use spillgate::ledger::{CallOutcome, Cost, Dispatch, NewCall};
+use spillgate::read::Inspect;
 use spillgate::worker::{Job, Options, Report, Signal, Worker};
-use spillgate::{
-    CallOutcome, Cost, Dispatch, ErrorClass, Inspect, NewCall, NewTask, Queue, Settings,
-};
+use spillgate::{ErrorClass, NewTask, Queue, Settings};
 
 type Fallible<T> = Result<T, Box<dyn Error + Send + Sync>>;
 type Work = fn(&Job<'_>, &TcpStream) -> Fallible<Report>;

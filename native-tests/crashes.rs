@@ -2,8 +2,8 @@
 
 use rusqlite::types::Value;
 use serde_json::json;
-use spillgate::cli::child::Answer;
-use spillgate::{CrashPoint, Operation};
+use spillgate::cli::learn::child::Answer;
+use spillgate::lab::host::{CrashPoint, Operation};
 
 use crate::support::{Sandbox, admit, request};
 

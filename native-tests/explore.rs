@@ -1,7 +1,7 @@
 //! `spillgate explore` and `judge` as programs. `tests/lab` holds the search itself to account.
 
 use serde_json::Value;
-use spillgate::lab::Challenge;
+use spillgate::lab::content::Challenge;
 
 use crate::support::Sandbox;
 

@@ -122,7 +122,7 @@ fn a_reopened_queue_syncs_for_real_on_an_sqlite_without_the_wal_reset_race() {
     assert!(rusqlite::version_number() >= 3_051_003, "{}", rusqlite::version());
     let sandbox = Sandbox::with("init");
     let mut queue = Queue::open(&sandbox.db).unwrap();
-    let connection = spillgate::lab::faults::connection(&mut queue);
+    let connection = spillgate::lab::host::faults::connection(&mut queue);
     let pragma = |name| connection.pragma_query_value(None, name, |row| row.get(0));
     assert_eq!(["fullfsync", "synchronous"].map(pragma), [Ok(1), Ok(2)]);
 }

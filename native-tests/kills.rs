@@ -21,7 +21,7 @@ const COMMAND: &str =
 
 /// What a killed process's client was told.
 #[derive(Default)]
-struct Heard {
+struct LastReply {
     accepted: Vec<String>,
     /// Ids and generations.
     done: Vec<(String, u64)>,
@@ -68,7 +68,7 @@ fn killed_pipe(sandbox: &Sandbox, (after, delay): Moment, client: impl FnOnce(As
 }
 
 /// Three at a time, so that they share a commit.
-fn produce(round: usize, heard: &mut Heard, ask: Ask) -> Option<()> {
+fn produce(round: usize, heard: &mut LastReply, ask: Ask) -> Option<()> {
     for batch in 0.. {
         let ids = [0, 1, 2].map(|number| format!("t{round}-{batch}-{number}"));
         let admit = |id| json!({ "op": "admit", "id": id, "tenant": "t", "payload": id });
@@ -82,7 +82,7 @@ fn produce(round: usize, heard: &mut Heard, ask: Ask) -> Option<()> {
     None
 }
 
-fn work(heard: &mut Heard, ask: Ask) -> Option<()> {
+fn work(heard: &mut LastReply, ask: Ask) -> Option<()> {
     loop {
         heard.cut_off = false;
         let task = ask(&[json!({ "op": "claim" })])?;
@@ -101,13 +101,13 @@ fn work(heard: &mut Heard, ask: Ask) -> Option<()> {
 }
 
 /// A producer, a worker over `pipe` and a `spillgate work` run side by side, and each is killed.
-fn round(sandbox: &Sandbox, number: usize) -> Heard {
+fn round(sandbox: &Sandbox, number: usize) -> LastReply {
     let mut random = Rand32::new(number as u64);
     let mut moment = |replies, micros| {
         (random.rand_range(0..replies), Duration::from_micros(random.rand_range(0..micros).into()))
     };
     let (first, second, (_, third)) = (moment(24, 3_000), moment(12, 3_000), moment(1, 40_000));
-    let (mut produced, mut worked) = (Heard::default(), Heard::default());
+    let (mut produced, mut worked) = (LastReply::default(), LastReply::default());
     let mut command = sandbox.command("work --concurrency 2 --max-unknown 0");
     command.args(["--", "sh", "-c", COMMAND]).stdout(Stdio::null()).stderr(Stdio::null());
     let mut worker = command.spawn().unwrap();
@@ -120,7 +120,7 @@ fn round(sandbox: &Sandbox, number: usize) -> Heard {
         kill_after(&mut worker, third);
         outcome.unwrap();
     });
-    Heard { accepted: produced.accepted, ..worked }
+    LastReply { accepted: produced.accepted, ..worked }
 }
 
 fn assert_sound(sandbox: &Sandbox) {

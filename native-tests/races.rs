@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 use spillgate::Usage;
-use spillgate::cli::child;
+use spillgate::cli::learn::child;
 
 use crate::support::{Sandbox, admit, program, request};
 

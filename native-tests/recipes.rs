@@ -6,7 +6,12 @@ use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
-use spillgate::lab::{Language, Lesson, Outcome, Player, Script, Simulator, recipe};
+use spillgate::lab::content::Lesson;
+use spillgate::lab::host::Simulator;
+use spillgate::lab::play::{Outcome, Player};
+
+use spillgate::lab::recipe::{Language, recipe};
+use spillgate::lab::script::Script;
 
 use crate::support::{Ran, Sandbox, program};
 

@@ -4,8 +4,12 @@ use std::fs;
 use std::process::Command;
 
 use serde_json::{Value, json};
-use spillgate::cli::processes::Processes;
-use spillgate::lab::{Lesson, Player, Run, Script, Simulator, frozen};
+use spillgate::cli::learn::processes::Processes;
+use spillgate::lab::content::Lesson;
+use spillgate::lab::host::Simulator;
+use spillgate::lab::play::{Player, Transcript};
+use spillgate::lab::scenarios;
+use spillgate::lab::script::Script;
 
 use crate::support::{Ran, Sandbox, program};
 
@@ -14,7 +18,7 @@ fn the_results_file_is_what_a_run_writes_and_equals_the_frozen_values() {
     let sandbox = Sandbox::empty();
     sandbox.spillgate(&["scenarios", "--write"], "").expect(0, "Wrote results.json");
     let written = fs::read_to_string(sandbox.folder.path().join("results.json")).unwrap();
-    assert_eq!(serde_json::from_str::<Value>(&written).unwrap(), frozen::values());
+    assert_eq!(serde_json::from_str::<Value>(&written).unwrap(), scenarios::values());
     assert_eq!(written, include_str!("../results.json"));
 }
 
@@ -22,7 +26,7 @@ fn the_results_file_is_what_a_run_writes_and_equals_the_frozen_values() {
 fn check_shows_a_difference_and_fails() {
     let sandbox = Sandbox::empty();
     sandbox.spillgate(&["scenarios", "--check"], "").expect(0, "11 of 11 match the frozen values");
-    let mut altered = frozen::values();
+    let mut altered = scenarios::values();
     altered["scenarios"]["utf8_budget"]["usage"][1] = json!(30);
     fs::write(sandbox.folder.path().join("results.json"), altered.to_string()).unwrap();
     sandbox
@@ -63,7 +67,7 @@ fn a_crash_after_any_statement_leaves_the_same_on_both_hosts() {
             let before = steps[..victim].join("\n");
             let text = format!("{before}\n{step} crash={statements}\nops: snapshot\nops: stats");
             let script: Script = text.parse().unwrap();
-            let facts = |run: Run| Value::from_iter(run.events.iter().map(|it| it.outcome.facts()));
+            let facts = |run: Transcript| Value::from_iter(run.events.iter().map(|it| it.outcome.facts()));
             let real = facts(Player::run(&script, Processes::new(program()).unwrap()).unwrap());
             assert_eq!(real, facts(Player::run(&script, Simulator::default()).unwrap()), "{text}");
             real[victim]["status"] != "crashed"

@@ -8,7 +8,7 @@ use std::sync::{Arc, mpsc};
 use std::{env, thread};
 
 use oorandom::Rand32;
-use spillgate::lab::faults::connection;
+use spillgate::lab::host::faults::connection;
 use spillgate::{Admission, ErrorCode, NewTask, Queue, Result, SharedQueue};
 
 use crate::support::{Sandbox, wait_until};

@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use serde_json::Value;
-use spillgate::cli::child::Child;
+use spillgate::cli::learn::child::Child;
 
 use crate::support::{Ran, Sandbox, admit, program, request};
 

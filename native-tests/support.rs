@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 
 use rusqlite::Connection;
 use serde_json::{Value, json};
-use spillgate::cli::child::Child;
+use spillgate::Queue;
+use spillgate::cli::learn::child::Child;
 use spillgate::command::Request;
-use spillgate::lab::Crash;
-use spillgate::{Audit, CrashPoint, Queue, Snapshot};
+use spillgate::lab::host::{Crash, CrashPoint};
+use spillgate::read::{Audit, Snapshot};
 use tempfile::TempDir;
 
 pub fn program() -> &'static Path {

@@ -1,7 +1,7 @@
 //! Files that were changed behind the queue's back.
 
 use serde_json::json;
-use spillgate::INVARIANTS;
+use spillgate::read::INVARIANTS;
 
 use crate::support::{Sandbox, admit};
 
@@ -49,7 +49,7 @@ const DAMAGE: &[(&str, &str)] = &[
     ("intent_has_task", "INSERT INTO intents VALUES (3, 'c', 0, NULL, 'x')"),
     ("intent_has_task", "DELETE FROM intents WHERE seq = 2"),
     ("effect_with_done", "DELETE FROM effects"),
-    ("effect_with_done", "INSERT INTO effects VALUES (2, 0, NULL)"),
+    ("effect_with_done", "INSERT INTO effects VALUES (2, 0, NULL, 0)"),
     ("effect_by_owner", "UPDATE effects SET generation = 7"),
     ("nothing_stranded", "UPDATE tasks SET due = NULL WHERE seq = 2"),
     ("nothing_stranded", "UPDATE tasks SET due = 0 WHERE seq = 1"),

@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::thread;
 
 use serde_json::json;
-use spillgate::{Audit, Queue};
+use spillgate::Queue;
+use spillgate::read::Audit;
 
 use crate::support::{Sandbox, admit, request};
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::{fs, thread};
 
 use serde_json::json;
-use spillgate::cli::child::Child;
+use spillgate::cli::learn::child::Child;
 use spillgate::{Admission, Durability, ErrorCode, NewTask, Queue, Settings};
 
 use crate::support::{Sandbox, admit, lines, request};

@@ -42,7 +42,18 @@ mod web;
 #[cfg(not(target_family = "wasm"))]
 pub mod worker;
 
-pub use queue::*;
+#[cfg(not(target_family = "wasm"))]
+pub use queue::SharedQueue;
+pub use queue::ledger::{CallFilter, CallOutcome, Cost, Dispatch, NewCall};
+pub use queue::read::{Inspect, Page, TaskFilter};
+pub use queue::{
+    Admission, Breaker, Cancel, CancelUnstarted, Checkpoint, Claim, ClaimedTask, Clock, Configure,
+    Durability, Error, ErrorClass, ErrorCode, Evidence, FORMAT_VERSION, Finding, Heartbeat, Init,
+    KeepEvidence, LONGEST_WAIT, Limit, Limits, MAX_CHECKPOINT_BYTES, MAX_CHECKPOINTS, MAX_INTEGER,
+    MAX_NAME_BYTES, MAX_PAYLOAD_LIMIT, NewTask, Order, Part, Policy, Preset, Purge, Purgeable,
+    Purged, Queue, Reason, Reconciled, Redrive, RedriveAll, Resolution, Resolved, Result,
+    RetryDecision, Setback, Settings, Shortage, Stale, State, Terms, Token, Usage, ledger, read,
+};
 
 /// The manual's Rust examples, as doctests.
 #[cfg(all(doctest, not(target_family = "wasm")))]

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use rusqlite::Connection;
-use spillgate::{Audit, Durability, Order, Queue, Settings};
+use spillgate::read::Audit;
+use spillgate::{Durability, Order, Queue, Settings};
 
 use crate::Result;
 use crate::tasks::{PROGRAM, Producer, claim, roomy};

@@ -5,8 +5,9 @@ use std::sync::{Arc, Barrier, Mutex};
 use std::thread;
 use std::time::Duration;
 
+use spillgate::ledger::{Cost, NewCall};
 use spillgate::worker::{Cause, Event, Job, Options, Report, Shortfall, Stopped, Worker};
-use spillgate::{Cost, ErrorClass, ErrorCode, NewCall, NewTask, Queue, Reason, State, Terms};
+use spillgate::{ErrorClass, ErrorCode, NewTask, Queue, Reason, State, Terms};
 
 use super::{backlog, wait_until};
 use crate::support::Sandbox;

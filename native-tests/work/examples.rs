@@ -9,10 +9,10 @@ use std::process::Command;
 
 use rustix::process::Signal;
 use serde_json::Value;
+use spillgate::ledger::CallFilter;
+use spillgate::read::Page;
 use spillgate::worker::Stopped;
-use spillgate::{
-    CallFilter, Claim, ErrorClass, NewTask, Page, Policy, Setback, State, Terms, Token,
-};
+use spillgate::{Claim, ErrorClass, NewTask, Policy, Setback, State, Terms, Token};
 
 use super::{Running, wait_until};
 use crate::manual::blocks;

@@ -1,7 +1,7 @@
 //! One mistake cannot burn a backlog, and the worker's own shutdown costs a task nothing.
 
 use rustix::process::{Signal, kill_process};
-use spillgate::{AttemptEnding, Reason, State};
+use spillgate::{Reason, State, read::AttemptEnding};
 
 use super::money::reporting;
 use super::{backlog, wait_until};

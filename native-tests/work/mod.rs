@@ -18,7 +18,9 @@ use std::fs::File;
 use std::process::{Child, Command};
 
 use rustix::process::{Pid, Signal, kill_process, test_kill_process};
-use spillgate::{Account, Audit, Balance, Inspect, NewTask, Queue, State, TaskDetails, TaskRecord};
+use spillgate::ledger::{Account, Balance};
+use spillgate::read::{Audit, Inspect, TaskDetails, TaskRecord};
+use spillgate::{NewTask, Queue, State};
 
 use crate::support::{Ran, Sandbox, wait_until};
 

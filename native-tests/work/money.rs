@@ -1,7 +1,8 @@
 //! Reports, and what is booked.
 
 use rustix::process::Signal;
-use spillgate::{CallOutcome, Claim, Cost, NewCall, State, Terms};
+use spillgate::ledger::{CallOutcome, Cost, NewCall};
+use spillgate::{Claim, State, Terms};
 
 use super::{backlog, wait_until};
 

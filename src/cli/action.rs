@@ -4,11 +4,10 @@ use std::process::ExitCode;
 
 use clap::Subcommand;
 
-use super::call::Call;
-use super::{
-    completions, exit_code, explore, export, flags, flow, judge, listing, load, pipe, run,
-    scenarios,
-};
+use super::commands::one_shot::OneShot;
+use super::commands::{export, flags, listing, pipe};
+use super::learn::{explore, flow, judge, load, run, scenarios};
+use super::{completions, exit_code};
 
 #[derive(Subcommand)]
 pub enum Action {
@@ -16,20 +15,20 @@ pub enum Action {
     ///
     /// Start from a preset and change what you need; `configure` can change most of it later.
     /// Repeating it with the same settings is harmless. No other command creates a queue.
-    Init(Call<flags::Init>),
+    Init(OneShot<flags::Init>),
     /// Add a task, if it is new and fits the limits
     ///
     /// You choose the id, so asking again after a lost reply is safe: the same work is a `replay`,
     /// and other work under that id is a `conflict`. A refusal stores nothing.
-    Admit(Call<flags::Admit>),
+    Admit(OneShot<flags::Admit>),
     /// Call a task off, in any state that is not final
     ///
     /// A task that a worker holds is asked to stop, and can start no new call. Money for calls that
     /// were dispatched stays reserved until they are settled.
-    Cancel(Call<flags::Cancel>),
+    Cancel(OneShot<flags::Cancel>),
     /// Cancel a task that has never been claimed
     #[command(name = "cancel_unstarted", alias = "cancel-unstarted")]
-    CancelUnstarted(Call<flags::CancelUnstarted>),
+    CancelUnstarted(OneShot<flags::CancelUnstarted>),
     /// Run a program for each task
     ///
     /// The worker claims, heartbeats, retries and keeps the accounts. A cancel, a timeout or a lost
@@ -40,114 +39,114 @@ pub enum Action {
     ///
     /// The id and generation that it prints are your token for the rest. When the lease lapses,
     /// the token stops working and the task goes to the next claim. Exits with 3 if nothing is due.
-    Claim(Call<flags::Claim>),
+    Claim(OneShot<flags::Claim>),
     /// Renew a lease, and hear whether to stop
     ///
     /// Exits with 3 if the task is being cancelled or the token is stale.
-    Heartbeat(Call<flags::Heartbeat>),
+    Heartbeat(OneShot<flags::Heartbeat>),
     /// Save a finished step, for later attempts to skip
     ///
     /// A step is saved once. `inspect` and `claim` give it back, in full with --json.
-    Checkpoint(Call<flags::Checkpoint>),
+    Checkpoint(OneShot<flags::Checkpoint>),
     /// Finish a claimed task, or set it aside
     ///
     /// The result is stored and the task's capacity freed in one commit. A token whose lease has
     /// lapsed, or whose task has a newer owner, is refused as `stale`.
-    Resolve(Call<flags::Resolve>),
+    Resolve(OneShot<flags::Resolve>),
     /// Report a failed attempt; the queue decides what follows
     ///
     /// The task is retried after a backoff, unless it was cancelled, the error is permanent, a repeat
     /// might repeat an effect, or its deadline or attempts have run out. Exits with 0 whichever it is.
-    Fail(Call<flags::Fail>),
+    Fail(OneShot<flags::Fail>),
     /// Hand a task back for a while, without using up an attempt
     ///
     /// For an open breaker or an empty budget, which are no fault of the task.
-    Defer(Call<flags::Defer>),
+    Defer(OneShot<flags::Defer>),
     /// Keep what an attempt produced, even with a stale token
     ///
     /// `inspect` shows it with that attempt. It is never an effect, and changes no state. `work`
     /// does this by itself.
     #[command(name = "keep_evidence", alias = "keep-evidence")]
-    KeepEvidence(Call<flags::KeepEvidence>),
+    KeepEvidence(OneShot<flags::KeepEvidence>),
     /// Set an account's limit
     ///
     /// It sets the limit and does not add to it, so repeating it is harmless. Amounts are whole numbers
     /// in a unit of your choice.
-    Fund(Call<flags::Fund>),
+    Fund(OneShot<flags::Fund>),
     /// Show what an account has reserved, spent and left
-    Balance(Call<flags::Balance>),
+    Balance(OneShot<flags::Balance>),
     /// Set money aside for one call to the outside
     ///
     /// All accounts or none. It also checks for a cancel, the task's allowance of calls and the
     /// service's breaker. Then `dispatch` and `settle` the call, or `release` it.
-    Reserve(Call<flags::Reserve>),
+    Reserve(OneShot<flags::Reserve>),
     /// Record that a reserved call is about to leave
     ///
     /// Send the request only if this exits with 0. From here on the money stays reserved through any
     /// cancel, timeout or crash, until the call is settled.
-    Dispatch(Call<flags::Dispatch>),
+    Dispatch(OneShot<flags::Dispatch>),
     /// Give back the money of a call that never left
-    Release(Call<flags::Release>),
+    Release(OneShot<flags::Release>),
     /// Book what a dispatched call cost
     ///
     /// It needs no live lease. A cost above the estimate is booked in full, as an overrun.
     /// `calls --unsettled` shows what waits to be settled. Settle a call again to replace a cost
     /// that was booked at its estimate.
-    Settle(Call<flags::Settle>),
+    Settle(OneShot<flags::Settle>),
     /// Replace an account's estimates with what the calls really cost
     ///
     /// A cost that nobody reported is booked at its estimate. `calls --estimated` lists those calls.
     #[command(name = "correct_estimates", alias = "correct-estimates")]
-    CorrectEstimates(Call<flags::CorrectEstimates>),
+    CorrectEstimates(OneShot<flags::CorrectEstimates>),
     /// Show how full the queue is, why and with whose tasks, and every account
-    Stats(Call<flags::Stats>),
+    Stats(OneShot<flags::Stats>),
     /// List tasks with their results, errors and costs
     ///
     /// In admission order. A list that stops short of the end says so on standard error.
     List(listing::List),
     /// Show one task, with each attempt and what it produced
-    Inspect(Call<flags::Inspect>),
+    Inspect(OneShot<flags::Inspect>),
     /// List calls with their estimates, costs and overruns
     ///
     /// Oldest first. With --unsettled, it also prints the command that settles each. A list that stops
     /// short of the end says so on standard error.
     Calls(listing::Calls),
     /// Show usage and every task
-    Snapshot(Call<flags::Snapshot>),
+    Snapshot(OneShot<flags::Snapshot>),
     /// Check the queue's invariants against its rows
     ///
     /// Exits with 1 if any is broken.
-    Audit(Call<flags::Audit>),
+    Audit(OneShot<flags::Audit>),
     /// Put a quarantined or failed task back in line, or many at once
     ///
     /// It returns to its old place with fresh attempts and calls, and the same deadline. `list --state
     /// quarantined` shows generations and reasons. A task with an `unknown_outcome` may have had its
     /// effect already, and will run again. A failed task takes capacity again, so it must fit the
     /// limits. Exits with 3 if one does not.
-    Redrive(Call<flags::Redrive>),
+    Redrive(OneShot<flags::Redrive>),
     /// The same as `redrive --reason`
     #[command(name = "redrive_all", alias = "redrive-all", hide = true)]
-    RedriveAll(Call<flags::RedriveAll>),
+    RedriveAll(OneShot<flags::RedriveAll>),
     /// The same as `redrive --failed`
     #[command(name = "redrive_failed", alias = "redrive-failed", hide = true)]
-    RedriveFailed(Call<flags::RedriveFailed>),
+    RedriveFailed(OneShot<flags::RedriveFailed>),
     /// Finish a quarantined task with what you found out
     ///
     /// It does not run again. If a worker finished it after losing its lease, `inspect` shows that
     /// late answer, and `--outcome done` with no --result adopts it. Its calls keep their money until
     /// you `settle` them.
-    Reconcile(Call<flags::Reconcile>),
+    Reconcile(OneShot<flags::Reconcile>),
     /// Change limits and defaults, or show them
     ///
     /// Running workers follow at once. Lowering a limit evicts nothing: new work is refused until
     /// there is room. The clock, durability, order and seed are fixed by `init`.
-    Configure(Call<flags::Configure>),
+    Configure(OneShot<flags::Configure>),
     /// Remove the finished tasks whose replay window is over
     ///
     /// Their results go, their ids are new again, and their costs stay spent. A task with an
     /// unsettled call stays. It works in short transactions, so it is safe on a busy queue. `stats`
     /// shows what it would remove. A worker does this only with --purge.
-    Purge(Call<flags::Purge>),
+    Purge(OneShot<flags::Purge>),
     /// Copy a live queue, as it is at one moment, to a new file
     ///
     /// It holds up no writer and never overwrites a file. The copy opens like any queue.

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use clap::{Args, Command};
 use clap_complete::Shell;
 
-use super::output;
+use super::terminal::output;
 use crate::command::Verdict;
 
 const INSTALLING: &str = "\

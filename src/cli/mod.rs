@@ -1,30 +1,11 @@
 //! The `spillgate` program. Public for the program and its tests only.
 
 mod action;
-mod call;
-pub mod child;
+mod commands;
 mod completions;
-mod crash;
-mod database;
-mod describe;
-mod escape;
-mod explore;
-mod export;
-mod flags;
-mod flow;
 mod help;
-mod judge;
-mod lines;
-mod listing;
-mod load;
-mod output;
-mod pipe;
-pub mod processes;
-mod run;
-mod scenarios;
-mod snapshot;
-mod table;
-mod units;
+pub mod learn;
+mod terminal;
 #[cfg(unix)]
 mod work;
 
@@ -35,6 +16,7 @@ use clap::{CommandFactory, FromArgMatches, Parser};
 use crate::Error;
 use crate::command::{Reply, Verdict};
 use action::Action;
+use terminal::output;
 
 /// A durable queue in one SQLite file, with bounded admission, leases and fencing
 #[derive(Parser)]

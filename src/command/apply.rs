@@ -1,11 +1,10 @@
 //! From each command to its method.
 
 use super::{Command, Reply, Report, Request};
-use crate::queue::executor::Executor;
-use crate::{
-    CallFilter, Evidence, NewCall, NewTask, Page, Queue, Resolution, Result, Setback, TaskFilter,
-    Terms, Token,
-};
+use crate::ledger::{CallFilter, NewCall};
+use crate::queue::store::executor::Executor;
+use crate::read::{Page, TaskFilter};
+use crate::{Evidence, NewTask, Queue, Resolution, Result, Setback, Terms, Token};
 
 impl<E: Executor> Queue<E> {
     /// Runs one command. Errors come back as replies too.

@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 use strum::VariantNames;
 
-use super::bounded::{self, TEXT_FIELDS};
-use super::{Command, Request};
+use super::bounded;
+use super::bounded::TEXT_FIELDS;
+use super::request::{Command, Request};
 use crate::{Error, MAX_INTEGER, Result};
 
 /// A longer command is checked on an abridged copy first.

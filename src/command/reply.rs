@@ -3,22 +3,24 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::Command;
+use super::request::Command;
+use crate::ledger::{
+    Balance, CallList, CorrectEstimates, Dispatch, Fund, Release, Reserve, Settle,
+};
+use crate::read::{Audit, Inspect, Snapshot, Stats, TaskList};
 use crate::{
-    Admission, Aftermath, Audit, Balance, CallList, Cancel, CancelUnstarted, Checkpoint, Claim,
-    Configure, CorrectEstimates, Dispatch, Error, Fund, Heartbeat, Init, Inspect, KeepEvidence,
-    Purge, Reconciled, Redrive, RedriveAll, Release, Reserve, Resolved, Settle, Snapshot, Stats,
-    TaskList,
+    Admission, Cancel, CancelUnstarted, Checkpoint, Claim, Configure, Error, Heartbeat, Init,
+    KeepEvidence, Purge, Reconciled, Redrive, RedriveAll, Resolved, RetryDecision,
 };
 
 /// The report of an attempt was taken, whatever became of the task.
 macro_rules! recorded {
     () => {
-        Aftermath::Retry { .. }
-            | Aftermath::Quarantined { .. }
-            | Aftermath::Failed
-            | Aftermath::Expired
-            | Aftermath::Cancelled
+        RetryDecision::Retry { .. }
+            | RetryDecision::Quarantined { .. }
+            | RetryDecision::Failed
+            | RetryDecision::Expired
+            | RetryDecision::Cancelled
     };
 }
 
@@ -74,8 +76,8 @@ replies! {
     RedriveFailed(RedriveAll) => RedriveAll::Redriven { left: 0, .. },
     Reconcile(Reconciled) => Reconciled::Done | Reconciled::Failed,
     Heartbeat(Heartbeat) => Heartbeat::Extended { .. },
-    Fail(Aftermath) => recorded!(),
-    Defer(Aftermath) => recorded!(),
+    Fail(RetryDecision) => recorded!(),
+    Defer(RetryDecision) => recorded!(),
     Cancel(Cancel) => Cancel::Cancelled | Cancel::CancelRequested,
     Checkpoint(Checkpoint) => Checkpoint::Saved | Checkpoint::Replay,
     KeepEvidence(KeepEvidence) => KeepEvidence::Kept | KeepEvidence::Exists,

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Changes, Setup};
-use crate::{CallOutcome, Cost, ErrorClass, Finding, Policy, Reason, State};
+use super::setup::{Changes, Setup};
+use crate::ledger::{CallOutcome, Cost};
+use crate::{ErrorClass, Finding, Policy, Reason, State};
 
 /// A command, and perhaps the tick of the logical clock at which it happens.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

@@ -1,13 +1,21 @@
-//! What teaching needs, around the real queue.
+//! The teaching lab around the real queue. **Unstable:** it serves the page and the program, and
+//! any release may change it.
 //!
-//! A [`Script`] says what each actor does. A [`Player`] carries it out on a [`Host`]: the
-//! [`Simulator`] with its simulated disk, or real processes on a file. A [`Playback`] turns any
-//! step into a [`Frame`] for the page, and a [`Lesson`] is a script with a question around it.
-//! A [`Design`] makes the simulator subtly wrong, and [`search`] finds out how. [`load`] puts
-//! the queue under thousands of arrivals, and [`course`] adds chapters, exercises and incidents.
+//! | Module | Its job |
+//! | --- | --- |
+//! | [`script`] | Parses the language that says what each actor does. |
+//! | [`host`] | Runs one command, on the simulator or in a real process, and injects faults. |
+//! | [`play`] | Plays a script on a host, checks invariants and narrates each step. |
+//! | [`frames`] | Turns each step into what the page draws. |
+//! | [`search`] | Finds the shortest script that breaks a flawed design. |
+//! | [`content`] | Reads the chapters, lessons and exercises in `src/course`. |
+//! | [`judge`] | Rules on a learner's answer to an exercise. |
+//! | [`load`] | Puts the queue under thousands of seeded arrivals. |
+//! | [`recipe`] | Writes a script out as a shell, Rust or JavaScript program. |
+//! | [`scenarios`] | Holds the eleven frozen scenarios and compares runs with them. |
 //!
 //! ```
-//! use spillgate::lab::{Player, Script, Simulator};
+//! use spillgate::lab::{host::Simulator, play::Player, script::Script};
 //!
 //! let script: Script = "
 //!     shop: admit receipt Thanks! crash=after_admit_commit -> crashed
@@ -18,59 +26,16 @@
 //! # Ok::<(), spillgate::Error>(())
 //! ```
 
-mod account;
-mod allowance;
-mod catalogue;
-mod challenge;
-mod console;
-pub mod course;
-mod crash;
-mod design;
-mod disk;
-mod event;
-pub mod frozen;
-mod halfway;
-mod host;
-mod keep;
-mod lesson;
-pub mod load;
-mod markdown;
-mod offers;
-mod outcome;
-mod outside;
-mod overview;
-mod playback;
-mod player;
-mod probe;
-mod recipe;
-mod rows;
-mod run;
-mod script;
-pub mod search;
-mod simulator;
-mod stored;
-mod trace;
-pub(crate) mod unprintable;
-mod watch;
-pub(crate) mod wording;
-mod world;
+#![allow(missing_docs, reason = "the lab is not a stable API")]
 
-pub use catalogue::Catalogue;
-pub use challenge::Challenge;
-pub use crash::{CRASH_EXIT_CODE, Countdown, Crash};
-pub use design::Design;
-#[cfg(not(target_family = "wasm"))]
-#[doc(hidden)]
-pub use disk::{Disk, faults};
-pub use event::Event;
-pub use halfway::Halfway;
-pub use host::{Answer, Fault, Host};
-pub use lesson::{Choice, Lesson, Panel, without_term_marks};
-pub use outcome::Outcome;
-pub use overview::Overview;
-pub use playback::{Frame, Mishap, Playback};
-pub use player::Player;
-pub use recipe::{Language, recipe};
-pub use run::Run;
-pub use script::{Action, MAX_SCRIPT_BYTES, Script, Step};
-pub use simulator::Simulator;
+pub mod content;
+pub mod frames;
+pub mod host;
+pub mod judge;
+pub mod load;
+pub mod play;
+pub mod recipe;
+pub mod scenarios;
+pub mod script;
+pub mod search;
+pub(crate) mod wording;

@@ -4,9 +4,11 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::capacity::Full;
-use super::executor::{Executor, Query, sql};
-use super::transaction::Transaction;
-use super::{CrashPoint, Error, Operation, Policy, Queue, Result, Shortage, State, clock, input};
+use super::store::clock;
+use super::store::crash_point::{CrashPoint, Operation};
+use super::store::executor::{Executor, Query, sql};
+use super::store::transaction::Transaction;
+use super::{Error, Policy, Queue, Result, Shortage, State, input};
 
 sql! {
     KNOWN_ID = "known_id", "Was this id accepted before, and for the same work?",

@@ -3,11 +3,12 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use super::attempt::as_recorded;
 use super::decide::Ending;
-use super::executor::{Executor, Query, sql};
+use super::end_attempt::as_recorded;
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
 use super::task::Task;
-use super::{Operation, Queue, Result, State, input};
+use super::{Queue, Result, State, input};
 
 sql! {
     UNSTARTED = "unstarted", "If it never had a lease, no worker has ever seen the task.",

@@ -7,9 +7,9 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::Result;
-use super::executor::{Query, Statement, sql};
+use super::store::executor::{Query, Statement, sql};
+use super::store::transaction::Transaction;
 use super::task::Task;
-use super::transaction::Transaction;
 
 sql! {
     GLOBAL_FULL = "global_full", "Would one more task overflow the whole queue?",
@@ -67,7 +67,7 @@ pub struct Shortage {
 }
 
 /// Why a task does not fit.
-pub(super) enum Full {
+pub(crate) enum Full {
     Oversize(Shortage),
     Global(Shortage),
     Tenant(Shortage),

@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Executor, Query, sql};
-use super::transaction::Transaction;
-use super::{Limit, Operation, Queue, Result, Shortage, Stale, Token, input};
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
+use super::store::transaction::Transaction;
+use super::{Limit, Queue, Result, Shortage, Stale, Token, input};
 
 /// The most checkpoints that one task can have. Every claim of the task carries them all.
 pub const MAX_CHECKPOINTS: u64 = 1_000;

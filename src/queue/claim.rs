@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Executor, Query, sql};
+use super::expiry::BATCH;
+use super::store::clock;
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
+use super::store::transaction::Transaction;
 use super::task::Task;
-use super::time_alone::BATCH;
-use super::transaction::Transaction;
-use super::{Operation, Order, Queue, Result, Token, clock, input};
+use super::{Order, Queue, Result, Token, input};
 
 sql! {
     FIRST_IN_LINE = "first_in_line", "Of the tasks that are due, which was admitted first?",

@@ -3,9 +3,10 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Executor, Query, sql};
-use super::transaction::Commit;
-use super::{Error, Limits, Operation, Queue, Result, Settings};
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
+use super::store::transaction::Commit;
+use super::{Error, Limits, Queue, Result, Settings};
 
 sql! {
     CHANGE = "change_settings", "Store the new settings.", "UPDATE settings SET document = :document";

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Policy, Reason, clock};
+use super::store::clock;
+use super::{Policy, Reason};
 
 /// A longer wait is more likely a mistake than a plan, so a person gets to look at it.
 pub const LONGEST_WAIT: u64 = 24 * 60 * 60 * 1000;
@@ -22,7 +23,7 @@ pub enum ErrorClass {
 
 /// How an attempt ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Ending {
+pub(crate) enum Ending {
     Failed {
         class: ErrorClass,
         retry_after: Option<u64>,
@@ -57,7 +58,7 @@ pub(super) struct Attempt {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Next {
+pub(crate) enum Next {
     Cancel,
     Fail,
     Quarantine(Reason),

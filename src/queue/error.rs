@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::lock::LOCK_TIMEOUT;
+use super::store::lock::LOCK_TIMEOUT;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::decide::{Ending, ErrorClass, Next};
-use super::executor::Executor;
-use super::transaction::Transaction;
-use super::{Operation, Queue, Reason, Result, Stale, Token, input};
+use super::decide::{Ending, Next};
+use super::store::crash_point::Operation;
+use super::store::executor::Executor;
+use super::store::transaction::Transaction;
+use super::{ErrorClass, Queue, Reason, Result, Stale, Token, input};
 
 /// Why an attempt failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +33,7 @@ impl Setback {
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the token may have been stale"]
-pub enum Aftermath {
+pub enum RetryDecision {
     Stale(Stale),
     /// Cancellation had been requested.
     Cancelled,
@@ -54,7 +55,7 @@ impl<E: Executor> Queue<E> {
     ///
     /// # Errors
     /// On a bad token or hint, an error over `max_payload`, or a storage failure.
-    pub fn fail(&mut self, token: &Token, setback: &Setback) -> Result<Aftermath> {
+    pub fn fail(&mut self, token: &Token, setback: &Setback) -> Result<RetryDecision> {
         self.write(Operation::Fail, |tx| {
             let Setback { class, retry_after, ref error } = *setback;
             input::integer("retry_after", retry_after, 0)?;
@@ -68,7 +69,7 @@ impl<E: Executor> Queue<E> {
     ///
     /// # Errors
     /// On a bad token or wait, or a storage failure.
-    pub fn defer(&mut self, token: &Token, after: u64) -> Result<Aftermath> {
+    pub fn defer(&mut self, token: &Token, after: u64) -> Result<RetryDecision> {
         self.write(Operation::Defer, |tx| {
             input::integer("after", after, 0)?;
             give_up(tx, token, Ending::Deferred { after }, None)
@@ -81,7 +82,7 @@ impl<E: Executor> Queue<E> {
     ///
     /// # Errors
     /// On a bad token or wait, an error over `max_payload`, or a storage failure.
-    pub fn interrupt(&mut self, token: &Token, after: u64, error: &str) -> Result<Aftermath> {
+    pub fn interrupt(&mut self, token: &Token, after: u64, error: &str) -> Result<RetryDecision> {
         self.write(Operation::Defer, |tx| {
             input::integer("after", after, 0)?;
             input::text("error", Some(error), tx.settings.limits.max_payload)?;
@@ -95,16 +96,16 @@ fn give_up(
     token: &Token,
     ending: Ending,
     error: Option<&str>,
-) -> Result<Aftermath> {
+) -> Result<RetryDecision> {
     let task = match tx.fence(token)? {
         Ok(task) => task,
-        Err(stale) => return Ok(Aftermath::Stale(stale)),
+        Err(stale) => return Ok(RetryDecision::Stale(stale)),
     };
     Ok(match tx.end_attempt(&task, ending, error)? {
-        Next::Cancel => Aftermath::Cancelled,
-        Next::Fail => Aftermath::Failed,
-        Next::Quarantine(reason) => Aftermath::Quarantined { reason },
-        Next::Expire => Aftermath::Expired,
-        Next::Retry { at } => Aftermath::Retry { at, now: tx.now },
+        Next::Cancel => RetryDecision::Cancelled,
+        Next::Fail => RetryDecision::Failed,
+        Next::Quarantine(reason) => RetryDecision::Quarantined { reason },
+        Next::Expire => RetryDecision::Expired,
+        Next::Retry { at } => RetryDecision::Retry { at, now: tx.now },
     })
 }

@@ -4,8 +4,9 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::claim::lease_end;
-use super::executor::{Executor, Query, sql};
-use super::{Operation, Queue, Result, Stale, State, Token};
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
+use super::{Queue, Result, Stale, State, Token};
 
 sql! {
     EXTEND = "extend_lease", "Renew the lease, but never past the timeout or the deadline.",

@@ -8,10 +8,11 @@
 use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Executor, Query, sql};
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
+use super::store::transaction::Transaction;
 use super::task::{Task, stored_as_name};
-use super::transaction::Transaction;
-use super::{Operation, Queue, Result, Token, input, text};
+use super::{Queue, Result, Token, input, text};
 
 /// The most attempts that are remembered for one task, apart from a running or successful one.
 pub const MAX_HISTORY: u64 = 20;

@@ -5,17 +5,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use web_time::Instant;
 
-use super::clock::{Reading, with_units};
-use super::executor::{Executor, Query, Statement, sql};
-use super::files::Files;
-use super::lock::wait_for_lock;
-use super::recognise::{
+use super::store::clock::{Reading, with_units};
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, Statement, sql};
+use super::store::files::Files;
+use super::store::format::{
     APPLICATION_ID, FORMAT_VERSION, configure_connection, read_document, read_settings,
 };
-use super::transaction::{BEGIN, atomically};
-use super::{
-    Clock, Durability, Error, ErrorCode, MAX_INTEGER, Operation, Order, Queue, Result, Settings,
-};
+use super::store::lock::wait_for_lock;
+use super::store::transaction::{BEGIN, atomically};
+use super::{Clock, Durability, Error, ErrorCode, MAX_INTEGER, Order, Queue, Result, Settings};
 
 const SCHEMA: &str = include_str!("schema.sql");
 /// Only a round-robin queue has these, so that no other pays for their upkeep.

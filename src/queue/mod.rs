@@ -3,86 +3,60 @@
 #![forbid(unsafe_code)]
 
 mod admit;
-mod attempt;
-mod audit;
 mod cancel;
 mod capacity;
 mod checkpoint;
 mod claim;
-pub(crate) mod clock;
 mod configure;
 #[cfg(all(test, not(target_family = "wasm")))]
-mod constant_cost;
-mod crash_point;
+mod cost_tests;
 mod decide;
+mod end_attempt;
 mod error;
-pub(crate) mod executor;
-#[cfg(not(target_family = "wasm"))]
-mod export;
+mod expiry;
 mod fail;
-pub(crate) mod files;
 mod heartbeat;
 mod history;
 mod init;
 pub(crate) mod input;
-mod inspect;
-mod ledger;
-mod lock;
-pub(crate) mod open;
-mod page;
+pub mod ledger;
 mod policy;
 mod purge;
-mod recognise;
+pub mod read;
 mod reconcile;
-#[cfg(unix)]
-mod recovery;
 mod redrive;
 mod resolve;
 mod settings;
-#[cfg(not(target_family = "wasm"))]
-mod shared;
-mod snapshot;
-mod stats;
+pub(crate) mod store;
 mod task;
 pub(crate) mod text;
-mod time_alone;
-mod transaction;
-#[cfg(not(target_family = "wasm"))]
-mod upgrade;
 
 pub use admit::{Admission, NewTask, Part};
-pub use audit::{Audit, INVARIANTS, Invariant, Violation};
 pub use cancel::{Cancel, CancelUnstarted};
 pub use capacity::{Limit, Shortage, Usage};
 pub use checkpoint::{Checkpoint, MAX_CHECKPOINT_BYTES, MAX_CHECKPOINTS};
 pub use claim::{Claim, ClaimedTask, Terms};
 pub use configure::Configure;
-pub use crash_point::{CrashPoint, Operation};
 pub use decide::{ErrorClass, LONGEST_WAIT};
 pub use error::{Error, ErrorCode, Result};
-pub use fail::{Aftermath, Setback};
+pub use fail::{RetryDecision, Setback};
 pub use heartbeat::Heartbeat;
-pub use history::{AttemptEnding, AttemptRecord, Evidence, KeepEvidence, MAX_HISTORY};
+pub use history::{Evidence, KeepEvidence};
 pub use init::Init;
 pub use input::{MAX_INTEGER, MAX_NAME_BYTES, MAX_PAYLOAD_LIMIT};
-pub use inspect::{Inspect, TaskDetails, TaskFilter, TaskList, TaskRecord};
-pub use ledger::*;
-pub use page::{MAX_PAGE, Page};
 pub use policy::Policy;
 pub use purge::{Purge, Purgeable, Purged};
-pub use recognise::FORMAT_VERSION;
 pub use reconcile::{Finding, Reconciled};
 pub use redrive::{Redrive, RedriveAll};
 pub use resolve::{Resolution, Resolved};
-pub use settings::{Breaker, Clock, Durability, Limits, Order, Preset, Settings};
-#[cfg(not(target_family = "wasm"))]
-pub use shared::SharedQueue;
-pub use snapshot::{Snapshot, TaskSummary};
-pub use stats::{Holding, Holdup, Outlook, Stats};
-pub use task::{Reason, Stale, State, Token};
-
-use executor::Executor;
 use rusqlite::Connection;
+pub use settings::{Breaker, Clock, Durability, Limits, Order, Preset, Settings};
+use store::executor::{self, Executor};
+pub use store::format::FORMAT_VERSION;
+#[cfg(not(target_family = "wasm"))]
+pub use store::group_commit::SharedQueue;
+use store::{clock, files, transaction};
+pub use task::{Reason, Stale, State, Token};
 
 /// A handle on one queue. Any number of handles, in any number of processes, can share a file.
 ///
@@ -97,7 +71,7 @@ pub struct Queue<E = Connection> {
     revision: u64,
     system_clock: Box<dyn Fn() -> u64 + Send>,
     next_tick: Option<u64>,
-    wall_time: clock::Unstored,
+    wall_time: clock::LocalReading,
     commit: transaction::Commit,
 }
 
@@ -110,7 +84,7 @@ impl<E: Executor> Queue<E> {
             revision: 0,
             system_clock: Box::new(clock::system_millis),
             next_tick: None,
-            wall_time: clock::Unstored::default(),
+            wall_time: clock::LocalReading::default(),
             commit: transaction::Commit::Own,
         }
     }
@@ -150,7 +124,7 @@ impl<E: Executor> Queue<E> {
 pub(crate) fn statement(name: &str) -> Option<executor::Statement<'static>> {
     let modules = [
         admit::STATEMENTS,
-        attempt::STATEMENTS,
+        end_attempt::STATEMENTS,
         cancel::STATEMENTS,
         capacity::STATEMENTS,
         checkpoint::STATEMENTS,
@@ -160,16 +134,16 @@ pub(crate) fn statement(name: &str) -> Option<executor::Statement<'static>> {
         heartbeat::STATEMENTS,
         history::STATEMENTS,
         init::STATEMENTS,
-        inspect::STATEMENTS,
+        read::inspect::STATEMENTS,
         purge::STATEMENTS,
-        recognise::STATEMENTS,
+        store::format::STATEMENTS,
         reconcile::STATEMENTS,
         redrive::STATEMENTS,
         resolve::STATEMENTS,
-        snapshot::STATEMENTS,
-        stats::STATEMENTS,
+        read::snapshot::STATEMENTS,
+        read::stats::STATEMENTS,
         task::STATEMENTS,
-        time_alone::STATEMENTS,
+        expiry::STATEMENTS,
         transaction::STATEMENTS,
     ];
     modules

@@ -3,10 +3,11 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Executor, Query, sql};
-use super::time_alone::BATCH;
-use super::transaction::Transaction;
-use super::{Operation, Queue, Result};
+use super::expiry::BATCH;
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
+use super::store::transaction::Transaction;
+use super::{Queue, Result};
 
 /// Freeing pages takes time too, so large tasks make for a shorter batch.
 const BATCH_BYTES: u64 = 4 << 20;

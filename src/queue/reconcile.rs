@@ -3,9 +3,10 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Executor, Query, sql};
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
 use super::task::Task;
-use super::{Operation, Queue, Result, Stale, State, Token, input};
+use super::{Queue, Result, Stale, State, Token, input};
 
 sql! {
     QUARANTINED = "quarantined", "Is this still the quarantine that the operator looked at?",

@@ -4,10 +4,11 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::capacity::Full;
-use super::executor::{Executor, Query, sql};
+use super::store::crash_point::Operation;
+use super::store::executor::{Executor, Query, sql};
+use super::store::transaction::Transaction;
 use super::task::Task;
-use super::transaction::Transaction;
-use super::{Operation, Queue, Reason, Result, Shortage, Stale, State, Token};
+use super::{Queue, Reason, Result, Shortage, Stale, State, Token};
 
 sql! {
     REDRIVABLE = "redrivable", "Is the task still as the operator saw it?",

@@ -3,12 +3,11 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Executor, Query, sql};
+use super::store::crash_point::{CrashPoint, Operation};
+use super::store::executor::{Executor, Query, sql};
+use super::store::transaction::Transaction;
 use super::task::Task;
-use super::transaction::Transaction;
-use super::{
-    AttemptEnding, CrashPoint, Operation, Queue, Reason, Result, Stale, State, Token, input,
-};
+use super::{Queue, Reason, Result, Stale, State, Token, input, read::AttemptEnding};
 
 sql! {
     INSERT_EFFECT = "insert_effect", "Store what the work produced.",

@@ -3,8 +3,8 @@
 use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
-use super::executor::{Query, sql};
-use super::transaction::Transaction;
+use super::store::executor::{Query, sql};
+use super::store::transaction::Transaction;
 use super::{Policy, Result, input};
 
 sql! {
@@ -153,7 +153,7 @@ pub struct Stale {
 
 /// One row of the view `task_rows`: what a transition needs to know.
 #[derive(Clone, Debug)]
-pub(super) struct Task {
+pub(crate) struct Task {
     pub seq: i64,
     pub id: String,
     pub state: State,

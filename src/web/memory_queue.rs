@@ -4,7 +4,8 @@ use std::io::{self, Write};
 
 use wasm_bindgen::prelude::*;
 
-use super::footprint::{self, Footprint};
+use super::footprint;
+use super::footprint::Footprint;
 use crate::command::{Reply, Request};
 use crate::{Error, ErrorCode, Queue, Result};
 

@@ -8,10 +8,14 @@ mod recipe;
 use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
-use crate::lab::course::{Exercise, Judge, design_named};
+use crate::lab::content::{Catalogue, Exercise, design_named};
+use crate::lab::frames::{InjectedFault, Playback};
+use crate::lab::host::Simulator;
+use crate::lab::judge::Judge;
 use crate::lab::load::Trial;
+use crate::lab::scenarios;
+use crate::lab::script::Script;
 use crate::lab::search::{ARENAS, Search};
-use crate::lab::{Catalogue, Mishap, Playback, Script, Simulator, frozen};
 
 fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
@@ -84,9 +88,10 @@ impl Playground {
         step: usize,
         statements: Option<usize>,
     ) -> Result<String, JsError> {
-        let mishap =
-            statements.map_or(Mishap::LoseReply, |statements| Mishap::CrashAfter { statements });
-        Ok(loaded(self.run.as_ref())?.fork(step, Some(mishap))?)
+        let fault = statements.map_or(InjectedFault::LoseReply, |statements| {
+            InjectedFault::CrashAfter { statements }
+        });
+        Ok(loaded(self.run.as_ref())?.fork(step, Some(fault))?)
     }
 
     #[wasm_bindgen(unchecked_return_type = "QueryResult")]

@@ -3,7 +3,8 @@
 use wasm_bindgen::prelude::*;
 
 use super::Playground;
-use crate::lab::{Script, recipe};
+use crate::lab::recipe;
+use crate::lab::script::Script;
 
 #[wasm_bindgen]
 impl Playground {

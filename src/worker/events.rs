@@ -4,8 +4,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use super::{Ended, Report, Tally};
-use crate::{Error, Outlook, Token};
+use super::report::Report;
+use super::summary::{Ended, Tally};
+use crate::read::Outlook;
+use crate::{Error, Token};
 
 /// With this many events waiting for the observer, the worker starts no more tasks. So memory
 /// stays bounded, and no event about an attempt is dropped.

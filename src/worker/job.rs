@@ -2,11 +2,10 @@
 
 use std::sync::Mutex;
 
-use super::{Signal, lock};
-use crate::{
-    CallOutcome, Checkpoint, ClaimedTask, Cost, Dispatch, NewCall, Queue, Release, Reserve, Result,
-    Settle,
-};
+use super::lock;
+use super::signal::Signal;
+use crate::ledger::{CallOutcome, Cost, Dispatch, NewCall, Release, Reserve, Settle};
+use crate::{Checkpoint, ClaimedTask, Queue, Result};
 
 /// One attempt at one task. Each method is that of [`Queue`], with this attempt's token.
 pub struct Job<'a> {

@@ -18,13 +18,13 @@
 //!
 //! One thread does the bookkeeping, and the closure runs on a pool of threads.
 
+mod dispatcher;
 mod events;
 mod job;
 mod pace;
 mod purger;
 mod record;
 mod report;
-mod shift;
 mod signal;
 mod summary;
 
@@ -38,12 +38,13 @@ pub use events::Event;
 pub use job::Job;
 pub use report::{Outcome, Report, Shortfall};
 pub use signal::{Cause, Signal, StopHandle};
-pub use summary::{Booking, Ended, Fate, Stopped, Summary, Tally};
+pub use summary::{Booking, Ended, Stopped, Summary, Tally, TaskFate};
 
-use crate::{Clock, Cost, Error, ErrorClass, MAX_INTEGER, Queue, Result, Settings, Terms};
+use crate::ledger::Cost;
+use crate::{Clock, Error, ErrorClass, MAX_INTEGER, Queue, Result, Settings, Terms};
+use dispatcher::Dispatcher;
 use events::Outbox;
-use shift::Shift;
-use signal::Watch;
+use signal::SharedStatus;
 
 pub const MAX_CONCURRENCY: usize = 1024;
 
@@ -87,7 +88,7 @@ pub struct Worker {
     /// As they were at the start.
     settings: Settings,
     options: Options,
-    watch: Arc<Watch>,
+    status: Arc<SharedStatus>,
 }
 
 impl Worker {
@@ -106,12 +107,12 @@ impl Worker {
                 "concurrency must be from 1 to {MAX_CONCURRENCY}, not {asked}"
             )));
         }
-        let watch = Arc::new(Watch::new(queue.now()?));
-        Ok(Self { queue: Mutex::new(queue), settings, options, watch })
+        let status = Arc::new(SharedStatus::new(queue.now()?));
+        Ok(Self { queue: Mutex::new(queue), settings, options, status })
     }
 
     pub fn stop_handle(&self) -> StopHandle {
-        StopHandle(Arc::clone(&self.watch))
+        StopHandle(Arc::clone(&self.status))
     }
 
     /// Runs `work` for each task, and returns once every call of it has. A panic in `work` is an
@@ -166,7 +167,7 @@ impl Worker {
             }
         };
         thread::scope(|pool| {
-            let shift = Shift::new(self, to_pool, outbox);
+            let shift = Dispatcher::new(self, to_pool, outbox);
             for _ in 0..self.options.concurrency {
                 thread::Builder::new().spawn_scoped(pool, serve).map_err(no_thread)?;
             }

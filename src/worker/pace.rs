@@ -4,7 +4,10 @@
 
 use std::collections::BTreeSet;
 
-use super::{Cause, Ended, Options, Outcome, Shortfall, Stopped, ticks};
+use super::report::{Outcome, Shortfall};
+use super::signal::Cause;
+use super::summary::{Ended, Stopped};
+use super::{Options, ticks};
 use crate::{ErrorClass, LONGEST_WAIT, Settings};
 
 /// Probes are at least this far apart in the end, even on a queue that has no backoff.
@@ -189,15 +192,16 @@ impl Pace {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::worker::{Booking, Fate, Report};
-    use crate::{Aftermath, Token};
+    use crate::worker::{Booking, Report, TaskFate};
+    use crate::{RetryDecision, Token};
 
     fn end(pace: &mut Pace, id: u64, succeeds: bool, now: u64) {
         let (report, fate) = match succeeds {
-            true => (Report::done(""), Fate::Done),
-            false => {
-                (Report::failed(ErrorClass::Permanent, "402"), Fate::NotDone(Aftermath::Failed))
-            }
+            true => (Report::done(""), TaskFate::Done),
+            false => (
+                Report::failed(ErrorClass::Permanent, "402"),
+                TaskFate::NotDone(RetryDecision::Failed),
+            ),
         };
         let (token, booking) = (Token::new(id.to_string(), 1), Booking::default());
         pace.ended(&Ended { token, report, fate, booking, was_interrupted: false }, None, now);

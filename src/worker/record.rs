@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
-use super::{Booking, Ended, Fate, Outcome, Report, ticks};
+use super::report::{Outcome, Report};
+use super::summary::{Booking, Ended, TaskFate};
+use super::ticks;
+use crate::ledger::{CallOutcome, Cost, LAUNCH_CALL, Settle};
 use crate::queue::text::{keep_both_ends, keep_end};
 use crate::{
-    Aftermath, CallOutcome, Cost, ErrorClass, Evidence, LAUNCH_CALL, Queue, Reason, Resolution,
-    Resolved, Result, Setback, Settle, Token,
+    ErrorClass, Evidence, Queue, Reason, Resolution, Resolved, Result, RetryDecision, Setback,
+    Token,
 };
 
 /// The wait for a deferral that names none.
@@ -99,33 +102,33 @@ fn end_attempt(
     report: &Report,
     was_interrupted: bool,
     limit: usize,
-) -> Result<Fate> {
+) -> Result<TaskFate> {
     let retry_after = report.retry_after.map(ticks);
     let error = error_of(report, limit).unwrap_or_default();
     let resolution = match &report.outcome {
         Outcome::Done(result) => Resolution::Done(Some(result)),
         Outcome::Unstorable(_) => Resolution::Unstorable(&error),
         Outcome::Failed(..) if was_interrupted => {
-            return queue.interrupt(token, retry_after.unwrap_or(0), &error).map(Fate::NotDone);
+            return queue.interrupt(token, retry_after.unwrap_or(0), &error).map(TaskFate::NotDone);
         }
         &Outcome::Failed(class, _) => {
             let setback = Setback { class, retry_after, error: Some(error) };
-            return queue.fail(token, &setback).map(Fate::NotDone);
+            return queue.fail(token, &setback).map(TaskFate::NotDone);
         }
         Outcome::Deferred => {
             let wait = retry_after.unwrap_or(DEFERRAL_TICKS).max(SHORTEST_DEFERRAL_TICKS);
-            return queue.defer(token, wait).map(Fate::NotDone);
+            return queue.defer(token, wait).map(TaskFate::NotDone);
         }
         Outcome::Unfunded(_) | Outcome::Unrunnable(_) => {
-            return queue.defer(token, 0).map(Fate::NotDone);
+            return queue.defer(token, 0).map(TaskFate::NotDone);
         }
     };
     Ok(match queue.resolve(token, resolution)? {
-        Resolved::Done => Fate::Done,
-        Resolved::Cancelled => Fate::NotDone(Aftermath::Cancelled),
-        Resolved::Stale(stale) => Fate::NotDone(Aftermath::Stale(stale)),
+        Resolved::Done => TaskFate::Done,
+        Resolved::Cancelled => TaskFate::NotDone(RetryDecision::Cancelled),
+        Resolved::Stale(stale) => TaskFate::NotDone(RetryDecision::Stale(stale)),
         Resolved::Quarantined => {
-            Fate::NotDone(Aftermath::Quarantined { reason: Reason::UnstorableResult })
+            TaskFate::NotDone(RetryDecision::Quarantined { reason: Reason::UnstorableResult })
         }
     })
 }
@@ -142,10 +145,10 @@ fn keep_evidence(
     queue: &mut Queue,
     token: &Token,
     report: &Report,
-    fate: Fate,
+    fate: TaskFate,
     limit: usize,
 ) -> Result<()> {
-    let is_stale = matches!(fate, Fate::NotDone(Aftermath::Stale(_)));
+    let is_stale = matches!(fate, TaskFate::NotDone(RetryDecision::Stale(_)));
     let (output, is_answer) = match &report.outcome {
         Outcome::Done(result) if is_stale => (Some(result.into()), true),
         _ => (report.output.as_deref().map(|output| keep_both_ends(output, limit)), false),

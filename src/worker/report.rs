@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::{Balance, Cost, ErrorClass, Queue, Reserve, Result};
+use crate::ledger::{Balance, Cost, Reserve};
+use crate::{ErrorClass, Queue, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use = "the worker has to hear of it"]

@@ -31,12 +31,12 @@ pub enum Cause {
 
 /// What all the threads of a worker can see: queue time, and requests to stop.
 #[derive(Debug)]
-pub(super) struct Watch {
+pub(super) struct SharedStatus {
     last_reading: Mutex<(u64, Instant, SystemTime)>,
     stop_requests: AtomicUsize,
 }
 
-impl Watch {
+impl SharedStatus {
     pub fn new(now: u64) -> Self {
         let last_reading = Mutex::new((now, Instant::now(), SystemTime::now()));
         Self { last_reading, stop_requests: AtomicUsize::new(0) }
@@ -64,7 +64,7 @@ impl Watch {
 
 /// Stops a worker from any thread.
 #[derive(Clone, Debug)]
-pub struct StopHandle(pub(super) Arc<Watch>);
+pub struct StopHandle(pub(super) Arc<SharedStatus>);
 
 impl StopHandle {
     /// The first call stops claiming and lets running work finish. The second stops that too.
@@ -76,7 +76,7 @@ impl StopHandle {
 /// Says when one attempt has to stop, and why. A thread cannot be killed, so work has to look.
 #[derive(Clone, Debug)]
 pub struct Signal {
-    watch: Arc<Watch>,
+    status: Arc<SharedStatus>,
     hold: Arc<Mutex<Hold>>,
 }
 
@@ -95,7 +95,7 @@ struct Hold {
 }
 
 impl Signal {
-    pub(super) fn new(watch: Arc<Watch>, task: &ClaimedTask, grace: Duration) -> Self {
+    pub(super) fn new(status: Arc<SharedStatus>, task: &ClaimedTask, grace: Duration) -> Self {
         let (tenth, grace) = ((task.lease - task.now) / 10, ticks(grace));
         let hold = Hold {
             lease: task.lease,
@@ -105,18 +105,18 @@ impl Signal {
             grace,
             raised: None,
         };
-        Self { watch, hold: Arc::new(Mutex::new(hold)) }
+        Self { status, hold: Arc::new(Mutex::new(hold)) }
     }
 
     /// Why the work has to stop, if it has to. Once there is a cause, it stays.
     pub fn cause(&self) -> Option<Cause> {
-        let now = self.watch.now();
+        let now = self.status.now();
         let mut hold = lock(&self.hold);
         if now + hold.notice + hold.margin >= hold.lease {
             let at_limit = hold.limit == Some(hold.lease);
             hold.raised
                 .get_or_insert((if at_limit { Cause::Timeout } else { Cause::LostLease }, now));
-        } else if self.watch.stops_work() {
+        } else if self.status.stops_work() {
             hold.raised.get_or_insert((Cause::Shutdown, now));
         }
         hold.raised.map(|(cause, _)| cause)
@@ -124,7 +124,7 @@ impl Signal {
 
     /// Whether the worker has been told to stop. Work may still finish until there is a cause.
     pub fn worker_is_stopping(&self) -> bool {
-        self.watch.stops_claiming()
+        self.status.stops_claiming()
     }
 
     /// Sleeps for `duration`, or until there is a cause to stop.
@@ -141,7 +141,7 @@ impl Signal {
 
     /// How long until the work has to be gone, as things stand. Heartbeats renew it.
     pub fn time_left(&self) -> Duration {
-        let now = self.watch.now();
+        let now = self.status.now();
         let hold = lock(&self.hold);
         let end_of_grace = hold.raised.map_or(u64::MAX, |(_, since)| since + hold.grace);
         let end = hold.lease.saturating_sub(hold.margin).min(end_of_grace);
@@ -154,7 +154,7 @@ impl Signal {
     }
 
     pub(super) fn raise(&self, cause: Cause) {
-        let now = self.watch.now();
+        let now = self.status.now();
         lock(&self.hold).raised.get_or_insert((cause, now));
     }
 

@@ -2,30 +2,31 @@
 
 use serde::Serialize;
 
-use super::{Outcome, Report, Shortfall};
-use crate::{Aftermath, Cost, Token};
+use super::report::{Outcome, Report, Shortfall};
+use crate::ledger::Cost;
+use crate::{RetryDecision, Token};
 
 /// One attempt, as it was recorded.
 #[derive(Clone, Debug)]
 pub struct Ended {
     pub token: Token,
     pub report: Report,
-    pub fate: Fate,
+    pub fate: TaskFate,
     pub booking: Booking,
     /// Whether it failed as the worker was stopping, and so was not counted.
     pub was_interrupted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fate {
+pub enum TaskFate {
     Done,
-    NotDone(Aftermath),
+    NotDone(RetryDecision),
 }
 
-impl Fate {
+impl TaskFate {
     /// Whether the task is left without a result, although nobody cancelled it.
     pub fn is_given_up(self) -> bool {
-        use Aftermath::{Expired, Failed, Quarantined};
+        use RetryDecision::{Expired, Failed, Quarantined};
         matches!(self, Self::NotDone(Failed | Expired | Quarantined { .. }))
     }
 }
@@ -72,14 +73,14 @@ impl Tally {
     pub(super) fn add(&mut self, ended: &Ended) {
         let tried = matches!(ended.report.outcome, Outcome::Failed(..)) && !ended.was_interrupted;
         *match ended.fate {
-            Fate::Done => &mut self.done,
-            Fate::NotDone(Aftermath::Retry { .. }) if tried => &mut self.retried,
-            Fate::NotDone(Aftermath::Retry { .. }) => &mut self.deferred,
-            Fate::NotDone(Aftermath::Failed) => &mut self.failed,
-            Fate::NotDone(Aftermath::Quarantined { .. }) => &mut self.quarantined,
-            Fate::NotDone(Aftermath::Expired) => &mut self.expired,
-            Fate::NotDone(Aftermath::Cancelled) => &mut self.cancelled,
-            Fate::NotDone(Aftermath::Stale(_)) => &mut self.stale,
+            TaskFate::Done => &mut self.done,
+            TaskFate::NotDone(RetryDecision::Retry { .. }) if tried => &mut self.retried,
+            TaskFate::NotDone(RetryDecision::Retry { .. }) => &mut self.deferred,
+            TaskFate::NotDone(RetryDecision::Failed) => &mut self.failed,
+            TaskFate::NotDone(RetryDecision::Quarantined { .. }) => &mut self.quarantined,
+            TaskFate::NotDone(RetryDecision::Expired) => &mut self.expired,
+            TaskFate::NotDone(RetryDecision::Cancelled) => &mut self.cancelled,
+            TaskFate::NotDone(RetryDecision::Stale(_)) => &mut self.stale,
         } += 1;
         self.faulty_reports += u64::from(ended.report.fault.is_some());
         let (totals, more) = (&mut self.money, &ended.booking);

@@ -30,7 +30,7 @@ async function tabTo(page, target) {
   for (let presses = 0; presses < 150; presses++) {
     const key = await target.evaluate((element) => {
       const place = document.activeElement.compareDocumentPosition(element);
-      return place && (place & Node.DOCUMENT_POSITION_PRECEDING ? "Shift+Tab" : "Tab");
+      return place && (place & Node.DOCUMENT_POSITION_PRECEDING ? "Dispatcher+Tab" : "Tab");
     });
     if (!key) return;
     await page.keyboard.press(key);

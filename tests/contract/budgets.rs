@@ -1,6 +1,7 @@
 //! Money is reserved, then released or dispatched, then settled.
 
-use spillgate::{CallState, Cost, Reserve, Token};
+use spillgate::Token;
+use spillgate::ledger::{CallState, Cost, Reserve};
 
 use crate::table::{apply, holding, run};
 use crate::test;

@@ -1,7 +1,7 @@
 //! What `inspect` remembers of each attempt.
 
 use serde_json::Value;
-use spillgate::MAX_HISTORY;
+use spillgate::read::MAX_HISTORY;
 
 use crate::table::{apply, holding, run};
 use crate::test;

@@ -10,8 +10,9 @@
 //! have changed nothing.
 
 use serde_json::{Value, json};
+use spillgate::Queue;
 use spillgate::command::{Reply, Request};
-use spillgate::{Audit, Queue};
+use spillgate::read::Audit;
 
 pub fn lesson(rows: &str) -> Queue {
     after_init("preset=lesson", rows)

@@ -1,5 +1,7 @@
-use spillgate::lab::course::{Incident, design_named};
-use spillgate::lab::{Catalogue, Design, Playback, Player, Simulator};
+use spillgate::lab::content::{Catalogue, Incident, design_named};
+use spillgate::lab::frames::Playback;
+use spillgate::lab::host::{Design, Simulator};
+use spillgate::lab::play::Player;
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -44,16 +46,17 @@ fn an_incident_goes_as_reported_only_because_of_its_flaw() {
 #[test]
 fn an_incidents_flaw_is_in_its_trace_under_an_innocent_comment() {
     for Incident { name, script, design, .. } in Incident::all().unwrap() {
-        let beats = |design| {
+        let statements = |design| {
             let playback = Playback::new(script.parse().unwrap(), design).unwrap();
             let steps = 1..=playback.overview().steps.len();
-            steps.flat_map(|step| playback.frame(step).unwrap().beats).collect::<Vec<_>>()
+            steps.flat_map(|step| playback.frame(step).unwrap().statements).collect::<Vec<_>>()
         };
-        let real = beats(Design::default());
-        let flawed: Vec<_> = beats(design).into_iter().filter(|beat| beat.flawed).collect();
+        let real = statements(Design::default());
+        let flawed: Vec<_> =
+            statements(design).into_iter().filter(|traced| traced.flawed).collect();
         assert!(!flawed.is_empty(), "{name}");
-        for beat in flawed {
-            assert!(real.iter().any(|same| same.purpose == beat.purpose), "{name}: {beat:?}");
+        for traced in flawed {
+            assert!(real.iter().any(|same| same.purpose == traced.purpose), "{name}: {traced:?}");
         }
     }
 }

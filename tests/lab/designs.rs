@@ -1,5 +1,7 @@
+use spillgate::lab::content::Challenge;
+use spillgate::lab::host::{Design, Simulator};
+use spillgate::lab::play::Player;
 use spillgate::lab::search::{ARENAS, Search};
-use spillgate::lab::{Challenge, Design, Player, Simulator};
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 

@@ -1,6 +1,8 @@
-use spillgate::lab::course::Ruling::{self, Blocking, Right, Unsafe};
-use spillgate::lab::course::{Exercise, Form, Judge, Judgement, design_named};
-use spillgate::lab::{Playback, Script};
+use spillgate::lab::content::{Exercise, Form, design_named};
+use spillgate::lab::frames::Playback;
+use spillgate::lab::judge::Ruling::{self, Blocking, Right, Unsafe};
+use spillgate::lab::judge::{Judge, Judgement};
+use spillgate::lab::script::Script;
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 

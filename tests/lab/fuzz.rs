@@ -4,7 +4,10 @@ use std::panic::catch_unwind;
 
 use oorandom::Rand32;
 use spillgate::ErrorCode;
-use spillgate::lab::{Design, Lesson, Playback, Script, without_term_marks};
+use spillgate::lab::content::{Lesson, without_term_marks};
+use spillgate::lab::frames::Playback;
+use spillgate::lab::host::Design;
+use spillgate::lab::script::Script;
 
 #[rustfmt::skip]
 const SPLINTERS: &[&str] = &[
@@ -82,7 +85,7 @@ fn a_mutated_script_is_refused_by_line_or_prints_and_plays() {
 
 #[test]
 fn a_mutated_lesson_is_refused_or_can_be_taught() {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/lab/lessons"));
+    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/course/lessons"));
     let read = |file: std::io::Result<std::fs::DirEntry>| std::fs::read_to_string(file?.path());
     let mut lessons: Vec<_> = folder.unwrap().map(|file| read(file).unwrap()).collect();
     lessons.sort();

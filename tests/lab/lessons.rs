@@ -1,8 +1,11 @@
 use std::collections::BTreeSet;
 
 use serde_json::json;
-use spillgate::lab::frozen::{self, Comparison};
-use spillgate::lab::{Lesson, Panel, Playback, Simulator};
+use spillgate::lab::content::{Lesson, Panel};
+use spillgate::lab::frames::Playback;
+use spillgate::lab::host::Simulator;
+use spillgate::lab::scenarios;
+use spillgate::lab::scenarios::Comparison;
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -10,21 +13,21 @@ use crate::play_parsed;
 
 #[test]
 fn the_eleven_equal_the_frozen_values_under_any_seed() {
-    assert_eq!(frozen::names(&frozen::values()).count(), 11);
+    assert_eq!(scenarios::names(&scenarios::values()).count(), 11);
     let used = Simulator::default();
     for seed in 0..4 {
-        assert_eq!(frozen::run(|| Ok(Simulator::default()), seed).unwrap(), frozen::values());
-        assert_eq!(frozen::run(|| Ok(used.clone()), seed).unwrap(), frozen::values());
+        assert_eq!(scenarios::run(|| Ok(Simulator::default()), seed).unwrap(), scenarios::values());
+        assert_eq!(scenarios::run(|| Ok(used.clone()), seed).unwrap(), scenarios::values());
     }
 }
 
 #[test]
 fn a_comparison_names_each_difference() {
-    let mut found = frozen::values();
+    let mut found = scenarios::values();
     found["limits"]["max_payload"] = json!(97);
     found["scenarios"]["utf8_budget"]["usage"] = json!([1, 30, 7]);
     found["scenarios"].as_object_mut().unwrap().shift_remove("concurrent_tenant");
-    let comparison = Comparison::of(&frozen::values(), &found);
+    let comparison = Comparison::of(&scenarios::values(), &found);
     let differences: Vec<_> = comparison.differences().map(ToString::to_string).collect();
     assert_eq!(
         differences[..3],

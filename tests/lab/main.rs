@@ -15,14 +15,16 @@ mod playback;
 mod sandbox;
 mod scripts;
 
-use spillgate::lab::{Player, Run, Script, Simulator};
+use spillgate::lab::host::Simulator;
+use spillgate::lab::play::{Player, Transcript};
+use spillgate::lab::script::Script;
 
 /// Fails unless every `->` of the script comes true.
-fn play(script: &str) -> Run {
+fn play(script: &str) -> Transcript {
     play_parsed(&script.parse().unwrap())
 }
 
-fn play_parsed(script: &Script) -> Run {
+fn play_parsed(script: &Script) -> Transcript {
     let run = Player::run(script, Simulator::default()).unwrap();
     let surprises: Vec<_> = run.events.iter().filter_map(|event| event.surprise.clone()).collect();
     assert_eq!(surprises, Vec::<String>::new());

@@ -1,6 +1,8 @@
 use serde_json::json;
 use spillgate::State;
-use spillgate::lab::{Crash, Design, Playback, Script};
+use spillgate::lab::frames::Playback;
+use spillgate::lab::host::{Crash, Design};
+use spillgate::lab::script::Script;
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -13,14 +15,14 @@ fn playback(script: &str) -> Playback {
 #[test]
 fn a_frame_has_the_sql_that_ran_and_the_rows_that_it_changed() {
     let frame = playback("shop: admit tea \"it's hot\"").frame(1).unwrap();
-    assert_eq!(frame.beats[0].sql, "BEGIN IMMEDIATE");
-    assert_eq!(frame.beats.last().unwrap().sql, "COMMIT");
-    let insert = frame.beats.iter().find(|beat| beat.name == "insert_intent").unwrap();
+    assert_eq!(frame.statements[0].sql, "BEGIN IMMEDIATE");
+    assert_eq!(frame.statements.last().unwrap().sql, "COMMIT");
+    let insert = frame.statements.iter().find(|traced| traced.name == "insert_intent").unwrap();
     assert!(insert.sql.ends_with(" 'tea', 0, NULL, 'it''s hot')"), "{}", insert.sql);
     assert_eq!(insert.crash_point.as_deref(), Some("between_intent_task"));
     assert_eq!(insert.stored.as_ref().unwrap().tasks[0].state, None);
     let tables: Vec<_> =
-        frame.beats.iter().flat_map(|beat| &beat.changes).map(|row| &row.table).collect();
+        frame.statements.iter().flat_map(|traced| &traced.changes).map(|row| &row.table).collect();
     assert_eq!(tables, ["intents", "tasks", "usage", "usage"]);
     assert_eq!((frame.transitions[0].from, frame.transitions[0].to), (None, State::Queued));
 }
@@ -29,11 +31,12 @@ fn a_frame_has_the_sql_that_ran_and_the_rows_that_it_changed() {
 fn a_crash_at_any_statement_leaves_all_or_nothing() {
     let (before, last) = ("shop: admit tea hot\nA: claim\n", "A: resolve");
     let whole = playback(&format!("{before}{last}")).frame(3).unwrap();
-    let positions = whole.beats.iter().map(|beat| beat.position.as_str());
+    let positions = whole.statements.iter().map(|traced| traced.position.as_str());
     for (statements, position) in ["0"].into_iter().chain(positions).enumerate() {
         let crashed = playback(&format!("{before}{last} crash={position}")).frame(3).unwrap();
-        assert_eq!((crashed.beats.len(), &crashed.reply), (statements, &None));
-        let expected = if statements == whole.beats.len() { &whole.after } else { &whole.before };
+        assert_eq!((crashed.statements.len(), &crashed.reply), (statements, &None));
+        let expected =
+            if statements == whole.statements.len() { &whole.after } else { &whole.before };
         assert_eq!(crashed.after.stored, expected.stored);
     }
 }
@@ -86,7 +89,13 @@ fn a_long_history_is_counted_and_an_old_task_still_shows_when_it_moves() {
     assert!(frame.after.stored.unlisted > 0);
     assert_eq!(frame.after.stored.tasks.len() + frame.after.stored.unlisted, 41);
     assert_eq!((&*frame.transitions[0].id, frame.transitions[0].to), ("old", State::Done));
-    assert!(frame.beats.iter().flat_map(|beat| &beat.changes).any(|row| row.table == "effects"));
+    assert!(
+        frame
+            .statements
+            .iter()
+            .flat_map(|traced| &traced.changes)
+            .any(|row| row.table == "effects")
+    );
 }
 
 #[test]
@@ -94,7 +103,7 @@ fn a_script_can_have_tenants_take_turns() {
     let script = "queue order=round_robin\nshop: admit a x\nshop: admit b x\nbank: admit c x\nw1: claim\nw2: claim";
     let frame = playback(script).frame(5).unwrap();
     assert_eq!(json!(frame.reply)["id"], "c");
-    assert!(frame.beats.iter().any(|beat| beat.name == "end_turn"));
+    assert!(frame.statements.iter().any(|traced| traced.name == "end_turn"));
 }
 
 #[test]
@@ -103,16 +112,17 @@ fn a_number_from_the_first_release_names_the_same_statement() {
     play_parsed(&script);
     let playback = Playback::new(script.clone(), Design::default()).unwrap();
     for (index, step) in script.steps.iter().enumerate() {
-        let beats = playback.frame(index + 1).unwrap().beats;
-        let numbered = beats.iter().filter_map(|beat| Some((beat.number?, beat.name.as_str())));
+        let statements = playback.frame(index + 1).unwrap().statements;
+        let numbered =
+            statements.iter().filter_map(|traced| Some((traced.number?, traced.name.as_str())));
         let mut names = step.caption.clone().unwrap_or_default();
         if step.verb() == "redrive" {
             names = names.replace("quarantined", "redrivable");
         }
         let released = (1..).zip(names.split_whitespace());
         assert_eq!(Vec::from_iter(numbered), Vec::from_iter(released), "line {}", step.line);
-        for beat in &beats {
-            assert!(beat.position.parse::<Crash>().is_ok(), "{} has no name", beat.position);
+        for traced in &statements {
+            assert!(traced.position.parse::<Crash>().is_ok(), "{} has no name", traced.position);
         }
     }
 }

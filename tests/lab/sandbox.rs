@@ -1,6 +1,8 @@
 use oorandom::Rand32;
 use serde_json::json;
-use spillgate::lab::{Challenge, Design, Lesson, Mishap, Playback};
+use spillgate::lab::content::{Challenge, Lesson};
+use spillgate::lab::frames::{InjectedFault, Playback};
+use spillgate::lab::host::Design;
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
@@ -30,15 +32,15 @@ fn a_fork_of_any_lesson_replays_to_the_same_scene() {
 #[test]
 fn a_mishap_is_written_into_the_script() {
     let run = playback("shop: admit \"a b\" \"say \\\"hold\\\" # now\" -> accepted\nA: claim");
-    let last_line = |mishap| run.fork(1, Some(mishap)).unwrap().lines().last().unwrap().to_owned();
+    let last_line = |fault| run.fork(1, Some(fault)).unwrap().lines().last().unwrap().to_owned();
     let admit = r#"shop: admit "a b" "say \"hold\" # now""#;
-    assert_eq!(last_line(Mishap::LoseReply), format!("{admit} lose_reply"));
+    assert_eq!(last_line(InjectedFault::LoseReply), format!("{admit} lose_reply"));
     assert_eq!(
-        last_line(Mishap::CrashAfter { statements: 2 }),
+        last_line(InjectedFault::CrashAfter { statements: 2 }),
         format!("{admit} crash=read_clock")
     );
     assert_eq!(
-        last_line(Mishap::CrashAfter { statements: 7 }),
+        last_line(InjectedFault::CrashAfter { statements: 7 }),
         format!("{admit} crash=between_intent_task")
     );
 }
@@ -111,6 +113,6 @@ fn a_downloaded_database_is_a_queue_file() {
     let resolved = queue.resolve(&spillgate::Token::new("a", 1), spillgate::Resolution::Done(None));
     assert_eq!(
         (resolved, queue.audit()),
-        (Ok(spillgate::Resolved::Done), Ok(spillgate::Audit::Ok))
+        (Ok(spillgate::Resolved::Done), Ok(spillgate::read::Audit::Ok))
     );
 }

@@ -1,5 +1,7 @@
 use serde_json::json;
-use spillgate::lab::{Player, Script, Simulator};
+use spillgate::lab::host::Simulator;
+use spillgate::lab::play::Player;
+use spillgate::lab::script::Script;
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
 

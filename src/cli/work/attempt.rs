@@ -15,7 +15,7 @@ use super::ending::allow_for_shutdown;
 use super::family::ProcessTable;
 use super::janitor_pool::{Folder, JanitorHandle, JanitorPool, Pipes, unexpected};
 use super::streams::Streams;
-use super::watchdog::{Starting, Watch, Watchdog};
+use super::watchdog::{Starting, WatchGuard, Watchdog};
 use super::{lock, report_file};
 use crate::ErrorClass;
 use crate::worker::{Job, Options, Outcome, Report};
@@ -143,7 +143,7 @@ impl Launcher {
 /// Serves the streams until the command and all that it started have ended.
 fn wait_until_gone(
     janitor: &JanitorHandle,
-    watch: &Watch<'_>,
+    watch: &WatchGuard<'_>,
     streams: &mut Streams<'_>,
 ) -> io::Result<ExitStatus> {
     let mut next_notice = || {

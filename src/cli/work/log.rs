@@ -5,11 +5,13 @@ use std::time::{Duration, Instant, SystemTime};
 use indicatif::ProgressBar;
 
 use super::summary::{attempts, last_line};
-use crate::cli::describe::amounts;
-use crate::cli::output;
-use crate::cli::units::{count, date_time, duration, moment};
-use crate::worker::{Ended, Event, Fate, Outcome, Tally};
-use crate::{Aftermath, Clock, Outlook};
+use crate::cli::commands::describe::amounts;
+use crate::cli::terminal::output;
+use crate::cli::terminal::units::{date_time, duration, moment};
+use crate::lab::wording::count;
+use crate::read::Outlook;
+use crate::worker::{Ended, Event, Outcome, Tally, TaskFate};
+use crate::{Clock, RetryDecision};
 
 const REDRAW: Duration = Duration::from_millis(200);
 
@@ -85,18 +87,20 @@ impl Drop for Log {
 fn remarks(ended: &Ended) -> impl Iterator<Item = String> {
     let outcome = &ended.report.outcome;
     let fate = match ended.fate {
-        Fate::Done => None,
-        Fate::NotDone(aftermath) => Some(match aftermath {
-            Aftermath::Retry { .. } if ended.was_interrupted => "handed back".into(),
-            Aftermath::Retry { at, now } => format!("due again {}", moment(at, now, Clock::Wall)),
-            Aftermath::Quarantined { reason } => format!("quarantined ({reason})"),
-            Aftermath::Failed => "failed".into(),
-            Aftermath::Expired => "expired".into(),
-            Aftermath::Cancelled => "cancelled".into(),
-            Aftermath::Stale(_) if matches!(outcome, Outcome::Done(_)) => {
+        TaskFate::Done => None,
+        TaskFate::NotDone(aftermath) => Some(match aftermath {
+            RetryDecision::Retry { .. } if ended.was_interrupted => "handed back".into(),
+            RetryDecision::Retry { at, now } => {
+                format!("due again {}", moment(at, now, Clock::Wall))
+            }
+            RetryDecision::Quarantined { reason } => format!("quarantined ({reason})"),
+            RetryDecision::Failed => "failed".into(),
+            RetryDecision::Expired => "expired".into(),
+            RetryDecision::Cancelled => "cancelled".into(),
+            RetryDecision::Stale(_) if matches!(outcome, Outcome::Done(_)) => {
                 "finished after its lease had lapsed; `inspect` shows the late answer".into()
             }
-            Aftermath::Stale(_) => "the lease lapsed before the outcome was stored".into(),
+            RetryDecision::Stale(_) => "the lease lapsed before the outcome was stored".into(),
         }),
     };
     let fate = fate.map(|fate| match outcome.error() {

@@ -25,8 +25,9 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::units::{Charge, Span, cost, ticks};
-use super::{exit_code, output};
+use super::exit_code;
+use super::terminal::output;
+use super::terminal::units::{Charge, Span, cost, ticks};
 use crate::command::Verdict;
 use crate::worker::{Options, Stopped, Worker};
 use crate::{Clock, Error, ErrorCode, Queue, Result, Terms};

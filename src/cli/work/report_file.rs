@@ -8,8 +8,9 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Map, Value};
 
+use crate::ledger::Cost;
 use crate::worker::{Outcome, Report};
-use crate::{Cost, ErrorClass, MAX_INTEGER};
+use crate::{ErrorClass, MAX_INTEGER};
 
 const MAX_BYTES: u64 = 64 << 10;
 

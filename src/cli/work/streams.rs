@@ -7,9 +7,8 @@ use std::os::fd::{BorrowedFd, OwnedFd};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
 
-use super::janitor_pool::Pipes;
-
 use super::ending::Printed;
+use super::janitor_pool::Pipes;
 
 const CHUNK_BYTES: usize = 64 << 10;
 /// Enough to empty the largest pipe. A writer that escaped could keep it full for ever.

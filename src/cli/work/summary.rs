@@ -2,11 +2,11 @@
 
 use serde::Serialize;
 
-use crate::Stats;
-use crate::cli::describe::{amounts, standing};
-use crate::cli::output;
-use crate::cli::units::count;
+use crate::cli::commands::describe::{amounts, standing};
+use crate::cli::terminal::output;
 use crate::command::Verdict;
+use crate::lab::wording::count;
+use crate::read::Stats;
 use crate::worker::{Shortfall, Stopped, Summary, Tally};
 
 /// Returns `verdict`, unless printing fails.

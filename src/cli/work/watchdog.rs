@@ -12,7 +12,8 @@ use rustix::process::{Pid, Signal, kill_process, test_kill_process};
 
 use super::family::{Family, ProcessTable};
 use super::lock;
-use crate::worker::{self, Cause};
+use crate::worker;
+use crate::worker::Cause;
 
 const TICK: Duration = Duration::from_millis(10);
 /// A process that is another user's, or stuck in the kernel, outlasts SIGKILL.
@@ -51,7 +52,7 @@ pub struct Starting<'a> {
 }
 
 /// The watchdog watches a command until this is dropped.
-pub struct Watch<'a> {
+pub struct WatchGuard<'a> {
     watchdog: &'a Watchdog,
     janitor: Pid,
 }
@@ -149,14 +150,14 @@ impl Entry {
 }
 
 impl<'a> Starting<'a> {
-    pub fn watch(self, family: Family, stop: worker::Signal) -> Watch<'a> {
+    pub fn watch(self, family: Family, stop: worker::Signal) -> WatchGuard<'a> {
         let entry = Entry { family, stop, stage: Stage::Running, cause: None };
         lock(&self.watchdog.running).insert(family.janitor, entry);
-        Watch { watchdog: self.watchdog, janitor: family.janitor }
+        WatchGuard { watchdog: self.watchdog, janitor: family.janitor }
     }
 }
 
-impl Watch<'_> {
+impl WatchGuard<'_> {
     pub fn stop_leftovers(&self) {
         self.with_entry(|entry| {
             if entry.stage == Stage::Running {
@@ -180,7 +181,7 @@ impl Watch<'_> {
     }
 }
 
-impl Drop for Watch<'_> {
+impl Drop for WatchGuard<'_> {
     fn drop(&mut self) {
         lock(&self.watchdog.running).remove(&self.janitor);
     }

@@ -5,8 +5,9 @@ use std::fmt::Write;
 use serde::Serialize;
 
 use super::chart::{Chart, Series, decimal};
+use super::experiments::Experiment;
 use super::record::{READINGS, Record};
-use super::{Experiment, sweep};
+use super::sweep;
 
 /// Whatever is given for each side is in the order of `sides`.
 #[derive(Debug, Serialize)]

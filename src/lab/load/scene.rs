@@ -1,10 +1,10 @@
 //! One moment of a simulation, cut down to what the stage has room for.
 
 use super::simulation::Simulation;
-use crate::lab::playback::Scene;
+use crate::lab::frames::Scene;
+use crate::lab::host::{Stored, Window};
+use crate::lab::play::{Actor, World};
 use crate::lab::script::Role;
-use crate::lab::stored::{Stored, Window};
-use crate::lab::world::{Actor, World};
 use crate::{Result, State};
 
 const WORKERS: usize = 4;

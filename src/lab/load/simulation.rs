@@ -7,7 +7,8 @@ use oorandom::Rand64;
 
 use super::model::{ENDLESS, Model, exponential};
 use super::record::{Count, Counts, Record};
-use crate::{Admission, Balance, ClaimedTask, Finding, NewTask, Queue, Result, Settings, Token};
+use crate::ledger::Balance;
+use crate::{Admission, ClaimedTask, Finding, NewTask, Queue, Result, Settings, Token};
 
 pub const ACCOUNT: &str = "cents";
 

@@ -1,8 +1,9 @@
 //! Useful throughput against offered load: a short run for each point, with theory beside it.
 
+use super::chart::{Chart, ChartKind, Series};
 use super::model::{ENDLESS, Model, Stream, nearest};
 use super::record::{Count, READINGS, Record};
-use super::{Chart, ChartKind, Series, refusal_probability};
+use super::theory::refusal_probability;
 
 const LONGEST_RUN: u64 = 12_000;
 /// The first quarter, in which the queue fills, is left out.

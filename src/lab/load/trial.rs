@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 
+use super::experiments::Experiment;
 use super::model::Model;
 use super::record::Record;
+use super::report::LoadReport;
 use super::simulation::Simulation;
-use super::{Experiment, LoadReport};
-use crate::lab::playback::Scene;
+use crate::lab::frames::Scene;
 use crate::{Error, Result};
 
 pub struct Trial {

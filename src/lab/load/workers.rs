@@ -3,9 +3,10 @@
 use super::model::{Model, Service};
 use super::record::Count;
 use super::simulation::{ACCOUNT, Attempt, Event, Job, System};
+use crate::ledger::{CallOutcome, Cost, NewCall, Reserve};
 use crate::{
-    Aftermath, CallOutcome, Claim, ClaimedTask, Cost, ErrorClass, NewCall, Queue, Reserve,
-    Resolution, Resolved, Result, Setback, Terms, Token,
+    Claim, ClaimedTask, ErrorClass, Queue, Resolution, Resolved, Result, RetryDecision, Setback,
+    Terms, Token,
 };
 
 const CALL: &str = "call";
@@ -130,10 +131,10 @@ impl System {
         Ok(())
     }
 
-    fn follow(&mut self, token: &Token, aftermath: Aftermath) {
+    fn follow(&mut self, token: &Token, aftermath: RetryDecision) {
         match aftermath {
-            Aftermath::Retry { at, .. } => self.schedule(at, Event::Wake),
-            Aftermath::Quarantined { .. } => self.quarantine.push(token.clone()),
+            RetryDecision::Retry { at, .. } => self.schedule(at, Event::Wake),
+            RetryDecision::Quarantined { .. } => self.quarantine.push(token.clone()),
             _ => {}
         }
     }

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use super::page::{ONE_ORDER, Page};
-use super::plan::{Call, Ending, Part};
+use super::plan::{Ending, Part, PlannedCommand};
+use super::source::{ONE_ORDER, SourceText};
 use super::text::{capitalised, quoted};
 
 /// A longer request gets a line for each field.
@@ -18,54 +18,54 @@ function tokenOf(claim) {
 }"#;
 
 pub fn write(plan: &[Part], title: Option<&str>) -> String {
-    let mut page = Page::new("", "//");
-    page.opening(
+    let mut source = SourceText::new("", "//");
+    source.opening(
         title,
         "Save this as lesson.mjs where the spillgate package is installed: `node lesson.mjs`.\n\
          The queue lives in memory.",
     );
-    page.code("\nimport { open } from \"spillgate\";");
+    source.code("\nimport { open } from \"spillgate\";");
     let restarts = plan[1..].iter().any(|part| matches!(part, Part::FreshQueue(_)));
     let mut opening = if restarts { "let queue" } else { "const queue" };
     for part in plan {
         match part {
-            Part::Aside(words) => page.heading(words),
+            Part::Aside(words) => source.heading(words),
             Part::FreshQueue(call) => {
-                page.heading(&call.heading);
-                page.code(&format!("{opening} = await open();"));
-                page.code(&statement(call, "", ""));
+                source.heading(&call.heading);
+                source.code(&format!("{opening} = await open();"));
+                source.code(&statement(call, "", ""));
                 opening = "queue.close();\nqueue";
             }
-            Part::Call(call) => make(&mut page, call),
+            Part::PlannedCommand(call) => make(&mut source, call),
             Part::Race(calls) => {
-                page.heading(ONE_ORDER);
-                calls.iter().for_each(|call| make(&mut page, call));
+                source.heading(ONE_ORDER);
+                calls.iter().for_each(|call| make(&mut source, call));
             }
         }
     }
-    page.code("\nqueue.close();");
+    source.code("\nqueue.close();");
     if plan.iter().flat_map(Part::calls).any(|call| call.keeps.is_some()) {
-        page.code(TOKEN_OF);
+        source.code(TOKEN_OF);
     }
-    page.text
+    source.text
 }
 
-fn make(page: &mut Page, call: &Call) {
-    if !page.introduce(call) {
+fn make(source: &mut SourceText, call: &PlannedCommand) {
+    if !source.introduce(call) {
         return;
     }
     let Ending::Replied { status, facts } = &call.ending else {
-        return page.code(&statement(call, "", ""));
+        return source.code(&statement(call, "", ""));
     };
     let taker = match &call.keeps {
         Some(name) => format!("const token{} = tokenOf(", capitalised(name)),
         None => "console.log(".into(),
     };
-    page.code(&statement(call, &taker, ")"));
-    page.outcome(status, facts);
+    source.code(&statement(call, &taker, ")"));
+    source.outcome(status, facts);
 }
 
-fn statement(call: &Call, before: &str, after: &str) -> String {
+fn statement(call: &PlannedCommand, before: &str, after: &str) -> String {
     let mut entries = Vec::new();
     for (field, value) in &call.fields {
         match (field.as_str(), &call.token) {

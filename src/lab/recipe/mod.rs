@@ -4,13 +4,13 @@
 //! made, and how each ended. One file for each language writes that plan out.
 
 mod javascript;
-mod page;
 mod plan;
 mod rust;
 mod shell;
+mod source;
 mod text;
 
-use super::Script;
+use super::script::Script;
 use crate::Result;
 
 #[derive(

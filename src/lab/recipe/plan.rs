@@ -4,39 +4,39 @@ use serde_json::{Map, Value, json};
 
 use super::text::quoted;
 use crate::command::{Command, Reply, Setup};
-use crate::lab::outcome::fact;
-use crate::lab::script::Deed;
-use crate::lab::{Action, Crash, Event, Outcome, Player, Script, Simulator, Step, account};
+use crate::lab::host::{Crash, Simulator};
+use crate::lab::play::{Event, Outcome, Player, fact, narration};
+use crate::lab::script::{Action, ActorAction, Script, Step};
 use crate::{Claim, Error, Preset, Purge, Result, Token};
 
 pub enum Part {
     /// Something that happens away from the queue, in words.
     Aside(String),
-    FreshQueue(Box<Call>),
-    Call(Box<Call>),
-    Race(Vec<Call>),
+    FreshQueue(Box<PlannedCommand>),
+    PlannedCommand(Box<PlannedCommand>),
+    Race(Vec<PlannedCommand>),
 }
 
 impl Part {
     /// Those of the script's actors.
-    pub fn calls(&self) -> &[Call] {
+    pub fn calls(&self) -> &[PlannedCommand] {
         match self {
-            Self::Call(call) => std::slice::from_ref(call),
+            Self::PlannedCommand(call) => std::slice::from_ref(call),
             Self::Race(calls) => calls,
             Self::Aside(_) | Self::FreshQueue(_) => &[],
         }
     }
 
-    fn calls_mut(&mut self) -> &mut [Call] {
+    fn calls_mut(&mut self) -> &mut [PlannedCommand] {
         match self {
-            Self::Call(call) => std::slice::from_mut(call),
+            Self::PlannedCommand(call) => std::slice::from_mut(call),
             Self::Race(calls) => calls,
             Self::Aside(_) | Self::FreshQueue(_) => &mut [],
         }
     }
 }
 
-pub struct Call {
+pub struct PlannedCommand {
     pub heading: String,
     pub command: Command,
     /// The request as JSON, with no defaults, and a `tick` only if it moves the clock.
@@ -57,7 +57,7 @@ pub enum Ending {
     Crashed { at: Crash, stored: bool },
 }
 
-impl Call {
+impl PlannedCommand {
     fn new(heading: String, command: Command, fields: Map<String, Value>, ending: Ending) -> Self {
         Self { heading, command, fields, ending, token: None, keeps: None, leaves_more: false }
     }
@@ -100,7 +100,7 @@ fn fresh_queue(heading: String, setup: &Setup) -> Part {
     fields.insert("op".into(), "init".into());
     fields.extend(without_nulls(&json!(setup)));
     let ending = Ending::Replied { status: "created", facts: String::new() };
-    Part::FreshQueue(Box::new(Call::new(heading, Command::Init(setup), fields, ending)))
+    Part::FreshQueue(Box::new(PlannedCommand::new(heading, Command::Init(setup), fields, ending)))
 }
 
 fn without_nulls(object: &Value) -> Map<String, Value> {
@@ -160,12 +160,15 @@ impl Planner {
                     continue;
                 }
             };
-            let mut call = Call::new(heading(step), request.command.clone(), fields, ending);
+            let mut call =
+                PlannedCommand::new(heading(step), request.command.clone(), fields, ending);
             self.complete(&mut call, step, &event.outcome);
             calls.push(call);
         }
         match calls.len() {
-            0 | 1 => self.parts.extend(calls.pop().map(|call| Part::Call(Box::new(call)))),
+            0 | 1 => {
+                self.parts.extend(calls.pop().map(|call| Part::PlannedCommand(Box::new(call))))
+            }
             _ => self.parts.push(Part::Race(calls)),
         }
         Ok(())
@@ -182,7 +185,7 @@ impl Planner {
         fields
     }
 
-    fn complete(&mut self, call: &mut Call, step: &Step, outcome: &Outcome) {
+    fn complete(&mut self, call: &mut PlannedCommand, step: &Step, outcome: &Outcome) {
         call.leaves_more = matches!(outcome, Outcome::Replied { reply: Reply::Purge(Purge::Purged(batch)), .. } if batch.more);
         if let Outcome::Replied { reply: Reply::Claim(Claim::Claimed(task)), .. } = outcome {
             call.keeps = Some(self.name_claim(step.actor().unwrap_or_default(), &task.token));
@@ -203,7 +206,7 @@ impl Planner {
         let part = match &step.action {
             Action::FreshQueue(setup) => {
                 self.clock = 0;
-                fresh_queue(account::label(step), setup)
+                fresh_queue(narration::label(step), setup)
             }
             Action::PowerCut if changed => {
                 return Err(Error::invalid(format!(
@@ -238,7 +241,7 @@ impl Planner {
     }
 
     /// Nothing, if the line spells out a token of its own.
-    fn token_of(&mut self, step: &Step, call: &Call) -> Option<String> {
+    fn token_of(&mut self, step: &Step, call: &PlannedCommand) -> Option<String> {
         step.call().filter(|call| call.uses_token())?;
         let token = Token::new(call.command.id()?, call.fields.get("generation")?.as_u64()?);
         let claim = self.claims.iter_mut().rfind(|claim| claim.token == token)?;
@@ -250,12 +253,12 @@ impl Planner {
 fn risks_a_commit(step: &Step) -> bool {
     matches!(
         step.action,
-        Action::PowerCut | Action::Act { deed: Deed::Call { fault: Some(_), .. }, .. }
+        Action::PowerCut | Action::Act { does: ActorAction::Command { fault: Some(_), .. }, .. }
     )
 }
 
 fn heading(step: &Step) -> String {
-    let label = account::label(step);
+    let label = narration::label(step);
     let names = |actor: &&str| {
         label.split([' ', ':', '\'', ',']).any(|word| word.eq_ignore_ascii_case(actor))
     };
@@ -267,10 +270,10 @@ fn heading(step: &Step) -> String {
 
 fn aside(step: &Step, event: &Event) -> String {
     match &step.caption {
-        Some(caption) if !event.account.starts_with(caption) => {
-            format!("{caption}\n{}", event.account)
+        Some(caption) if !event.narration.starts_with(caption) => {
+            format!("{caption}\n{}", event.narration)
         }
-        _ => event.account.clone(),
+        _ => event.narration.clone(),
     }
 }
 

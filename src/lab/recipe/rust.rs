@@ -2,15 +2,15 @@
 
 use serde_json::{Map, Value};
 
-use super::page::{ONE_ORDER, Page};
-use super::plan::{Call, Ending, Part};
+use super::plan::{Ending, Part, PlannedCommand};
+use super::source::{ONE_ORDER, SourceText};
 use super::text::capitalised;
 use crate::command::Command;
 use crate::lab::script::POLICY;
 
 /// The types that a program may name. It imports those that it does.
 const TYPES: &str = "CallFilter CallOutcome Claim Clock Cost Durability ErrorClass Evidence \
-    Finding NewCall NewTask Order Page Policy Preset Queue Reason Resolution Setback State TaskFilter \
+    Finding NewCall NewTask Order SourceText Policy Preset Queue Reason Resolution Setback State TaskFilter \
     Terms Token";
 
 /// In bytes.
@@ -30,7 +30,7 @@ fn token_of(claim: Claim) -> Token {
 }"#;
 
 pub fn write(plan: &[Part], title: Option<&str>) -> String {
-    let mut main = Page::new("    ", "//");
+    let mut main = SourceText::new("    ", "//");
     for part in plan {
         match part {
             Part::Aside(words) => main.heading(words),
@@ -39,7 +39,7 @@ pub fn write(plan: &[Part], title: Option<&str>) -> String {
                 let (setup, method) = method(call);
                 main.code(&format!("{setup}let mut queue = Queue::in_memory();\nqueue.{method}?;"));
             }
-            Part::Call(call) => make(&mut main, call),
+            Part::PlannedCommand(call) => make(&mut main, call),
             Part::Race(calls) => {
                 main.heading(ONE_ORDER);
                 calls.iter().for_each(|call| make(&mut main, call));
@@ -59,47 +59,47 @@ pub fn write(plan: &[Part], title: Option<&str>) -> String {
         |name: &&str| ["::", " {"].iter().any(|next| code.contains(&format!("{name}{next}")));
     let types: Vec<_> = TYPES.split(' ').filter(is_named).collect();
 
-    let mut page = Page::new("", "//");
-    page.opening(
+    let mut source = SourceText::new("", "//");
+    source.opening(
         title,
         "Save this as src/main.rs in a crate that depends on spillgate: `cargo run`.\n\
          The queue lives in memory; `Queue::create(path, &settings)` keeps it in a file.",
     );
     let types = types.join(", ");
     if types.len() <= MOST_IMPORTED_ON_ONE_LINE {
-        page.code(&format!("\nuse spillgate::{{{types}}};"));
+        source.code(&format!("\nuse spillgate::{{{types}}};"));
     } else {
-        page.code("\nuse spillgate::{");
-        page.wrap("   ", &(types + ","));
-        page.code("};");
+        source.code("\nuse spillgate::{");
+        source.wrap("   ", &(types + ","));
+        source.code("};");
     }
-    page.code(&format!("\n{code}"));
-    page.text
+    source.code(&format!("\n{code}"));
+    source.text
 }
 
-fn make(page: &mut Page, call: &Call) {
-    if !page.introduce(call) {
+fn make(source: &mut SourceText, call: &PlannedCommand) {
+    if !source.introduce(call) {
         return;
     }
     let (setup, method) = method(call);
     let at = call.fields.get("tick").map(|tick| format!("at({tick}).")).unwrap_or_default();
     let asked = format!("queue.{at}{method}");
-    page.code(&setup);
-    page.code(&match (call.status(), &call.keeps) {
+    source.code(&setup);
+    source.code(&match (call.status(), &call.keeps) {
         ("crashed", _) => format!("let _ = {asked}?;"),
         ("error", _) => format!("show({asked});"),
         (_, Some(name)) => format!("let token_{name} = token_of({asked}?);"),
         _ => format!("show({asked}?);"),
     });
     match &call.ending {
-        Ending::Replied { status: "error", facts } => page.outcome("Err", facts),
-        Ending::Replied { status, facts } => page.outcome(&capitalised(status), facts),
+        Ending::Replied { status: "error", facts } => source.outcome("Err", facts),
+        Ending::Replied { status, facts } => source.outcome(&capitalised(status), facts),
         Ending::Crashed { .. } => {}
     }
 }
 
 /// The lines that prepare its arguments, and the call of the method.
-fn method(call: &Call) -> (String, String) {
+fn method(call: &PlannedCommand) -> (String, String) {
     let fields = Fields { op: call.command.op(), fields: &call.fields };
     let token = match &call.token {
         Some(name) => format!("&token_{name}"),
@@ -107,7 +107,7 @@ fn method(call: &Call) -> (String, String) {
     };
     let mut setup = String::new();
     let mut bind = |name: &str, value: String| setup += &format!("let {name} = {value};\n");
-    let page = || fields.structure("Page", &["after", "limit"]);
+    let page = || fields.structure("SourceText", &["after", "limit"]);
     let arguments = match &call.command {
         Command::Init(_) => {
             let changes = fields.assignments("settings");
@@ -117,7 +117,7 @@ fn method(call: &Call) -> (String, String) {
             "&settings".into()
         }
         Command::Configure(_) => {
-            let mut body = Page::new("    ", "//");
+            let mut body = SourceText::new("    ", "//");
             if let Some(Value::String(bound)) = fields.fields.get("unset") {
                 body.code(&format!("settings.policy.{bound} = None;"));
             }

@@ -3,64 +3,64 @@
 use serde_json::{Map, Value};
 
 use super::javascript::literal;
-use super::page::{ONE_ORDER, Page};
-use super::plan::{Call, Ending, Part};
-use crate::lab::Crash;
-use crate::lab::unprintable::is_unprintable;
+use super::plan::{Ending, Part, PlannedCommand};
+use super::source::{ONE_ORDER, SourceText};
+use crate::lab::host::Crash;
+use crate::lab::wording::is_unprintable;
 
 pub fn write(plan: &[Part], title: Option<&str>) -> String {
-    let mut page = Page::new("", "#");
-    page.code("#!/bin/sh");
-    page.opening(
+    let mut source = SourceText::new("", "#");
+    source.code("#!/bin/sh");
+    source.opening(
         title,
         "Save this as lesson.sh, with `spillgate` on the PATH: `sh lesson.sh`.\n\
          A refusal exits with 3, so there is no `set -e`.",
     );
-    page.code("\ncd \"$(mktemp -d)\" || exit");
+    source.code("\ncd \"$(mktemp -d)\" || exit");
     let (mut queues, mut file) = (0, String::new());
     for (place, part) in plan.iter().enumerate() {
         match part {
-            Part::Aside(words) => page.heading(words),
+            Part::Aside(words) => source.heading(words),
             Part::FreshQueue(call) => {
                 queues += 1;
                 file =
                     if queues == 1 { "jobs.sqlite".into() } else { format!("jobs{queues}.sqlite") };
-                page.heading(&call.heading);
-                page.code(&command(call, &file));
+                source.heading(&call.heading);
+                source.code(&command(call, &file));
             }
-            Part::Call(call) => alone(&mut page, call, &file),
+            Part::PlannedCommand(call) => alone(&mut source, call, &file),
             // Later calls count on the order that the race took.
             Part::Race(calls) if has_calls(&plan[place + 1..]) => {
-                page.heading(ONE_ORDER);
-                calls.iter().for_each(|call| alone(&mut page, call, &file));
+                source.heading(ONE_ORDER);
+                calls.iter().for_each(|call| alone(&mut source, call, &file));
             }
-            Part::Race(calls) => race(&mut page, calls, &file),
+            Part::Race(calls) => race(&mut source, calls, &file),
         }
     }
-    page.code("\necho \"The files are in $PWD\"");
-    page.text
+    source.code("\necho \"The files are in $PWD\"");
+    source.text
 }
 
 /// Whether anything more is asked of the queue before a fresh one.
 fn has_calls(rest: &[Part]) -> bool {
     let next = rest.iter().find(|part| !matches!(part, Part::Aside(_)));
-    matches!(next, Some(Part::Call(_) | Part::Race(_)))
+    matches!(next, Some(Part::PlannedCommand(_) | Part::Race(_)))
 }
 
-fn alone(page: &mut Page, call: &Call, file: &str) {
-    page.heading(&call.heading);
+fn alone(source: &mut SourceText, call: &PlannedCommand, file: &str) {
+    source.heading(&call.heading);
     let command = command(call, file);
     match &call.ending {
         Ending::Replied { status, facts } => {
-            page.code(&command);
-            page.outcome(status, facts);
+            source.code(&command);
+            source.outcome(status, facts);
         }
         Ending::Crashed { at, stored } => {
             let flag = if matches!(at, Crash::At(_)) { "at" } else { "after" };
-            page.code(&format!(
+            source.code(&format!(
                 "{command} \\\n  --crash-{flag} {at} || echo \"crashed: exit code $?\""
             ));
-            page.outcome(
+            source.outcome(
                 "crashed",
                 if *stored { ", after its commit" } else { ", with nothing stored" },
             );
@@ -68,21 +68,21 @@ fn alone(page: &mut Page, call: &Call, file: &str) {
     }
 }
 
-fn race(page: &mut Page, calls: &[Call], file: &str) {
-    page.heading("A real race: the order differs from run to run.");
+fn race(source: &mut SourceText, calls: &[PlannedCommand], file: &str) {
+    source.heading("A real race: the order differs from run to run.");
     let mut tally = Vec::new();
     for (place, call) in calls.iter().enumerate() {
-        page.code(&format!("{} &", command(call, file)));
-        let same = |other: &&Call| other.status() == call.status();
+        source.code(&format!("{} &", command(call, file)));
+        let same = |other: &&PlannedCommand| other.status() == call.status();
         if !calls[..place].iter().any(|other| same(&other)) {
             tally.push(format!("{} {}", calls.iter().filter(same).count(), call.status()));
         }
     }
-    page.code("wait");
-    page.outcome(&tally.join(", "), ", if they arrive as written");
+    source.code("wait");
+    source.outcome(&tally.join(", "), ", if they arrive as written");
 }
 
-fn command(call: &Call, file: &str) -> String {
+fn command(call: &PlannedCommand, file: &str) -> String {
     if needs_pipe(call) {
         let json = word(&literal(&call.fields.clone().into(), true));
         return format!("printf '%s\\n' {json} |\n  spillgate pipe {file}");
@@ -94,7 +94,7 @@ fn command(call: &Call, file: &str) -> String {
 
 /// Flags take no escapes, count no statements, never stop a purge after one batch, and have checks
 /// of their own for bad input.
-fn needs_pipe(call: &Call) -> bool {
+fn needs_pipe(call: &PlannedCommand) -> bool {
     call.fields.values().filter_map(Value::as_str).any(|text| text.contains(is_unprintable))
         || matches!(
             call.ending,

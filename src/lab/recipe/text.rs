@@ -1,6 +1,6 @@
 //! Anyone's text, made fit to stand in a program.
 
-use crate::lab::unprintable::is_unprintable;
+use crate::lab::wording::is_unprintable;
 
 /// A string of JSON and of JavaScript.
 pub fn quoted(text: &str) -> String {

@@ -1,18 +1,20 @@
 //! Scripts: who does what, one short line for each step. docs/scripts.md has the format.
 
-mod call;
+mod command_line;
+mod keep;
 mod parse;
 mod print;
+mod service;
 mod words;
 
-pub use call::{Call, POLICY};
+pub use command_line::{CommandLine, POLICY};
 pub use parse::MAX_SCRIPT_BYTES;
 use serde::Serialize;
+pub use service::{Receipt, ServiceOutcome, ServiceRequest};
 
-use super::Fault;
-use super::keep::Keep;
-use super::outside::Errand;
+use super::host::Fault;
 use crate::command::Setup;
+use keep::Keep;
 
 #[derive(Clone, Debug)]
 pub struct Script {
@@ -52,19 +54,19 @@ pub enum Action {
     PowerCut,
     Act {
         actor: String,
-        deed: Deed,
+        does: ActorAction,
     },
 }
 
 #[derive(Clone, Debug)]
-pub enum Deed {
-    Call {
-        call: Call,
+pub enum ActorAction {
+    Command {
+        call: CommandLine,
         fault: Option<Fault>,
         lose_reply: bool,
     },
     /// The work itself: a request to a service outside.
-    Send(Errand),
+    Send(ServiceRequest),
     /// The rest of a command that was held.
     Resume,
     Pause,
@@ -93,20 +95,22 @@ impl Step {
             Action::Wait => "wait",
             Action::FreshQueue(_) => "queue",
             Action::PowerCut => "power_cut",
-            Action::Act { deed, .. } => match deed {
-                Deed::Call { call, .. } => call.op,
-                Deed::Send(_) => "send",
-                Deed::Resume => "resume",
-                Deed::Pause => "pause",
-                Deed::Wake => "wake",
-                Deed::Die => "die",
+            Action::Act { does, .. } => match does {
+                ActorAction::Command { call, .. } => call.op,
+                ActorAction::Send(_) => "send",
+                ActorAction::Resume => "resume",
+                ActorAction::Pause => "pause",
+                ActorAction::Wake => "wake",
+                ActorAction::Die => "die",
             },
         }
     }
 
     /// Does nothing to a step that is no command.
     pub fn set_fault(&mut self, new_fault: Option<Fault>, lose: bool) {
-        if let Action::Act { deed: Deed::Call { fault, lose_reply, .. }, .. } = &mut self.action {
+        if let Action::Act { does: ActorAction::Command { fault, lose_reply, .. }, .. } =
+            &mut self.action
+        {
             (*fault, *lose_reply) = (new_fault, lose);
         }
     }
@@ -118,13 +122,13 @@ impl Step {
         }
     }
 
-    pub(super) fn races(&self, other: &Self) -> bool {
+    pub(crate) fn races(&self, other: &Self) -> bool {
         self.race.is_some() && self.race == other.race
     }
 
-    pub fn call(&self) -> Option<&Call> {
+    pub fn call(&self) -> Option<&CommandLine> {
         match &self.action {
-            Action::Act { deed: Deed::Call { call, .. }, .. } => Some(call),
+            Action::Act { does: ActorAction::Command { call, .. }, .. } => Some(call),
             _ => None,
         }
     }
@@ -144,7 +148,7 @@ impl Script {
                     .iter()
                     .filter(|step| step.actor() == Some(name))
                     .find_map(|step| step.call());
-                cast.push((name, first_call.map_or(Role::Worker, Call::role)));
+                cast.push((name, first_call.map_or(Role::Worker, CommandLine::role)));
             }
         }
         cast

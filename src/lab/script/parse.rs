@@ -2,15 +2,16 @@
 
 use std::str::FromStr;
 
+use super::command_line::CommandLine;
+use super::keep::Keep;
+use super::service::ServiceRequest;
 use super::words::{Word, join, split};
-use super::{Action, Call, Deed, Role, Script, Step};
-use crate::lab::Fault;
-use crate::lab::keep::Keep;
-use crate::lab::outside::Errand;
+use super::{Action, ActorAction, Role, Script, Step};
+use crate::lab::host::Fault;
 use crate::{Error, MAX_INTEGER, Result};
 
 pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
-pub(super) const MAX_LINE_BYTES: usize = 2_000;
+pub(crate) const MAX_LINE_BYTES: usize = 2_000;
 const MAX_STEPS: usize = 2_000;
 const MAX_ACTORS: usize = 64;
 /// With real processes, all the racers are alive at once.
@@ -26,14 +27,14 @@ impl FromStr for Script {
 
 impl Script {
     /// `first_line` is the number of the text's first line in its file, for messages.
-    pub(in crate::lab) fn parse_from(text: &str, first_line: usize) -> Result<Self> {
+    pub(crate) fn parse_from(text: &str, first_line: usize) -> Result<Self> {
         if text.len() > MAX_SCRIPT_BYTES {
             return Err(Error::invalid(format!(
                 "a script can be {MAX_SCRIPT_BYTES} bytes long, and this one is longer"
             )));
         }
         let script = Self {
-            setup: Call::parse_setup(&[])?,
+            setup: CommandLine::parse_setup(&[])?,
             setup_text: "queue".into(),
             declared: Vec::new(),
             steps: Vec::new(),
@@ -82,7 +83,7 @@ impl Parser {
         match rest {
             _ if first.is("queue") && steps.is_empty() => {
                 (self.script.setup, self.script.setup_text) =
-                    (Call::parse_setup(rest)?, join(&words));
+                    (CommandLine::parse_setup(rest)?, join(&words));
             }
             [_, ..] if role.is_some() && rest.iter().all(|word| word.key.is_none()) => {
                 for (word, role) in rest.iter().zip(role.into_iter().cycle()) {
@@ -129,14 +130,17 @@ impl Parser {
             [only] if only.is("power_cut") => Action::PowerCut,
             [first, rest @ ..] if first.is("queue") => {
                 self.tick = 0;
-                Action::FreshQueue(Box::new(Call::parse_setup(rest)?))
+                Action::FreshQueue(Box::new(CommandLine::parse_setup(rest)?))
             }
             [actor, verb, rest @ ..]
                 if actor.unnamed().is_some_and(|name| name.ends_with(':'))
                     && verb.key.is_none() =>
             {
                 let actor = self.actor(&actor.value[..actor.value.len() - 1])?;
-                Action::Act { deed: deed(&actor, &verb.value.to_ascii_lowercase(), rest)?, actor }
+                Action::Act {
+                    does: actor_action(&actor, &verb.value.to_ascii_lowercase(), rest)?,
+                    actor,
+                }
             }
             _ => {
                 return Err(Error::invalid(
@@ -145,7 +149,7 @@ impl Parser {
             }
         };
         let plain_command =
-            matches!(action, Action::Act { deed: Deed::Call { fault: None, .. }, .. });
+            matches!(action, Action::Act { does: ActorAction::Command { fault: None, .. }, .. });
         if self.race.is_some() && (!plain_command || self.tick != tick_before) {
             return Err(Error::invalid(
                 "a race holds only commands, with no crash or hold and no move of the clock",
@@ -157,7 +161,7 @@ impl Parser {
                 "a race can have {MAX_RACERS} commands, and this is one more"
             )));
         }
-        let is_command = matches!(action, Action::Act { deed: Deed::Call { .. }, .. });
+        let is_command = matches!(action, Action::Act { does: ActorAction::Command { .. }, .. });
         let text = join(words.iter().filter(|word| !(is_command && is_fault(word))));
         Ok(Step {
             text,
@@ -206,16 +210,16 @@ impl Parser {
     }
 }
 
-fn deed(actor: &str, verb: &str, words: &[Word]) -> Result<Deed> {
+fn actor_action(actor: &str, verb: &str, words: &[Word]) -> Result<ActorAction> {
     match (verb, words) {
-        ("pause", []) => Ok(Deed::Pause),
-        ("wake", []) => Ok(Deed::Wake),
-        ("die", []) => Ok(Deed::Die),
-        ("resume", []) => Ok(Deed::Resume),
+        ("pause", []) => Ok(ActorAction::Pause),
+        ("wake", []) => Ok(ActorAction::Wake),
+        ("die", []) => Ok(ActorAction::Die),
+        ("resume", []) => Ok(ActorAction::Resume),
         ("pause" | "wake" | "die" | "resume", _) => {
             Err(Error::invalid(format!("nothing can follow `{verb}`")))
         }
-        ("send", _) => errand(words).map(Deed::Send),
+        ("send", _) => service_request(words).map(ActorAction::Send),
         _ => {
             let (faults, fields): (Vec<_>, Vec<_>) = words.iter().cloned().partition(is_fault);
             let (lost, stops): (Vec<_>, Vec<_>) =
@@ -226,8 +230,8 @@ fn deed(actor: &str, verb: &str, words: &[Word]) -> Result<Deed> {
                 [crash] => Some(Fault::Crash(crash.value.parse()?)),
                 _ => return Err(Error::invalid("a command can have one crash or one hold")),
             };
-            Ok(Deed::Call {
-                call: Call::parse(actor, verb, &fields)?,
+            Ok(ActorAction::Command {
+                call: CommandLine::parse(actor, verb, &fields)?,
                 fault,
                 lose_reply: !lost.is_empty(),
             })
@@ -239,15 +243,15 @@ fn is_fault(word: &Word) -> bool {
     word.key.as_deref() == Some("crash") || word.is("hold") || word.is("lose_reply")
 }
 
-fn errand(words: &[Word]) -> Result<Errand> {
-    let mut errand = Errand::default();
+fn service_request(words: &[Word]) -> Result<ServiceRequest> {
+    let mut request = ServiceRequest::default();
     for word in words {
         match (word.key.as_deref(), word.value.parse::<u32>()) {
-            (Some("refusal"), _) => errand.refusal = Some(word.value.clone()),
-            (Some("bill"), Ok(bill)) => errand.bill = bill.into(),
-            _ if word.is("keyed") => errand.keyed = true,
-            _ if word.is("read_only") => errand.read_only = true,
-            _ if word.is("lose_reply") => errand.lose_reply = true,
+            (Some("refusal"), _) => request.refusal = Some(word.value.clone()),
+            (Some("bill"), Ok(bill)) => request.bill = bill.into(),
+            _ if word.is("keyed") => request.keyed = true,
+            _ if word.is("read_only") => request.read_only = true,
+            _ if word.is("lose_reply") => request.lose_reply = true,
             _ => {
                 return Err(Error::invalid(
                     "`send` takes keyed, read_only, lose_reply, refusal=TEXT and bill=NUMBER",
@@ -255,7 +259,7 @@ fn errand(words: &[Word]) -> Result<Errand> {
             }
         }
     }
-    Ok(errand)
+    Ok(request)
 }
 
 fn expectation(words: &[Word]) -> Result<Vec<(String, String)>> {

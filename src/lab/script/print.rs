@@ -3,8 +3,8 @@
 use std::fmt::{self, Write};
 
 use super::parse::MAX_LINE_BYTES;
-use super::{Action, Deed, Role, Script, Step};
-use crate::lab::Fault;
+use super::{Action, ActorAction, Role, Script, Step};
+use crate::lab::host::Fault;
 
 /// Prints what happens, in the order that it happens. Expectations, results and race blocks are
 /// left out, since they need not hold for a run that goes on differently.
@@ -43,7 +43,9 @@ impl Step {
             _ if self.tick > clock => write!(out, "@{} {}", self.tick, self.text)?,
             _ => out.write_str(&self.text)?,
         }
-        if let Action::Act { deed: Deed::Call { fault, lose_reply, .. }, .. } = &self.action {
+        if let Action::Act { does: ActorAction::Command { fault, lose_reply, .. }, .. } =
+            &self.action
+        {
             match fault {
                 Some(Fault::Crash(crash)) => write!(out, " crash={crash}")?,
                 Some(Fault::Hold) => out.write_str(" hold")?,

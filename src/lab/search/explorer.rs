@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::departure::Departure;
-use super::rehearsal::Rehearsal;
-use crate::lab::probe::Course;
-use crate::lab::script::Deed;
-use crate::lab::world::World;
-use crate::lab::{Action, Crash, Design, Fault, Outcome, Player, Script, Simulator, Step};
-use crate::{Result, Violation};
+use super::divergence::Divergence;
+use super::savepoint_host::SavepointHost;
+use crate::Result;
+use crate::lab::host::{CommandState, Crash, Design, Fault, Simulator};
+use crate::lab::play::{Outcome, Player, World};
+use crate::lab::script::{Action, ActorAction, Script, Step};
+use crate::read::Violation;
 
 /// One of the arena's moves, perhaps with a fault inside it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub struct Explorer {
     /// The arena's start, and apart from it, its moves.
     start: Script,
     moves: Vec<Step>,
-    player: Player<Rehearsal>,
+    player: Player<SavepointHost>,
     path: Vec<Stop>,
     /// In the order found, so also by depth. Those from `next` on wait for their turn.
     nodes: Vec<Node>,
@@ -49,7 +49,7 @@ pub struct Explorer {
     pub transitions: usize,
     pub not_yet_reached: Vec<&'static str>,
     /// The first of each kind, if each move is compared with the real design's.
-    departures: Option<Vec<Departure>>,
+    departures: Option<Vec<Divergence>>,
 }
 
 impl Explorer {
@@ -66,7 +66,7 @@ impl Explorer {
         let mut start: Script = format!("{opening}\n{moves}\n{implied}").parse()?;
         start.declare_cast();
         let moves = start.steps.split_off(given);
-        let mut player = Player::new(&start, Rehearsal::new(design.clone())?)?;
+        let mut player = Player::new(&start, SavepointHost::new(design.clone())?)?;
         player.host.begin()?;
         start.steps.iter().try_for_each(|step| player.play(step).map(drop))?;
         player.host.save(0)?;
@@ -98,7 +98,7 @@ impl Explorer {
         Self { departures: Some(Vec::new()), ..self }
     }
 
-    pub fn departures(&self) -> &[Departure] {
+    pub fn departures(&self) -> &[Divergence] {
         self.departures.as_deref().unwrap_or_default()
     }
 
@@ -126,7 +126,7 @@ impl Explorer {
                 return Ok(Some((self.script(node, plain), violation)));
             }
             // The run itself shows where it could have been stopped.
-            let Course { points, split, .. } = std::mem::take(&mut self.player.host.course);
+            let CommandState { points, split, .. } = std::mem::take(&mut self.player.host.command);
             let crashes =
                 points.into_iter().filter(|_| may_fail).map(|point| Fault::Crash(Crash::At(point)));
             let faults = crashes
@@ -148,14 +148,14 @@ impl Explorer {
 
     /// Leaves out only moves that could not change anything.
     fn is_enabled(&self, action: &Action, may_fail: bool) -> bool {
-        let Action::Act { actor, deed } = action else {
+        let Action::Act { actor, does } = action else {
             return may_fail || !matches!(action, Action::PowerCut);
         };
-        self.here().world.actors.iter().filter(|known| known.name == *actor).all(|actor| match deed
+        self.here().world.actors.iter().filter(|known| known.name == *actor).all(|actor| match does
         {
-            Deed::Resume => actor.held.is_some(),
-            Deed::Die => may_fail && (actor.held.is_some() || actor.claim.is_some()),
-            Deed::Call { call, .. } if !call.uses_token() => actor.held.is_none(),
+            ActorAction::Resume => actor.held.is_some(),
+            ActorAction::Die => may_fail && (actor.held.is_some() || actor.claim.is_some()),
+            ActorAction::Command { call, .. } if !call.uses_token() => actor.held.is_none(),
             _ => actor.held.is_none() && actor.claim.is_some(),
         })
     }
@@ -170,7 +170,7 @@ impl Explorer {
     /// Makes the move from the end of the path, and returns how many faults the run has then had.
     fn make(&mut self, chosen: Move) -> Result<(Outcome, u8)> {
         self.player.world = self.here().world.clone();
-        self.player.host.course = Course::default();
+        self.player.host.command = CommandState::default();
         let clock = self.player.world.tick;
         let faulty = chosen.fault.map(|_| self.step_of(chosen, clock));
         let step = faulty.as_ref().unwrap_or(&self.moves[chosen.step]);
@@ -184,7 +184,7 @@ impl Explorer {
             _ => self.player.perform(&step.action, clock)?,
         };
         let fault = matches!(outcome, Outcome::Crashed { .. })
-            || matches!(step.action, Action::PowerCut | Action::Act { deed: Deed::Die, .. });
+            || matches!(step.action, Action::PowerCut | Action::Act { does: ActorAction::Die, .. });
         Ok((outcome, self.here().faults + u8::from(fault)))
     }
 
@@ -193,14 +193,14 @@ impl Explorer {
         self.player.host.follow(Design::default());
         let made = (self.make(chosen)?.0, self.rows()?);
         self.player.host.follow(self.design.clone());
-        if self.player.host.course.wrote {
+        if self.player.host.command.wrote {
             self.player.host.return_to(self.path.len() - 1)?;
         }
         Ok(made)
     }
 
     fn rows(&mut self) -> Result<u64> {
-        if self.player.host.course.wrote {
+        if self.player.host.command.wrote {
             self.player.host.fingerprint()
         } else {
             Ok(self.here().rows)
@@ -226,8 +226,8 @@ impl Explorer {
         if let Some((real, real_rows)) = real
             && (real.status(), real_rows) != (outcome.status(), rows)
         {
-            let departure = Departure::new(self.script(parent, chosen), &outcome, &real)?;
-            departure.add_to(self.departures.get_or_insert_default());
+            let divergence = Divergence::new(self.script(parent, chosen), &outcome, &real)?;
+            divergence.add_to(self.departures.get_or_insert_default());
         }
         let mut violation = self.player.world.broken.first().cloned();
         if violation.is_none() && self.audited.insert(rows) {
@@ -239,7 +239,7 @@ impl Explorer {
             *fewest_faults = faults;
             self.nodes.push(Node { parent, by: chosen, depth: depth + 1 });
         }
-        if self.player.host.course.wrote {
+        if self.player.host.command.wrote {
             self.player.host.return_to(depth)?;
         }
         Ok(violation)

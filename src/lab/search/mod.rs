@@ -4,17 +4,21 @@
 //! asks the invariants.
 
 mod arenas;
-mod departure;
+mod divergence;
 mod explorer;
-mod rehearsal;
+mod savepoint_host;
 
-pub use arenas::{ARENAS, Arena};
-pub(super) use departure::Departure;
-pub(super) use explorer::Explorer;
+pub use arenas::ARENAS;
+pub use arenas::Arena;
+pub use divergence::Divergence;
+pub use explorer::Explorer;
 use serde::Serialize;
 
-use super::{Design, Player, Script, Simulator};
-use crate::{Result, Violation};
+use super::host::{Design, Simulator};
+use super::play::Player;
+use super::script::Script;
+use crate::Result;
+use crate::read::Violation;
 
 pub struct Search {
     design: Design,

@@ -5,9 +5,11 @@ use std::collections::BTreeMap;
 use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
-use crate::queue::executor::{Executor, Query, sql};
-use crate::queue::transaction::Transaction;
-use crate::queue::{Error, MAX_INTEGER, Operation, Queue, Result, input};
+use crate::queue::input;
+use crate::queue::store::crash_point::Operation;
+use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::transaction::Transaction;
+use crate::{Error, MAX_INTEGER, Queue, Result};
 
 sql! {
     FUND = "fund", "Set the limit. Doing it twice changes nothing.",

@@ -4,9 +4,10 @@
 use rusqlite::named_params;
 
 use super::CallRecord;
-use crate::queue::executor::{Query, sql};
-use crate::queue::transaction::Transaction;
-use crate::queue::{Result, clock};
+use crate::Result;
+use crate::queue::store::clock;
+use crate::queue::store::executor::{Query, sql};
+use crate::queue::store::transaction::Transaction;
 
 sql! {
     OPEN = "breaker_open", "Is this service's breaker open?",
@@ -38,28 +39,29 @@ WHERE service = :service
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Passage {
+pub(super) enum BreakerVerdict {
     Free,
     AsProbe,
     Barred { retry_at: u64 },
 }
 
 impl Transaction<'_> {
-    pub(super) fn passage(&mut self, service: Option<&str>) -> Result<Passage> {
-        let (Some(service), now) = (service, self.now) else { return Ok(Passage::Free) };
+    pub(super) fn passage(&mut self, service: Option<&str>) -> Result<BreakerVerdict> {
+        let (Some(service), now) = (service, self.now) else { return Ok(BreakerVerdict::Free) };
         let open = self.first(OPEN, named_params! { ":service": service }, |row| row.try_into())?;
         let Some((retry_at, probe)): Option<(u64, Option<i64>)> = open else {
-            return Ok(Passage::Free);
+            return Ok(BreakerVerdict::Free);
         };
         if retry_at > now {
-            return Ok(Passage::Barred { retry_at });
+            return Ok(BreakerVerdict::Barred { retry_at });
         }
         // A probe that is never settled ends with its lease, so a dead worker cannot jam the breaker.
         let probe_ends =
             self.first(PROBE_OUT, named_params! { ":probe": probe, ":now": now }, |row| {
                 row.get(0)
             })?;
-        Ok(probe_ends.map_or(Passage::AsProbe, |retry_at| Passage::Barred { retry_at }))
+        Ok(probe_ends
+            .map_or(BreakerVerdict::AsProbe, |retry_at| BreakerVerdict::Barred { retry_at }))
     }
 
     pub(super) fn start_probe(&mut self, service: Option<&str>, number: i64) -> Result<()> {

@@ -4,10 +4,12 @@ use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
 use super::Cost;
-use crate::queue::executor::{Args, Executor, Query, Statement, sql};
+use crate::queue::input;
+use crate::queue::read::Page;
+use crate::queue::store::executor::{Args, Executor, Query, Statement, sql};
+use crate::queue::store::transaction::Transaction;
 use crate::queue::task::{Task, stored_as_name};
-use crate::queue::transaction::Transaction;
-use crate::queue::{MAX_INTEGER, Page, Queue, Result, Token, input};
+use crate::{MAX_INTEGER, Queue, Result, Token};
 
 sql! {
     FIND = "find_call", "Is there such a call?",

@@ -4,9 +4,10 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::{CallRecord, CallState};
-use crate::queue::executor::{Executor, Query, sql};
-use crate::queue::transaction::Transaction;
-use crate::queue::{Operation, Queue, Result, Stale, State, Token};
+use crate::queue::store::crash_point::Operation;
+use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::transaction::Transaction;
+use crate::{Queue, Result, Stale, State, Token};
 
 sql! {
     DISPATCH = "dispatch_call", "Written before the request leaves, so that no crash can hide it.",

@@ -4,8 +4,10 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::{Account, CallOutcome, CallState};
-use crate::queue::executor::{Executor, Query, sql};
-use crate::queue::{Operation, Queue, Result, input};
+use crate::queue::input;
+use crate::queue::store::crash_point::Operation;
+use crate::queue::store::executor::{Executor, Query, sql};
+use crate::{Queue, Result};
 
 sql! {
     ESTIMATES = "estimates", "Which costs of this account are only estimates?",

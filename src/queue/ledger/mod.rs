@@ -21,7 +21,7 @@ pub use reserve::{LAUNCH_CALL, NewCall, Reserve};
 pub use settle::{CallOutcome, Settle};
 
 #[cfg(feature = "lab")]
-pub(super) const STATEMENTS: &[&[super::executor::Statement<'static>]] = &[
+pub(super) const STATEMENTS: &[&[crate::queue::store::executor::Statement<'static>]] = &[
     account::STATEMENTS,
     breaker::STATEMENTS,
     call::STATEMENTS,

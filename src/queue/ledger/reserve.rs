@@ -4,12 +4,14 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::account::check_cost;
-use super::breaker::Passage;
+use super::breaker::BreakerVerdict;
 use super::{Account, CallState, Cost};
-use crate::queue::executor::{Executor, Query, sql};
+use crate::queue::input;
+use crate::queue::store::crash_point::Operation;
+use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::transaction::Transaction;
 use crate::queue::task::Task;
-use crate::queue::transaction::Transaction;
-use crate::queue::{Operation, Queue, Result, Stale, State, Token, input};
+use crate::{Queue, Result, Stale, State, Token};
 
 sql! {
     AFFORDABLE = "affordable", "Is there enough that is neither spent nor promised?",
@@ -136,8 +138,10 @@ fn reserve(
         return Ok(Reserve::CallsExhausted { used: task.calls, max });
     }
     let probe = match tx.passage(call.service)? {
-        Passage::Barred { retry_at } => return Ok(Reserve::BreakerOpen { retry_at, now: tx.now }),
-        passage => passage == Passage::AsProbe,
+        BreakerVerdict::Barred { retry_at } => {
+            return Ok(Reserve::BreakerOpen { retry_at, now: tx.now });
+        }
+        passage => passage == BreakerVerdict::AsProbe,
     };
     if let Some(insufficient) = first_shortfall(tx, call.cost)? {
         return Ok(insufficient);

@@ -7,9 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use super::account::check_cost;
 use super::{Account, CallRecord, CallState, Cost};
-use crate::queue::executor::{Executor, Query, sql};
-use crate::queue::transaction::Transaction;
-use crate::queue::{Error, Operation, Queue, Result, Token};
+use crate::queue::store::crash_point::Operation;
+use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::transaction::Transaction;
+use crate::{Error, Queue, Result, Token};
 
 sql! {
     SETTLE = "settle_call", "Record how the call ended.",

@@ -1,21 +1,21 @@
 //! The disk starts to refuse at each access of each command in turn, and then recovers.
 
 use serde_json::json;
-use spillgate::lab::Disk;
-use spillgate::lab::faults::{Access, Trouble, connection, intercept};
+use spillgate::lab::host::Disk;
+use spillgate::lab::host::faults::{Access, DiskError, connection, intercept};
 
 use super::{apply, checkpoint_often, recovered, rows, size, workload};
 
-const TROUBLES: [(Trouble, Access, &str); 5] = [
-    (Trouble::Full, Access::Write, "the disk is full"),
-    (Trouble::ReadOnly, Access::Write, "the queue is read-only"),
-    (Trouble::Io, Access::Write, "an I/O error while writing"),
-    (Trouble::Io, Access::Sync, "an I/O error while syncing"),
-    (Trouble::Io, Access::Read, "an I/O error while reading"),
+const TROUBLES: [(DiskError, Access, &str); 5] = [
+    (DiskError::Full, Access::Write, "the disk is full"),
+    (DiskError::ReadOnly, Access::Write, "the queue is read-only"),
+    (DiskError::Io, Access::Write, "an I/O error while writing"),
+    (DiskError::Io, Access::Sync, "an I/O error while syncing"),
+    (DiskError::Io, Access::Read, "an I/O error while reading"),
 ];
 
 /// Returns how many commands failed. A twin on a healthy disk says what should happen.
-fn run(seed: u64, (trouble, refused, cause): (Trouble, Access, &str)) -> usize {
+fn run(seed: u64, (trouble, refused, cause): (DiskError, Access, &str)) -> usize {
     let commands = workload(seed, 25);
     let (disk, healthy) = (Disk::default(), Disk::default());
     let (mut queue, mut twin) = (disk.queue().unwrap(), healthy.queue().unwrap());
@@ -69,7 +69,7 @@ fn no_reply_rests_on_a_commit_whose_sync_failed() {
     let disk = Disk::default();
     let mut queue = disk.queue().unwrap();
     assert_eq!(apply(&mut queue, &json!({ "op": "init" }))["status"], "created");
-    let fail_sync = |access| (access == Access::Sync).then_some(Trouble::Io);
+    let fail_sync = |access| (access == Access::Sync).then_some(DiskError::Io);
     assert_eq!(intercept(fail_sync, || apply(&mut queue, &admit("a")))["code"], "storage");
 
     let after_crash = disk.clone();

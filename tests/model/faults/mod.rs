@@ -7,8 +7,9 @@ mod upgrade;
 
 use rusqlite::types::Value as Cell;
 use serde_json::{Value, json};
-use spillgate::lab::{Disk, faults};
-use spillgate::{Audit, Queue};
+use spillgate::Queue;
+use spillgate::lab::host::{Disk, faults};
+use spillgate::read::Audit;
 
 use crate::commands::Commands;
 

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use oorandom::Rand32;
 use serde_json::Value;
 use spillgate::Queue;
-use spillgate::lab::Disk;
-use spillgate::lab::faults::{Access, Damage, intercept};
+use spillgate::lab::host::Disk;
+use spillgate::lab::host::faults::{Access, Damage, intercept};
 
 use super::{Rows, apply, checkpoint_often, recovered, rows, size, workload};
 

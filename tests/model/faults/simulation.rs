@@ -7,7 +7,9 @@ use std::collections::BTreeMap;
 
 use oorandom::Rand32;
 use serde_json::{Value, json};
-use spillgate::lab::{Design, Event, Player, Script, Simulator};
+use spillgate::lab::host::{Design, Simulator};
+use spillgate::lab::play::{Event, Player};
+use spillgate::lab::script::Script;
 
 use super::size;
 use crate::commands::Commands;

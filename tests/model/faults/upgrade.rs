@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use oorandom::Rand32;
-use spillgate::lab::Disk;
-use spillgate::lab::faults::{Access, Damage, Trouble, intercept};
+use spillgate::lab::host::Disk;
+use spillgate::lab::host::faults::{Access, Damage, DiskError, intercept};
 
 use super::{recovered, rows};
 
@@ -48,7 +48,7 @@ fn a_full_disk_leaves_format_1_and_the_same_handle_tries_again() {
     let disk = Disk::holding(FORMAT_1);
     let mut queue = disk.queue().unwrap();
     let old = rows(&mut queue);
-    let full = |access| (access == Access::Write).then_some(Trouble::Full);
+    let full = |access| (access == Access::Write).then_some(DiskError::Full);
     let error = intercept(full, || queue.snapshot()).unwrap_err().message;
     assert!(error.contains("cannot upgrade") && error.contains("the disk is full"), "{error}");
     assert_eq!(rows(&mut queue), old);

@@ -1,0 +1,151 @@
+//! The file that the program was pointed at, which need not exist until `init` runs.
+
+use std::path::PathBuf;
+
+use super::crash::CrashingExecutor;
+use crate::command::{Command, Failure, Reply, Request};
+use crate::lab::host::Crash;
+use crate::{Claim, Error, ErrorCode, Queue, Result, Settings};
+
+/// A shared commit ends once its claims hold this many bytes of payload and checkpoints.
+const SHARED_REPLY_BYTES: usize = 1 << 20;
+
+pub struct Database {
+    path: PathBuf,
+    crash: Option<Crash>,
+    queue: Option<Queue<CrashingExecutor>>,
+}
+
+impl Database {
+    pub fn new(path: PathBuf, crash: Option<Crash>) -> Self {
+        Self { path, crash, queue: None }
+    }
+
+    pub fn may_crash(&self) -> bool {
+        self.crash.is_some()
+    }
+
+    pub fn settings(&mut self) -> Result<Settings> {
+        self.with_queue(false, |queue| queue.settings().cloned())
+    }
+
+    pub fn apply(&mut self, request: &Request) -> Reply {
+        self.try_apply(request).unwrap_or_else(Reply::from)
+    }
+
+    /// An error reply comes back as an `Err`.
+    pub fn try_apply(&mut self, request: &Request) -> Result<Reply> {
+        let creates = matches!(request.command, Command::Init(_)) && !self.path.exists();
+        if creates {
+            // A rehearsal in memory, so that a bad `init` leaves no empty file behind.
+            unless_error(Queue::in_memory().apply(request)).map(drop)?;
+        }
+        let crash = self.crash;
+        self.with_queue(creates, |queue| {
+            unless_error(CrashingExecutor::serve(queue, request, crash))
+        })
+    }
+
+    /// Answers the first request, and as many after it as can share its commit. An `Err` is a line
+    /// that could not be read, and is its own answer.
+    pub fn apply_some(&mut self, requests: &[Result<Request>]) -> Vec<Reply> {
+        let writers = requests.iter().take_while(|request| request.iter().all(shares_a_commit));
+        let writers = &requests[..writers.count()];
+        // A shared commit passes no crash points, and unreadable lines need no lock.
+        if self.crash.is_some() || writers.len() < 2 || writers[0].is_err() {
+            return answer(requests.iter().take(1), |request| self.apply(request)).collect();
+        }
+        self.with_queue(false, |queue| queue.together(|queue| Ok(fill_commit(queue, writers))))
+            .unwrap_or_else(|error| answer(writers, |_| error.clone().into()).collect())
+    }
+
+    pub fn with_queue<T>(
+        &mut self,
+        create: bool,
+        work: impl FnOnce(&mut Queue<CrashingExecutor>) -> Result<T>,
+    ) -> Result<T> {
+        let outcome = self.connected(create).and_then(work);
+        outcome.map_err(|error| {
+            let error = self.naming_the_file(error);
+            // A connection remembers a damaged page or a read-only file after its repair, and a
+            // deleted file after another has taken its name.
+            use ErrorCode::{ForeignFile, NoQueue, Storage};
+            if matches!(error.code, Storage | ForeignFile | NoQueue) {
+                self.queue = None;
+            }
+            error
+        })
+    }
+
+    fn connected(&mut self, create: bool) -> Result<&mut Queue<CrashingExecutor>> {
+        match &mut self.queue {
+            Some(queue) => Ok(queue),
+            unopened => {
+                Ok(unopened.insert(Queue::connect(&self.path, create, CrashingExecutor::new)?))
+            }
+        }
+    }
+
+    fn naming_the_file(&self, error: Error) -> Error {
+        match error.code {
+            ErrorCode::InvalidInput | ErrorCode::BackwardTick => error,
+            // `connect` has named a file that is missing.
+            ErrorCode::NoQueue if self.queue.is_none() => error,
+            code @ ErrorCode::SettingsDiffer => {
+                let hint = "`spillgate configure` shows its settings, and can change most";
+                Error::new(code, format!("{}: {error}; {hint}", self.path.display()))
+            }
+            code => Error::new(code, format!("{}: {error}", self.path.display())),
+        }
+    }
+}
+
+/// `init` may have to create the file first, `configure` commits alone, a purge must stay short,
+/// and a read must not hold the write lock.
+fn shares_a_commit(request: &Request) -> bool {
+    use Command::{Audit, Balance, Calls, Configure, Init, Inspect, List, Purge, Snapshot, Stats};
+    !matches!(
+        request.command,
+        Init(_)
+            | Configure(_)
+            | Purge {}
+            | Balance { .. }
+            | Inspect { .. }
+            | List { .. }
+            | Calls { .. }
+            | Stats {}
+            | Snapshot {}
+            | Audit {}
+    )
+}
+
+fn fill_commit(queue: &mut Queue<CrashingExecutor>, requests: &[Result<Request>]) -> Vec<Reply> {
+    let (mut replies, mut bytes) = (Vec::new(), 0);
+    for reply in answer(requests, |request| queue.apply(request)) {
+        if let Reply::Claim(Claim::Claimed(task)) = &reply {
+            bytes += task.payload.len() + task.checkpoints.values().map(String::len).sum::<usize>();
+        }
+        replies.push(reply);
+        if bytes >= SHARED_REPLY_BYTES {
+            break;
+        }
+    }
+    replies
+}
+
+fn answer<'a>(
+    requests: impl IntoIterator<Item = &'a Result<Request>>,
+    mut apply: impl FnMut(&Request) -> Reply,
+) -> impl Iterator<Item = Reply> {
+    requests.into_iter().map(move |request| match request {
+        Ok(request) => apply(request),
+        Err(unreadable) => unreadable.clone().into(),
+    })
+}
+
+fn unless_error(reply: Reply) -> Result<Reply> {
+    match reply {
+        Reply::Error(Failure::Error(error)) => Err(error),
+        reply => Ok(reply),
+    }
+}

@@ -1,0 +1,55 @@
+//! Values that the flags of several commands take: keywords, and text from a file.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use serde::de::DeserializeOwned;
+use strum::VariantArray;
+
+use crate::cli::terminal::units::size;
+use crate::{Error, MAX_PAYLOAD_LIMIT, Result};
+
+/// One of `choices`, each a word of the command language and its help.
+pub fn keyword<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, &'static str)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices = choices.into_iter().map(|(word, help)| PossibleValue::new(word).help(help));
+    PossibleValuesParser::new(choices)
+        .try_map(|word| serde_json::from_value::<T>(word.to_lowercase().into()))
+}
+
+/// Any value of an enum whose names explain themselves.
+pub fn any<T>() -> impl TypedValueParser<Value = T>
+where
+    T: VariantArray
+        + Into<&'static str>
+        + std::str::FromStr<Err = strum::ParseError>
+        + Copy
+        + Send
+        + Sync,
+{
+    PossibleValuesParser::new(T::VARIANTS.iter().map(|&variant| variant.into()))
+        .try_map(|word| word.to_lowercase().parse::<T>())
+}
+
+/// The text that was given, or else that of `file`, byte for byte.
+pub fn text(field: &str, given: Option<String>, file: Option<PathBuf>) -> Result<Option<String>> {
+    let Some(file) = file else { return Ok(given) };
+    read_text(&file, MAX_PAYLOAD_LIMIT).map(Some).map_err(|error| {
+        Error::invalid(format!("cannot read the {field} from `{}`: {error}", file.display()))
+    })
+}
+
+/// `-` is standard input.
+pub fn read_text(file: &Path, most_bytes: u64) -> io::Result<String> {
+    let source: Box<dyn Read> =
+        if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
+    let mut bytes = Vec::new();
+    if source.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
+        return Err(io::Error::other(format!("it is over {}, the limit", size(most_bytes))));
+    }
+    String::from_utf8(bytes)
+        .map_err(|error| io::Error::other(format!("it is not UTF-8 text: {error}")))
+}

@@ -1,0 +1,230 @@
+//! `spillgate list` and `spillgate calls`: page after page, in bounded memory.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use serde::Serialize;
+
+use super::database::Database;
+use super::describe::{CALL_HEADING, TASK_HEADING, call_row, task_row};
+use super::flags::any;
+use crate::cli::terminal::output;
+use crate::cli::terminal::table::Table;
+use crate::command::{Command, Request, Verdict};
+use crate::lab::wording::count;
+use crate::ledger::{CallFilter, CallRecord, Cost};
+use crate::read::{MAX_PAGE, Page, TaskFilter};
+use crate::{MAX_INTEGER, Reason, Result, State};
+
+/// The rows of a table, unless told otherwise.
+const USUAL_ROWS: u64 = 100;
+
+#[derive(Args)]
+pub struct List {
+    /// Only tasks in this state
+    #[arg(long, ignore_case = true, value_parser = any::<State>())]
+    state: Option<State>,
+    /// Only this tenant's tasks
+    #[arg(long)]
+    tenant: Option<String>,
+    /// Only tasks that are quarantined for this reason
+    #[arg(long, ignore_case = true, value_parser = any::<Reason>())]
+    reason: Option<Reason>,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+impl List {
+    pub fn run(self) -> Verdict {
+        let Self { state, tenant, reason, listing } = self;
+        if listing.json {
+            let Listing { after, limit, .. } = listing;
+            return listing.print_reply(Command::List { state, tenant, reason, after, limit });
+        }
+        let filter = TaskFilter { state, tenant: tenant.as_deref(), reason };
+        let fetch = |database: &mut Database, page| {
+            let page = database.with_queue(false, |queue| queue.list(filter, page))?;
+            Ok((page.tasks, page.next))
+        };
+        let mut table = Table::under(TASK_HEADING);
+        listing.print_rows("task", fetch, |tasks| table.lines(tasks.iter().map(task_row)))
+    }
+}
+
+#[derive(Args)]
+pub struct Calls {
+    /// Only this task's calls
+    #[arg(long)]
+    id: Option<String>,
+    /// Only those that were dispatched and wait to be settled
+    #[arg(long)]
+    unsettled: bool,
+    /// Only those with a cost that was booked at its estimate
+    #[arg(long)]
+    estimated: bool,
+    #[command(flatten)]
+    listing: Listing,
+}
+
+#[derive(Serialize)]
+struct CallLine {
+    #[serde(flatten)]
+    call: CallRecord,
+    overrun: Cost,
+}
+
+impl Calls {
+    pub fn run(self) -> Verdict {
+        let Self { id, unsettled, estimated, listing } = self;
+        if listing.json {
+            let Listing { after, limit, .. } = listing;
+            let (unsettled, estimated) = (Some(unsettled), Some(estimated));
+            return listing.print_reply(Command::Calls { id, unsettled, estimated, after, limit });
+        }
+        let filter = CallFilter { id: id.as_deref(), unsettled, estimated };
+        let fetch = |database: &mut Database, page| {
+            let page = database.with_queue(false, |queue| queue.calls(filter, page))?;
+            let lines =
+                page.calls.into_iter().map(|call| CallLine { overrun: call.overrun(), call });
+            Ok((lines.collect(), page.next))
+        };
+        let mut table = Table::under(CALL_HEADING);
+        listing.print_rows("call", fetch, |calls: &[CallLine]| {
+            let mut lines = table.lines(calls.iter().map(|line| call_row(&line.call)));
+            if unsettled && !calls.is_empty() {
+                lines.extend(HOW_TO_SETTLE.map(String::from));
+                lines.extend(calls.iter().map(|line| listing.settle_command(&line.call)));
+                lines.push(String::new());
+                table = Table::under(CALL_HEADING);
+            }
+            lines
+        })
+    }
+}
+
+const HOW_TO_SETTLE: [&str; 3] = [
+    "",
+    "Once a call's worker is gone, its line below books the estimate. Where you know better, add",
+    "--cost ACCOUNT=N, and put `succeeded` or `failed`. You can also do that later.",
+];
+
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+struct Listing {
+    /// The queue's file
+    #[arg(help_heading = None)]
+    db: PathBuf,
+    /// Print each row whole, as one line of JSON; all rows, unless --limit is given
+    #[arg(long, conflicts_with = "json")]
+    jsonl: bool,
+    /// Print all rows, not just the first 100
+    #[arg(long, conflicts_with_all = ["json", "limit"])]
+    all: bool,
+    /// Print at most this many rows
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=MAX_INTEGER))]
+    limit: Option<u64>,
+    /// Go on where an earlier list said that it stopped
+    #[arg(long, value_name = "N")]
+    after: Option<u64>,
+    /// Print the reply for one page as one line of JSON; its `next` is the next page's --after
+    #[arg(long)]
+    json: bool,
+    /// Move the logical clock to this tick first
+    #[arg(long, help_heading = "General")]
+    tick: Option<u64>,
+}
+
+/// The rows of a page, and the `after` of the next.
+type Rows<R> = (Vec<R>, Option<u64>);
+
+impl Listing {
+    fn print_reply(&self, command: Command) -> Verdict {
+        let request = Request { command, tick: self.tick };
+        output::print_json(&Database::new(self.db.clone(), None).apply(&request))
+    }
+
+    fn print_rows<R: Serialize>(
+        &self,
+        noun: &str,
+        fetch: impl Fn(&mut Database, Page) -> Result<Rows<R>>,
+        mut lay_out: impl FnMut(&[R]) -> Vec<String>,
+    ) -> Verdict {
+        let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        let mut print = |rows: &[R]| {
+            if self.jsonl {
+                rows.iter().try_for_each(|row| output::write_json(&mut out, row))?;
+            } else {
+                output::write_lines(&mut out, lay_out(rows))?;
+            }
+            out.flush()
+        };
+        let (mut shown, mut written) = (0, Ok(()));
+        let next = self.each_page(fetch, |rows| {
+            shown += rows.len() as u64;
+            written = print(rows);
+            written.is_ok()
+        });
+        // These go to standard error, so that they are seen even when the rows go to a program.
+        let rows = count(shown, noun);
+        match next {
+            _ if written.is_err() => {}
+            Ok(Some(next)) => output::warn(&format!(
+                "more follow these {rows}: go on with --after {next}, or see all with --all"
+            )),
+            Ok(None) if shown == 0 => output::warn(&format!("no {noun} matches")),
+            Ok(None) => {}
+            Err(error) => {
+                if shown > 0 {
+                    output::warn(&format!("the list broke off after {rows}"));
+                }
+                return output::print_error(error);
+            }
+        }
+        output::after_printing(written, Verdict::Success)
+    }
+
+    /// Gives pages to `take` while it returns true. Returns where to go on, if rows are left.
+    fn each_page<R>(
+        &self,
+        fetch: impl Fn(&mut Database, Page) -> Result<Rows<R>>,
+        mut take: impl FnMut(&[R]) -> bool,
+    ) -> Result<Option<u64>> {
+        let mut database = Database::new(self.db.clone(), None);
+        if let Some(tick) = self.tick {
+            database.with_queue(false, |queue| queue.at(tick).now())?;
+        }
+        let usual = if self.all || self.jsonl { u64::MAX } else { USUAL_ROWS };
+        let (mut after, mut left) = (self.after, self.limit.unwrap_or(usual));
+        loop {
+            let page = Page { after, limit: Some(left.min(MAX_PAGE)) };
+            let (rows, next) = fetch(&mut database, page)?;
+            (after, left) = (next, left - rows.len() as u64);
+            if !take(&rows) || after.is_none() || left == 0 {
+                return Ok(after);
+            }
+        }
+    }
+
+    /// Ready to paste into a POSIX shell.
+    fn settle_command(&self, call: &CallRecord) -> String {
+        let db = self.db.to_string_lossy();
+        let db = if db.starts_with('-') { format!("./{db}") } else { db.into() };
+        format!(
+            "  spillgate settle {}{} --generation {}{} --outcome unknown",
+            quoted(&db),
+            flag("id", &call.id),
+            call.generation,
+            flag("call", &call.call),
+        )
+    }
+}
+
+fn flag(name: &str, value: &str) -> String {
+    let joint = if value.starts_with('-') { '=' } else { ' ' };
+    format!(" --{name}{joint}{}", quoted(value))
+}
+
+fn quoted(word: &str) -> String {
+    shlex::try_quote(word).expect("names and paths hold no NUL").into()
+}

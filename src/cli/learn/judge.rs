@@ -1,0 +1,72 @@
+//! `spillgate judge`: the course's exercises, without the page.
+
+use crate::cli::terminal::output;
+use crate::command::Verdict;
+use crate::lab::content::{Exercise, Form, without_term_marks};
+use crate::lab::judge;
+use crate::lab::judge::{Judgement, Ruling};
+use crate::{Error, Result};
+
+#[derive(clap::Args)]
+pub struct Judge {
+    /// Without one, the exercises are listed
+    exercise: Option<String>,
+    /// Without one, the task is printed
+    #[arg(allow_hyphen_values = true)]
+    answer: Option<String>,
+    /// Print the ruling as JSON
+    #[arg(long, requires = "answer")]
+    json: bool,
+}
+
+impl Judge {
+    pub fn run(self) -> Verdict {
+        self.respond().unwrap_or_else(|error| output::print_failure(error, self.json))
+    }
+
+    fn respond(&self) -> Result<Verdict> {
+        let Some(name) = &self.exercise else {
+            let line = |each: Exercise| format!("{:<16} {}", each.name, each.title);
+            return Ok(output::print_lines(
+                Exercise::all()?.into_iter().map(line),
+                Verdict::Success,
+            ));
+        };
+        let exercise = Exercise::named(name)
+            .map_err(|error| Error::invalid(format!("{error}; `spillgate judge` names them")))?;
+        let Some(answer) = &self.answer else {
+            return Ok(output::print_lines(task(&exercise), Verdict::Success));
+        };
+        let judgement = judge::Judge::new(&exercise, answer)?.advance(usize::MAX)?.clone();
+        let right = judgement.ruling == Some(Ruling::Right);
+        let verdict = if right { Verdict::Success } else { Verdict::Refusal };
+        if self.json {
+            return Ok(output::print_value(&judgement, verdict));
+        }
+        Ok(output::print_lines(report(&judgement), verdict))
+    }
+}
+
+fn task(exercise: &Exercise) -> Vec<String> {
+    let form = match &exercise.form {
+        Form::Guard(blank) => format!("{}YOUR GUARD{}", blank.before, blank.after),
+        Form::Table => format!("A row for each fault, as in:\n{}", exercise.draft),
+    };
+    let names = exercise.names.iter().map(|(name, meaning)| format!("  {name:<12} {meaning}\n"));
+    let task = without_term_marks(&exercise.task).replace('\n', "\n\n");
+    let text = format!("{}\n\n{task}\n\n{form}\n\n{}", exercise.title, names.collect::<String>());
+    text.lines().map(String::from).collect()
+}
+
+/// All but the worst run is comment, so the output is a script for `run`.
+fn report(Judgement { ruling, effort, findings, .. }: &Judgement) -> Vec<String> {
+    let ruling = match ruling {
+        Some(Ruling::Right) => "Right",
+        Some(Ruling::Blocking) => "Safe, but work does not get through",
+        _ => "Unsafe",
+    };
+    let worst = findings.first().filter(|worst| worst.ruling != Ruling::Right);
+    let script = worst.into_iter().flat_map(|worst| worst.script.lines().map(String::from));
+    let details = findings.iter().map(|finding| format!("# {}", finding.detail));
+    [format!("# {ruling} ({effort})")].into_iter().chain(details).chain(script).collect()
+}

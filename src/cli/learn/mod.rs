@@ -1,0 +1,10 @@
+//! The commands that teach: `run`, `explore`, `judge`, `load`, `scenarios` and `flow`.
+
+pub mod child;
+pub mod explore;
+pub mod flow;
+pub mod judge;
+pub mod load;
+pub mod processes;
+pub mod run;
+pub mod scenarios;

@@ -1,0 +1,6 @@
+//! Text for a terminal: printing, tables, units, and the escaping of what users wrote.
+
+pub mod escape;
+pub mod output;
+pub mod table;
+pub mod units;

@@ -1,0 +1,38 @@
+//! What the page needs to know before it runs anything.
+
+use serde::Serialize;
+
+use super::challenge::Challenge;
+use super::chapter::Chapter;
+use super::exercise::Exercise;
+use super::incident::Incident;
+use super::lesson::Lesson;
+use crate::Result;
+use crate::lab::play::promises;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Catalogue {
+    pub sqlite_version: &'static str,
+    pub chapters: Vec<Chapter>,
+    pub lessons: Vec<Lesson>,
+    pub exercises: Vec<Exercise>,
+    pub incidents: Vec<Incident>,
+    pub challenges: Vec<Challenge>,
+    /// Names and promises.
+    pub invariants: Vec<(&'static str, &'static str)>,
+}
+
+impl Catalogue {
+    pub fn new() -> Result<Self> {
+        Ok(Self {
+            sqlite_version: rusqlite::version(),
+            chapters: Chapter::all()?,
+            lessons: Lesson::all()?,
+            exercises: Exercise::all()?,
+            incidents: Incident::all()?,
+            challenges: Challenge::all()?,
+            invariants: promises().collect(),
+        })
+    }
+}

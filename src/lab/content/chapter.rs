@@ -1,0 +1,58 @@
+//! A chapter: what it needs, and its design questions. Its other steps each name it themselves.
+
+use serde::Serialize;
+
+use super::markdown::{CourseFolder, Sections, prose};
+use crate::{Error, Result};
+
+const SHELF: CourseFolder =
+    CourseFolder("chapter", include!(concat!(env!("OUT_DIR"), "/chapters.rs")));
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Chapter {
+    pub name: String,
+    pub title: String,
+    pub summary: String,
+    /// The titles of the chapters that it builds on.
+    pub needs: Vec<String>,
+    pub questions: Vec<Question>,
+}
+
+/// The conditions change: what still holds?
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Question {
+    pub question: String,
+    pub answer: String,
+    pub mistake: String,
+}
+
+impl Chapter {
+    /// In course order.
+    pub fn all() -> Result<Vec<Self>> {
+        SHELF.all(Self::parse)
+    }
+
+    fn parse(name: &str, text: &str) -> Result<Self> {
+        let sections = Sections::of(text);
+        let [questions, answers, mistakes] = ["question", "answer", "mistake"]
+            .map(|heading| sections.each(heading).map(prose).collect::<Vec<_>>());
+        if questions.len() != answers.len() || questions.len() != mistakes.len() {
+            return Err(Error::invalid(
+                "each `## Question` needs an `## Answer` and a `## Mistake`",
+            ));
+        }
+        let needs = sections.head("needs:").split(',').map(str::trim);
+        let questions = questions.into_iter().zip(answers).zip(mistakes);
+        Ok(Self {
+            name: name.into(),
+            title: sections.title()?,
+            summary: prose(sections.find("summary")?),
+            needs: needs.filter(|title| !title.is_empty()).map(String::from).collect(),
+            questions: questions
+                .map(|((question, answer), mistake)| Question { question, answer, mistake })
+                .collect(),
+        })
+    }
+}

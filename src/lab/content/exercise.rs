@@ -1,0 +1,92 @@
+//! An exercise: the learner writes a part of the queue, or of a worker, and has it judged.
+
+use serde::Serialize;
+
+use super::guard;
+use super::guard::Blank;
+use super::lesson::{Panel, panels};
+use super::markdown::{CourseFolder, Line, Sections, prose};
+use crate::lab::host::Design;
+use crate::{Error, Result};
+
+const SHELF: CourseFolder =
+    CourseFolder("exercise", include!(concat!(env!("OUT_DIR"), "/exercises.rs")));
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Exercise {
+    pub name: String,
+    pub title: String,
+    pub chapter: String,
+    pub show: Vec<Panel>,
+    pub task: String,
+    /// The words that an answer can use, and what each means.
+    pub names: Vec<(String, String)>,
+    /// Where the learner begins: plausible, and wrong.
+    pub draft: String,
+    /// One right answer. The judge never looks at it.
+    pub answer: String,
+    /// What is on the stage until there is a ruling.
+    pub script: String,
+    pub hints: Vec<String>,
+    pub explanation: String,
+    pub form: Form,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Form {
+    /// The answer is the condition of one of the queue's statements.
+    Guard(Blank),
+    /// The answer says what a worker does about each fault.
+    Table,
+}
+
+impl Exercise {
+    pub fn all() -> Result<Vec<Self>> {
+        SHELF.all(Self::parse)
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        SHELF.named(name, Self::parse)
+    }
+
+    /// The real design with `guard` in the blank.
+    pub fn design_with(&self, guard: &str) -> Result<Design> {
+        let Form::Guard(blank) = &self.form else {
+            return Err(Error::invalid(format!("the exercise `{}` has no guard", self.name)));
+        };
+        let values = self.names.iter().map(|(name, _)| name.as_str());
+        let values: Vec<_> = values.filter(|name| name.starts_with(':')).collect();
+        Ok(Design::with_learners(blank.statement, guard::fill(blank, guard, &values)?))
+    }
+
+    fn parse(name: &str, text: &str) -> Result<Self> {
+        let sections = Sections::of(text);
+        let answer = sections.code("answer")?;
+        Ok(Self {
+            name: name.into(),
+            title: sections.title()?,
+            chapter: sections.head("chapter:").into(),
+            show: panels(sections.head("show:"))?,
+            task: prose(sections.find("task")?),
+            names: sections.find("names")?.iter().filter_map(definition).collect(),
+            draft: sections.code("draft")?,
+            script: sections.code("script")?,
+            hints: sections.paragraphs("hints")?,
+            explanation: prose(sections.find("explanation")?),
+            form: match sections.head("statement:") {
+                "" => Form::Table,
+                statement => Form::Guard(Blank::cut(statement, &answer, &sections)?),
+            },
+            answer,
+        })
+    }
+}
+
+/// ``- `name`: meaning``
+fn definition((_, line): &Line<'_>) -> Option<(String, String)> {
+    let (name, meaning) = line.strip_prefix("- `")?.split_once("`:")?;
+    Some((name.into(), meaning.trim().into()))
+}

@@ -1,0 +1,55 @@
+//! An incident: a run on a design whose flaw is not named, to be found from the trace.
+
+use serde::Serialize;
+
+use super::lesson::{Panel, panels};
+use super::markdown::{CourseFolder, Sections, prose};
+use crate::Result;
+use crate::lab::host::{Contrast, Design};
+
+const SHELF: CourseFolder =
+    CourseFolder("incident", include!(concat!(env!("OUT_DIR"), "/incidents.rs")));
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Incident {
+    pub name: String,
+    pub title: String,
+    pub chapter: String,
+    pub show: Vec<Panel>,
+    /// What the people on call saw.
+    pub report: String,
+    pub script: String,
+    pub hints: Vec<String>,
+    pub explanation: String,
+    pub contrasts: Vec<Contrast>,
+    #[serde(skip)]
+    pub design: Design,
+}
+
+impl Incident {
+    pub fn all() -> Result<Vec<Self>> {
+        SHELF.all(Self::parse)
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        SHELF.named(name, Self::parse)
+    }
+
+    fn parse(name: &str, text: &str) -> Result<Self> {
+        let sections = Sections::of(text);
+        let design = Design::parse(&sections.code("sql")?)?;
+        Ok(Self {
+            name: name.into(),
+            title: sections.title()?,
+            chapter: sections.head("chapter:").into(),
+            show: panels(sections.head("show:"))?,
+            report: prose(sections.find("report")?),
+            script: sections.code("script")?,
+            hints: sections.paragraphs("hints")?,
+            explanation: prose(sections.find("explanation")?),
+            contrasts: design.contrasts(),
+            design,
+        })
+    }
+}

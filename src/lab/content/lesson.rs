@@ -1,0 +1,129 @@
+//! A lesson: one Markdown file with a question, a script, a prediction and an explanation.
+
+use serde::Serialize;
+
+use super::markdown::{CourseFolder, Sections, fenced, prose};
+use crate::lab::script::Script;
+use crate::{Error, Result};
+
+const SHELF: CourseFolder =
+    CourseFolder("lesson", include!(concat!(env!("OUT_DIR"), "/lessons.rs")));
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Lesson {
+    pub name: String,
+    pub title: String,
+    pub chapter: String,
+    /// The parts of the stage that it needs.
+    pub show: Vec<Panel>,
+    pub question: String,
+    pub script: String,
+    #[serde(skip)]
+    script_line: usize,
+    pub prediction: String,
+    pub choices: Vec<Choice>,
+    pub explanation: String,
+    pub not_promised: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Choice {
+    pub text: String,
+    pub right: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, strum::EnumString, strum::VariantNames)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Panel {
+    /// The gate's checks, one by one.
+    Checks,
+    Bytes,
+    Tenants,
+    Quarantine,
+    Outside,
+    /// Attempts, backoff and deadlines.
+    Retries,
+    /// Accounts, calls and breakers.
+    Calls,
+}
+
+impl Lesson {
+    /// The built-in lessons, in course order.
+    pub fn all() -> Result<Vec<Self>> {
+        SHELF.all(Self::parse)
+    }
+
+    pub fn named(name: &str) -> Result<Self> {
+        SHELF.named(name, Self::parse)
+    }
+
+    /// Whether `text` is a lesson rather than a bare script.
+    pub fn is_lesson(text: &str) -> bool {
+        Sections::of(text).find("script").is_ok()
+    }
+
+    pub fn parse(name: &str, text: &str) -> Result<Self> {
+        let sections = Sections::of(text);
+        let (script_line, script) = fenced(sections.find("script")?)?;
+        let (choices, prediction): (Vec<_>, Vec<_>) =
+            sections.find("prediction")?.iter().partition(|(_, line)| choice(line).is_some());
+        let choices: Vec<_> = choices.iter().filter_map(|(_, line)| choice(line)).collect();
+        if choices.len() < 2 || choices.iter().filter(|choice| choice.right).count() != 1 {
+            return Err(Error::invalid(
+                "the prediction needs two or more `- [ ]` choices, exactly one of them `- [x]`",
+            ));
+        }
+        Ok(Self {
+            name: name.into(),
+            title: sections.title()?,
+            chapter: sections.head("chapter:").into(),
+            show: panels(sections.head("show:"))?,
+            question: prose(sections.find("question")?),
+            script,
+            script_line,
+            prediction: prose(&prediction),
+            choices,
+            explanation: prose(sections.find("explanation")?),
+            not_promised: prose(sections.find("not promised")?),
+        })
+    }
+
+    /// Errors name the line of the lesson's file.
+    pub fn script(&self) -> Result<Script> {
+        Script::parse_from(&self.script, self.script_line)
+    }
+}
+
+/// In a lesson's prose, `[lease]` and `[leases|lease]` point to the page's glossary.
+pub fn without_term_marks(prose: &str) -> String {
+    let unmarked = |piece: &str| match piece.split_once(']') {
+        Some((term, rest)) => format!("{}{rest}", term.split('|').next().unwrap_or_default()),
+        None => piece.into(),
+    };
+    prose.split('[').map(unmarked).collect()
+}
+
+fn choice(line: &str) -> Option<Choice> {
+    let (mark, text) = line
+        .trim_start()
+        .strip_prefix(['-', '*'])?
+        .trim_start()
+        .strip_prefix('[')?
+        .split_once(']')?;
+    Some(Choice { text: text.trim().into(), right: mark.eq_ignore_ascii_case("x") })
+}
+
+pub(crate) fn panels(words: &str) -> Result<Vec<Panel>> {
+    words.split([' ', ',']).filter(|word| !word.is_empty()).map(panel).collect()
+}
+
+fn panel(word: &str) -> Result<Panel> {
+    word.parse().map_err(|_| {
+        let known = <Panel as strum::VariantNames>::VARIANTS.join(", ");
+        Error::invalid(format!("unknown panel `{word:.40}` after `show:`, expected one of {known}"))
+    })
+}

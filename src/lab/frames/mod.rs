@@ -1,0 +1,9 @@
+//! What the page draws: a [`Frame`] for each step, the timeline, and each actor's buttons.
+
+mod buttons;
+mod overview;
+mod playback;
+
+pub use overview::Overview;
+pub use playback::Frame;
+pub use playback::{InjectedFault, Playback, Scene};

@@ -1,0 +1,232 @@
+//! A run that can be looked at from any step: what the page draws.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+use super::buttons::{Button, offers};
+use super::overview::{Overview, StepSummary};
+use crate::command::{Command, Reply};
+use crate::lab::host::{
+    Crash, Design, Fault, QueryResult, Simulator, Stored, TracedStatement, Transition, Window,
+    console,
+};
+use crate::lab::play::{Event, Outcome, Player, World, narration};
+use crate::lab::script::Script;
+use crate::read::Violation;
+use crate::{Error, Result, Settings, State};
+
+/// A frame is replayed from the last saved player, so it costs the same anywhere in a long run.
+const STEPS_BETWEEN_SAVES: usize = 8;
+
+pub struct Playback {
+    script: Script,
+    design: Design,
+    saved: Vec<Player<Simulator>>,
+    overview: Overview,
+}
+
+/// The three truths at one moment.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Scene {
+    pub settings: Settings,
+    pub world: World,
+    pub stored: Stored,
+    pub violations: Vec<Violation>,
+    /// How many tasks are in each state, if `stored` holds only some of them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[cfg_attr(feature = "web", tsify(optional, type = "Partial<Record<State, number>>"))]
+    pub states: Option<BTreeMap<State, u64>>,
+}
+
+/// One step in full. Frame 0 is the start, before any step.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Frame {
+    pub before: Scene,
+    pub statements: Vec<TracedStatement>,
+    pub after: Scene,
+    pub narration: Option<String>,
+    pub transitions: Vec<Transition>,
+    pub command: Option<Command>,
+    pub reply: Option<Reply>,
+    /// What can be done after this step.
+    pub offers: Vec<Button>,
+}
+
+/// What a learner can do to a command after the fact.
+#[derive(Clone, Copy, Debug)]
+pub enum InjectedFault {
+    LoseReply,
+    CrashAfter { statements: usize },
+}
+
+impl Playback {
+    pub fn new(script: Script, design: Design) -> Result<Self> {
+        let mut player = Player::new(&script, Simulator::new(design.clone()))?;
+        let (mut saved, mut steps, mut broken) =
+            (vec![player.clone()], Vec::<StepSummary>::new(), None);
+        for step in &script.steps {
+            let event = player.play(step)?;
+            steps.push(StepSummary::new(step, event, &mut player, steps.last())?);
+            if broken.is_none() {
+                // Auditing all rows at every step is slow. For the real design, frames alone do it.
+                let violations = if design.is_real() {
+                    player.world.broken.clone()
+                } else {
+                    player.violations()?
+                };
+                broken = violations.into_iter().next().map(|first| (steps.len(), first));
+            }
+            if steps.len() % STEPS_BETWEEN_SAVES == 0 {
+                saved.push(player.clone());
+                // Go on from the copy, so that a replay from it writes the very same bytes.
+                player = player.clone();
+            }
+        }
+        let reveal = script.reveal.unwrap_or(steps.len());
+        let has_race = script.steps.iter().any(|step| step.race.is_some());
+        Ok(Self { script, design, saved, overview: Overview { steps, reveal, has_race, broken } })
+    }
+
+    /// The script of the first `steps` steps, to go on from. A fault befalls the last of them.
+    pub fn fork(&self, steps: usize, fault: Option<InjectedFault>) -> Result<String> {
+        let mut script = self.script.clone();
+        script.declare_cast();
+        script.steps.truncate(steps);
+        if let Some((last, fault)) = script.steps.last_mut().zip(fault) {
+            last.caption = None;
+            match fault {
+                InjectedFault::LoseReply => last.set_fault(None, true),
+                InjectedFault::CrashAfter { statements } => {
+                    // A name stays right when a later release adds a statement.
+                    let traced = self.frame(steps)?.statements;
+                    let crash = match traced.get(statements.wrapping_sub(1)) {
+                        Some(traced) => {
+                            traced.crash_point.as_ref().unwrap_or(&traced.position).parse()?
+                        }
+                        None => Crash::After(statements),
+                    };
+                    last.set_fault(Some(Fault::Crash(crash)), false);
+                }
+            }
+        }
+        Ok(script.to_string())
+    }
+
+    pub fn query(&self, steps: usize, sql: &str) -> Result<QueryResult> {
+        console::query(self.player_after(steps)?.host.connection()?, sql)
+    }
+
+    /// The database after `steps` steps, as one file.
+    pub fn database(&self, steps: usize) -> Result<Vec<u8>> {
+        Ok(self.player_after(steps)?.host.connection()?.serialize(rusqlite::MAIN_DB)?.to_vec())
+    }
+
+    pub fn overview(&self) -> &Overview {
+        &self.overview
+    }
+
+    /// A player that has played the first `steps` steps.
+    fn player_after(&self, steps: usize) -> Result<Player<Simulator>> {
+        let played = self.script.steps.get(..steps).ok_or_else(|| self.no_such_step())?;
+        let mut player = self.saved[steps / STEPS_BETWEEN_SAVES].clone();
+        for step in &played[steps - steps % STEPS_BETWEEN_SAVES..] {
+            player.perform(&step.action, step.tick)?;
+        }
+        Ok(player)
+    }
+
+    fn no_such_step(&self) -> Error {
+        Error::invalid(format!("the run has only {} steps", self.script.steps.len()))
+    }
+
+    pub fn frame(&self, number: usize) -> Result<Frame> {
+        let mut player = self.player_after(number.saturating_sub(1))?;
+        let subject = self
+            .overview
+            .steps
+            .get(number.wrapping_sub(1))
+            .and_then(|step| step.subject.as_deref());
+        let window = Window::around(player.host.connection()?, subject)?;
+        let before = scene(&mut player, &window)?;
+        let mut frame = Frame {
+            after: before.clone(),
+            before,
+            statements: Vec::new(),
+            narration: None,
+            transitions: Vec::new(),
+            command: None,
+            reply: None,
+            offers: Vec::new(),
+        };
+        if number > 0 {
+            let step = self.script.steps.get(number - 1).ok_or_else(|| self.no_such_step())?;
+            player.host.start_recording(window.clone());
+            let event = player.play(step)?;
+            frame.statements = player.host.stop_recording();
+            frame.after = scene(&mut player, &window)?;
+            frame.transitions = frame.after.stored.transitions_since(&frame.before.stored);
+            frame.tell(event);
+        }
+        frame.offers =
+            offers(&player.world, &frame.after.stored, &self.script.steps[..number], &self.design);
+        Ok(frame)
+    }
+}
+
+impl Frame {
+    /// Adds to the event's own narration what only the rows can show.
+    fn tell(&mut self, event: Event) {
+        let mut sentences = vec![event.narration];
+        match event.outcome {
+            Outcome::Crashed { request, .. } => {
+                let written = self
+                    .statements
+                    .iter()
+                    .flat_map(|traced| &traced.changes)
+                    .filter(|row| row.table != "clock");
+                sentences.push(narration::of_recovery(
+                    written.count(),
+                    self.before.stored != self.after.stored,
+                ));
+                self.command = Some(request.command);
+            }
+            Outcome::Replied { request, reply, .. } => {
+                let bystanders = self
+                    .transitions
+                    .iter()
+                    .filter(|moved| Some(&moved.id) != event.subject.as_ref());
+                sentences.extend(bystanders.take(2).map(narration::of_bystander));
+                let row = self
+                    .after
+                    .stored
+                    .tasks
+                    .iter()
+                    .find(|task| Some(&task.id) == event.subject.as_ref());
+                if reply.status().parse().is_ok_and(|said: State| {
+                    said.is_final() && row.is_none_or(|row| row.state != Some(said))
+                }) {
+                    sentences.push(narration::of_untrue_reply(row.and_then(|row| row.state)));
+                }
+                (self.command, self.reply) = (Some(request.command), Some(reply));
+            }
+            Outcome::Held { request } => self.command = Some(request.command),
+            _ => {}
+        }
+        self.narration = Some(sentences.join(" "));
+    }
+}
+
+fn scene(player: &mut Player<Simulator>, window: &Window) -> Result<Scene> {
+    let (stored, violations) =
+        (Stored::read(player.host.connection()?, window)?, player.violations()?);
+    Ok(Scene {
+        settings: player.settings.clone(),
+        world: player.world.in_brief(),
+        stored,
+        violations,
+        states: None,
+    })
+}

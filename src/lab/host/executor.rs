@@ -1,0 +1,262 @@
+//! The lab's executor. It can follow a flawed design, record what runs, stop a command partway,
+//! and work inside savepoints.
+
+use std::collections::VecDeque;
+
+use rusqlite::{Connection, ToSql};
+
+use super::crash::{CRASH_EXIT_CODE, Countdown};
+use super::design::{Design, Patch, Place};
+use super::held::{HeldCommand, SavedAnswer};
+use super::rows::values;
+use super::trace::Recording;
+use super::{Answer, Fault, console};
+use crate::command::Request;
+use crate::queue::store::crash_point::CrashPoint;
+use crate::queue::store::executor::{Args, Executor, OnRow, Statement};
+use crate::{Error, ErrorCode, Queue, Result};
+
+/// In steps of SQLite's virtual machine. The real guards take under a hundred.
+const MOST_GUARD_WORK: i32 = 20_000;
+
+pub struct LabExecutor {
+    pub connection: Connection,
+    pub design: Design,
+    /// For the search, which keeps savepoints open around a command, where `BEGIN` would fail.
+    in_savepoints: bool,
+    pub recording: Option<Recording>,
+    pub command: CommandState,
+}
+
+/// How the current command is going.
+#[derive(Default)]
+pub struct CommandState {
+    holds: bool,
+    /// Values that a flawed statement may use besides those of the one it replaces.
+    extra_args: Vec<(&'static str, Option<u64>)>,
+    countdown: Countdown,
+    stopped: bool,
+    in_transaction: bool,
+    noted: Vec<SavedAnswer>,
+    to_replay: VecDeque<SavedAnswer>,
+    resumed: bool,
+    /// The crash points that it has passed.
+    pub points: Vec<CrashPoint>,
+    /// Whether it has passed a place where it could be held.
+    pub split: bool,
+    /// Whether it has changed any row but the clock's.
+    pub wrote: bool,
+}
+
+impl LabExecutor {
+    pub fn new(connection: Connection, design: Design) -> Self {
+        Self {
+            connection,
+            design,
+            in_savepoints: false,
+            recording: None,
+            command: CommandState::default(),
+        }
+    }
+
+    pub fn use_savepoints(&mut self) {
+        self.in_savepoints = true;
+    }
+
+    /// Runs one command, or with `from` the rest of one.
+    pub fn serve(
+        queue: &mut Queue<Self>,
+        request: &Request,
+        fault: Option<Fault>,
+        from: Option<&HeldCommand>,
+    ) -> Result<Answer> {
+        let mut command = CommandState::default();
+        match fault {
+            Some(Fault::Crash(crash)) => command.countdown = Countdown::to(Some(crash)),
+            Some(Fault::Hold) => command.holds = true,
+            None => {}
+        }
+        if !queue.executor().design.is_real()
+            && let Ok(settings) = queue.settings_last_seen()
+        {
+            command.extra_args = vec![
+                (":now", request.tick),
+                (":global_slots", Some(settings.limits.global_slots)),
+                (":max_attempts", settings.policy.max_attempts),
+                (":time_allowed", settings.policy.deadline),
+            ];
+        }
+        if let Some(held) = from {
+            (command.to_replay, command.resumed) = (held.answers.iter().cloned().collect(), true);
+            held.restore(&queue.executor().connection);
+        }
+        queue.executor().command = command;
+        let reply = queue.apply(request);
+        let executor = queue.executor();
+        // The next thing to use this connection is no part of the command.
+        (executor.command.countdown, executor.command.holds) = Default::default();
+        if !std::mem::take(&mut executor.command.stopped) {
+            return Ok(Answer::Replied(reply));
+        }
+        if fault == Some(Fault::Hold) {
+            let answers = std::mem::take(&mut executor.command.noted);
+            return Ok(Answer::Held(HeldCommand {
+                answers,
+                last_insert_rowid: executor.connection.last_insert_rowid(),
+            }));
+        }
+        if executor.in_savepoints && executor.command.in_transaction {
+            // There is no disk to reopen, so do what recovery would.
+            executor.execute(
+                Statement { name: "rollback", sql: "" },
+                &[],
+                &mut |_| Ok(()),
+                false,
+            )?;
+        }
+        Ok(Answer::Died { exit_code: CRASH_EXIT_CODE })
+    }
+
+    /// A stopped process runs nothing more, not even a rollback.
+    fn stop_if(&mut self, is_due: bool) -> Result<()> {
+        self.command.stopped |= is_due;
+        if self.command.stopped {
+            Err(Error::new(ErrorCode::Storage, "the process has stopped"))
+        } else {
+            Ok(())
+        }
+    }
+
+    fn execute(
+        &mut self,
+        mut statement: Statement<'_>,
+        args: Args<'_>,
+        on_row: OnRow<'_>,
+        flawed: bool,
+    ) -> Result<u64> {
+        self.stop_if(self.command.countdown.is_due())?;
+        let savepoint = match statement.name {
+            "begin" | "begin_read" => Some((true, "SAVEPOINT command")),
+            "commit" => Some((false, "RELEASE command")),
+            "rollback" if self.in_savepoints => {
+                self.connection.prepare_cached("ROLLBACK TO command")?.execute([])?;
+                Some((false, "RELEASE command"))
+            }
+            _ => None,
+        };
+        if let Some((open, sql)) = savepoint.filter(|_| self.in_savepoints) {
+            (self.command.in_transaction, statement.sql) = (open, sql);
+        }
+        let changed = match &mut self.recording {
+            Some(recording) => {
+                recording.run(&mut self.connection, statement, args, on_row, flawed)?
+            }
+            None => self.connection.run(statement, args, on_row)?,
+        };
+        self.command.wrote |= changed > 0 && statement.name != "store_clock";
+        self.command.countdown.count(statement.name);
+        self.stop_if(self.command.countdown.is_due())?;
+        Ok(changed)
+    }
+
+    fn execute_instead(&mut self, patch: &Patch, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
+        let extra = self.command.extra_args.clone();
+        let unshadowed =
+            extra.iter().filter(|(name, _)| args.iter().all(|(given, _)| given != name));
+        let args: Vec<_> = unshadowed
+            .map(|(name, value)| (*name, value as &dyn ToSql))
+            .chain(args.iter().copied())
+            .collect();
+        if patch.by_learner {
+            return self.execute_bounded(patch, &args, on_row);
+        }
+        let name = patch.statement.name;
+        patch.sql.iter().map(|sql| self.execute(Statement { name, sql }, &args, on_row, true)).sum()
+    }
+
+    fn execute_bounded(&mut self, patch: &Patch, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
+        let statement = Statement { name: patch.statement.name, sql: &patch.sql[0] };
+        console::bound(&mut self.connection, Some(MOST_GUARD_WORK))?;
+        let changed = self.execute(statement, args, on_row, true);
+        console::bound(&mut self.connection, None)?;
+        changed.map_err(|error| {
+            let limit = format!("it may take {MOST_GUARD_WORK} steps, on small values");
+            Error::invalid(format!("the guard failed as it ran ({limit}): {error}"))
+        })
+    }
+
+    fn split(&mut self, patch: &Patch) -> Result<()> {
+        if std::mem::replace(&mut self.command.split, true) {
+            return Ok(());
+        }
+        if !self.command.resumed {
+            self.execute(
+                Statement { name: "commit", sql: &patch.sql[0] },
+                &[],
+                &mut |_| Ok(()),
+                true,
+            )?;
+            self.stop_if(self.command.holds)?;
+        }
+        self.execute(Statement { name: "begin", sql: &patch.sql[1] }, &[], &mut |_| Ok(()), true)
+            .map(drop)
+    }
+
+    /// Runs the statement or its replacement, or replays what it answered before a hold.
+    fn answer(
+        &mut self,
+        statement: Statement<'_>,
+        instead: Option<&Patch>,
+        args: Args<'_>,
+        on_row: OnRow<'_>,
+    ) -> Result<u64> {
+        if let Some(noted) = self.command.to_replay.pop_front() {
+            return noted.replay(&self.connection, on_row);
+        }
+        let (noting, mut rows) = (self.command.holds, Vec::new());
+        let on_row: OnRow<'_> = &mut |row| {
+            if noting {
+                rows.push(values(row)?);
+            }
+            on_row(row)
+        };
+        let changed = match instead {
+            Some(patch) => self.execute_instead(patch, args, on_row)?,
+            None => self.execute(statement, args, on_row, false)?,
+        };
+        if noting {
+            self.command.noted.push(SavedAnswer { rows, changed });
+        }
+        Ok(changed)
+    }
+}
+
+impl Executor for LabExecutor {
+    fn run(&mut self, statement: Statement<'_>, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
+        let design = self.design.clone();
+        let patch = design.patches().iter().find(|patch| patch.statement.name == statement.name);
+        if let Some(patch @ Patch { place: Place::SplitBefore { .. }, .. }) = patch {
+            self.split(patch)?;
+        }
+        let changed = self.answer(
+            statement,
+            patch.filter(|patch| patch.place == Place::Instead),
+            args,
+            on_row,
+        )?;
+        if let Some(patch @ Patch { place: Place::SplitAfter { .. }, .. }) = patch {
+            self.split(patch)?;
+        }
+        Ok(changed)
+    }
+
+    fn reach(&mut self, point: CrashPoint) -> Result<()> {
+        if let Some(traced) =
+            self.recording.as_mut().and_then(|recording| recording.statements.last_mut())
+        {
+            traced.crash_point = Some(point.to_string());
+        }
+        self.command.points.push(point);
+        self.stop_if(self.command.countdown.is_due_at(point))
+    }
+}

@@ -1,0 +1,102 @@
+//! Where a script's commands run: the simulator with its disk, or real processes.
+//!
+//! The lab's executor lives here too. It records each statement, stops a command at a crash
+//! point, and swaps in the statements of a flawed design.
+
+pub(crate) mod console;
+mod crash;
+mod design;
+mod disk;
+mod executor;
+mod held;
+mod rows;
+mod simulator;
+mod stored;
+mod trace;
+
+use crate::command::{Command, Failure, Reply, Request, Setup};
+pub use crate::queue::store::crash_point::{CrashPoint, Operation};
+use crate::{Error, ErrorCode, Init, Result, Settings};
+pub use console::QueryResult;
+pub use crash::{CRASH_EXIT_CODE, Countdown, Crash};
+pub use design::{Contrast, Design};
+pub use disk::Disk;
+#[cfg(not(target_family = "wasm"))]
+pub use disk::faults;
+pub use executor::{CommandState, LabExecutor};
+pub use held::HeldCommand;
+pub use simulator::Simulator;
+pub use stored::{Stored, Transition, Window};
+pub use trace::TracedStatement;
+
+/// What stops a command partway.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fault {
+    Crash(Crash),
+    /// Between two commits. The real design has no such place, so there it changes nothing.
+    Hold,
+}
+
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "the large one is the usual one")]
+pub enum Answer {
+    Replied(Reply),
+    Died { exit_code: i32 },
+    Held(HeldCommand),
+}
+
+impl Answer {
+    /// For the lab's own commands, which must not fail.
+    pub(crate) fn into_reply(self) -> Result<Reply> {
+        match self {
+            Self::Replied(Reply::Error(Failure::Error(error))) => Err(error),
+            Self::Replied(reply) => Ok(reply),
+            _ => Err(failure("a process stopped without being asked to".into())),
+        }
+    }
+}
+
+pub(crate) fn failure(message: String) -> Error {
+    Error::new(ErrorCode::Storage, message)
+}
+
+/// Empties `host` and runs `init` on it.
+pub(crate) fn create_queue(host: &mut (impl Host + ?Sized), setup: &Setup) -> Result<Settings> {
+    host.reset()?;
+    match host.look(Command::Init(setup.clone()))? {
+        Reply::Init(Init::Created { settings }) => Ok(settings),
+        other => Err(failure(format!("init on a fresh host replied {}", other.status()))),
+    }
+}
+
+/// The simulated disk, or real processes on a file. An `Err` means that the host itself failed.
+pub trait Host {
+    /// Starts over, with no database.
+    fn reset(&mut self) -> Result<()>;
+
+    /// Starts over, with an empty queue.
+    fn fresh_queue(&mut self, setup: &Setup) -> Result<Settings> {
+        create_queue(self, setup)
+    }
+
+    /// A command that never gets as far as its fault replies as usual.
+    fn send(&mut self, request: &Request, fault: Option<Fault>) -> Result<Answer>;
+
+    /// Finishes a command that this host has held.
+    fn resume(&mut self, _request: &Request, _from: &HeldCommand) -> Result<Answer> {
+        Err(failure("this host holds no commands".into()))
+    }
+
+    /// A command of the lab's own, which is no step of any actor.
+    fn look(&mut self, command: Command) -> Result<Reply> {
+        self.send(&command.into(), None)?.into_reply()
+    }
+
+    /// Sends all at once. SQLite's write lock makes any race some order of whole transactions,
+    /// so a host without processes takes them in the order given.
+    fn race(&mut self, requests: &[Request]) -> Result<Vec<Answer>> {
+        requests.iter().map(|request| self.send(request, None)).collect()
+    }
+
+    fn cut_power(&mut self) -> Result<()>;
+}

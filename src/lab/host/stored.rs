@@ -1,0 +1,175 @@
+//! What the database holds, in the shape that the stage draws.
+
+use rusqlite::{Connection, named_params};
+use serde::Serialize;
+
+use crate::ledger::{Account, CallRecord};
+use crate::queue::store::executor::{Query, Statement, sql};
+use crate::{Policy, Reason, Result, State, Usage};
+
+sql! {
+    USAGE = "stage_usage", "The whole queue first, then each tenant.", "SELECT tenant, max(slots, 0), max(bytes, 0) FROM usage ORDER BY tenant";
+    TASKS = "stage_tasks", "Every intent, even one that has no task yet.",
+"SELECT seq, id, payload, tenant, state, ifnull(generation, 0), ifnull(lease, 0), due,
+  ifnull(attempts, 0), deadline, reason, seq IN (SELECT seq FROM effects),
+  admitted_at, policy, ifnull(calls, 0)
+FROM intents LEFT JOIN tasks USING (seq)";
+    COUNTS = "stage_counts", "How much is there in all?", "SELECT count(*), (SELECT ifnull(max(number), 0) FROM calls) FROM intents";
+    IN_VIEW = "stage_window", "The unfinished tasks, and the one that a step names.",
+"SELECT seq FROM tasks WHERE due IS NOT NULL
+UNION SELECT seq FROM tasks WHERE reason IS NOT NULL
+UNION SELECT seq FROM intents WHERE id = :id";
+    LAST = "stage_last", "The latest task.", "SELECT ifnull(max(seq), 0) FROM intents";
+    CHECKPOINTS = "stage_checkpoints", "In the order saved.", "SELECT seq, step FROM checkpoints";
+    BREAKERS = "stage_breakers", "Services that are failing.", "SELECT service, failures, retry_at, probe FROM breakers";
+}
+
+/// More than the stage has room for.
+const RECENT_TASKS: u64 = 16;
+const RECENT_CALLS: u64 = 32;
+
+/// The tasks that one step can change or the stage can show, as an SQL condition on `seq`. Reading
+/// only those makes a frame cost the same however much history a run has.
+#[derive(Clone, Debug)]
+pub struct Window(pub String);
+
+impl Window {
+    pub fn around(connection: &mut Connection, id: Option<&str>) -> Result<Self> {
+        let in_view = connection.all(IN_VIEW, named_params! { ":id": id }, |row| {
+            Ok(row.get::<_, u64>(0)?.to_string())
+        })?;
+        let last: u64 = connection.one(LAST, &[], |row| row.get(0))?;
+        Ok(Self(format!(
+            "(seq > {} OR seq IN ({}))",
+            last.saturating_sub(RECENT_TASKS),
+            in_view.join(", ")
+        )))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Stored {
+    pub usage: Usage,
+    pub tenants: Vec<(String, Usage)>,
+    /// Those in the window, and how many finished ones are not.
+    pub tasks: Vec<StoredTask>,
+    pub unlisted: usize,
+    /// Each with its task's `seq`.
+    pub checkpoints: Vec<(u64, String)>,
+    pub accounts: Vec<Account>,
+    pub calls: Vec<CallRecord>,
+    pub breakers: Vec<StoredBreaker>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct StoredBreaker {
+    pub service: String,
+    pub failures: u64,
+    pub retry_at: Option<u64>,
+    pub probe: Option<i64>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct StoredTask {
+    pub seq: u64,
+    pub id: String,
+    pub bytes: usize,
+    pub payload: String,
+    /// Absent, like `state`, while there is only the intent.
+    pub tenant: Option<String>,
+    pub state: Option<State>,
+    pub generation: u64,
+    pub lease: u64,
+    pub due: Option<u64>,
+    pub attempts: u64,
+    pub deadline: Option<u64>,
+    pub reason: Option<Reason>,
+    pub effect: bool,
+    pub admitted_at: u64,
+    /// As given, without the queue's defaults.
+    pub policy: Policy,
+    pub calls: u64,
+}
+
+/// An edge of the state diagram that a task took.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Transition {
+    pub id: String,
+    pub from: Option<State>,
+    pub to: State,
+    pub reason: Option<Reason>,
+}
+
+impl Stored {
+    pub fn read(connection: &mut Connection, Window(window): &Window) -> Result<Self> {
+        let (select_tasks, select_checkpoints) = (
+            format!("{} WHERE {window} ORDER BY seq", TASKS.sql),
+            format!("{} WHERE {window} ORDER BY rowid", CHECKPOINTS.sql),
+        );
+        let (intents, last_call): (usize, u64) =
+            connection.one(COUNTS, &[], |row| row.try_into())?;
+        let mut tenants =
+            connection.all(USAGE, &[], |row| Ok((row.get(0)?, Usage(row.get(1)?, row.get(2)?))))?;
+        let (_, usage) = tenants.remove(0);
+        let tasks = connection.all(Statement { sql: &select_tasks, ..TASKS }, &[], |row| {
+            let payload: String = row.get(2)?;
+            Ok(StoredTask {
+                seq: row.get(0)?,
+                id: row.get(1)?,
+                bytes: payload.len(),
+                payload,
+                tenant: row.get(3)?,
+                state: row.get(4)?,
+                generation: row.get(5)?,
+                lease: row.get(6)?,
+                due: row.get(7)?,
+                attempts: row.get(8)?,
+                deadline: row.get(9)?,
+                reason: row.get(10)?,
+                effect: row.get(11)?,
+                admitted_at: row.get(12)?,
+                policy: row.get(13)?,
+                calls: row.get(14)?,
+            })
+        })?;
+        let breakers = connection.all(BREAKERS, &[], |row| {
+            let (service, failures, retry_at, probe) = row.try_into()?;
+            Ok(StoredBreaker { service, failures, retry_at, probe })
+        })?;
+        let checkpoints =
+            connection.all(Statement { sql: &select_checkpoints, ..CHECKPOINTS }, &[], |row| {
+                row.try_into()
+            })?;
+        let (accounts, calls) = (
+            Account::all(connection)?,
+            CallRecord::after(connection, last_call.saturating_sub(RECENT_CALLS))?,
+        );
+        Ok(Self {
+            usage,
+            tenants,
+            unlisted: intents - tasks.len(),
+            tasks,
+            checkpoints,
+            accounts,
+            calls,
+            breakers,
+        })
+    }
+
+    /// A new generation counts as a transition, even from `inflight` to `inflight`.
+    pub fn transitions_since(&self, earlier: &Self) -> Vec<Transition> {
+        let moved = |task: &StoredTask| {
+            let place = earlier.tasks.binary_search_by_key(&task.seq, |task| task.seq).ok();
+            let (from, generation) = place
+                .map_or((None, 0), |at| (earlier.tasks[at].state, earlier.tasks[at].generation));
+            let transition =
+                Transition { id: task.id.clone(), from, to: task.state?, reason: task.reason };
+            ((from, generation) != (task.state, task.generation)).then_some(transition)
+        };
+        self.tasks.iter().filter_map(moved).collect()
+    }
+}

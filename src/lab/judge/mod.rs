@@ -1,0 +1,117 @@
+//! The judge of exercises. It rules on what an answer does, never on how the answer is written.
+
+mod error_table;
+mod table_run;
+mod verdict;
+
+use serde::Serialize;
+pub use verdict::Exhibit;
+pub use verdict::Ruling;
+
+use super::content::{Exercise, Form};
+use super::host::Design;
+use super::play::promises;
+use super::script::Script;
+use super::search::{Divergence, Explorer};
+use crate::Result;
+use crate::read::Violation;
+use error_table::Table;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Judgement {
+    /// Absent until the judge has finished.
+    pub ruling: Option<Ruling>,
+    /// How much has been tried, in words.
+    pub effort: String,
+    /// The worst first.
+    pub findings: Vec<Exhibit>,
+    /// The name of the design that their scripts run on.
+    pub design: String,
+}
+
+pub struct Judge {
+    /// Those of a guard. A table is ruled on at once.
+    explorers: Vec<Explorer>,
+    refusal: String,
+    judgement: Judgement,
+}
+
+impl Judge {
+    /// # Errors
+    /// If `answer` cannot run at all. The message is for the learner.
+    pub fn new(exercise: &Exercise, answer: &str) -> Result<Self> {
+        let Form::Guard(blank) = &exercise.form else {
+            let (runs, findings) = table_run::of(&answer.parse::<Table>()?)?;
+            let (ruling, effort) =
+                (findings.first().map(|worst| worst.ruling), format!("{runs} runs"));
+            let judgement = Judgement { ruling, effort, findings, design: "real".into() };
+            return Ok(Self { explorers: Vec::new(), refusal: String::new(), judgement });
+        };
+        let design: Design = exercise.design_with(answer)?;
+        let explorer = |(start, moves): &(String, String)| {
+            Explorer::new(start, moves, 0, &design).map(Explorer::beside_the_real_design)
+        };
+        Ok(Self {
+            explorers: blank.arenas.iter().map(explorer).collect::<Result<_>>()?,
+            refusal: blank.refusal.clone(),
+            judgement: Judgement {
+                ruling: None,
+                effort: String::new(),
+                findings: Vec::new(),
+                design: format!("{}:{answer}", exercise.name),
+            },
+        })
+    }
+
+    /// Searches up to `states` more states, so that a caller can show progress or stop.
+    ///
+    /// # Errors
+    /// If the guard fails as it runs.
+    pub fn advance(&mut self, states: usize) -> Result<&Judgement> {
+        for _ in 0..states {
+            if self.judgement.ruling.is_some() {
+                break;
+            }
+            self.judgement.ruling = self.expand()?;
+            let states: usize = self.explorers.iter().map(Explorer::states).sum();
+            self.judgement.effort = format!("{states} states");
+        }
+        Ok(&self.judgement)
+    }
+
+    /// Harm settles it at once. Work that is held up does so only if no harm turns up later.
+    fn expand(&mut self) -> Result<Option<Ruling>> {
+        // One arena after the other, so that an exercise can put its plainest case first.
+        let Some(explorer) = self.explorers.iter_mut().find(|one| one.depth().is_some()) else {
+            let departures = self.explorers.iter().flat_map(Explorer::departures);
+            // A different reply shows more than different rows do.
+            let plainest =
+                departures.min_by_key(|way| (way.own == way.real, way.script.steps.len()));
+            return Ok(Some(match plainest.cloned() {
+                Some(way) => self.find(Ruling::Blocking, way.describe(), way.script),
+                None => Ruling::Right,
+            }));
+        };
+        let broken = explorer.expand()?.map(|(script, violation)| (in_words(&violation), script));
+        let lets_through = |way: &&Divergence| {
+            way.own != way.real && (way.real == self.refusal || way.own == "error")
+        };
+        let slipped = explorer.departures().iter().find(lets_through);
+        let harm = broken.or(slipped.map(|way| (way.describe(), way.script.clone())));
+        Ok(harm.map(|(detail, script)| self.find(Ruling::Unsafe, detail, script)))
+    }
+
+    fn find(&mut self, ruling: Ruling, detail: String, mut script: Script) -> Ruling {
+        script.dismiss_idle_actors();
+        self.judgement.findings.push(Exhibit { ruling, detail, script: script.to_string() });
+        ruling
+    }
+}
+
+/// The numbers alone do not say what is wrong with them.
+fn in_words(Violation { invariant, detail }: &Violation) -> String {
+    let broken: String =
+        promises().filter(|(name, _)| name == invariant).map(|each| each.1).collect();
+    format!("It breaks “{broken}”: {detail}")
+}

@@ -1,0 +1,48 @@
+//! A step's outcome, put into words and held against the script.
+
+use std::cell::LazyCell;
+
+use super::narration;
+use super::outcome::{Outcome, fact};
+use super::world::World;
+use crate::Claim;
+use crate::command::Reply;
+use crate::lab::script::Step;
+
+/// A step, after it has happened.
+#[derive(Clone, Debug)]
+pub struct Event {
+    pub outcome: Outcome,
+    /// The task that it was about.
+    pub subject: Option<String>,
+    /// What happened, in a sentence.
+    pub narration: String,
+    /// How the outcome differs from what the script expected.
+    pub surprise: Option<String>,
+}
+
+impl Event {
+    pub(crate) fn new(step: &Step, outcome: Outcome, before: &World) -> Self {
+        let actor = before.actors.iter().find(|actor| Some(&*actor.name) == step.actor());
+        let subject = match (&outcome, outcome.request()) {
+            (Outcome::Replied { reply: Reply::Claim(Claim::Claimed(task)), .. }, _) => {
+                Some(&*task.token.id)
+            }
+            (_, Some(request)) => request.command.id(),
+            _ => actor.and_then(|actor| Some(&*actor.claim.as_ref()?.token.id)),
+        };
+        let (subject, narration) =
+            (subject.map(String::from), narration::of_step(step, &outcome, before));
+        Self { surprise: surprise(step, &outcome), subject, narration, outcome }
+    }
+}
+
+fn surprise(step: &Step, outcome: &Outcome) -> Option<String> {
+    let facts = LazyCell::new(|| outcome.facts());
+    step.expected.iter().find_map(|(field, expected)| {
+        let found = fact(&facts, field);
+        let found = found.as_str().map_or_else(|| found.to_string(), String::from);
+        (found != *expected)
+            .then(|| format!("line {}: expected {field} {expected}, got {found:.2000}", step.line))
+    })
+}

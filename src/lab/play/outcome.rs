@@ -1,0 +1,71 @@
+//! What came of a step.
+
+use serde_json::{Value, json};
+
+use crate::command::{Reply, Request};
+use crate::lab::host::Crash;
+use crate::lab::script::Receipt;
+
+#[derive(Clone, Debug)]
+#[allow(clippy::large_enum_variant, reason = "the large one is the usual one")]
+pub enum Outcome {
+    Replied {
+        request: Request,
+        reply: Reply,
+        lost: bool,
+    },
+    Crashed {
+        request: Request,
+        at: Crash,
+        exit_code: i32,
+    },
+    /// Stopped between the two commits of a flawed design.
+    Held {
+        request: Request,
+    },
+    Sent(Receipt),
+    /// The actor needed a claim, and has none.
+    NoClaim,
+    /// The actor is held in one command, and cannot start another.
+    Occupied,
+    /// For steps that cannot go any other way.
+    Happened,
+}
+
+impl Outcome {
+    /// What `->` compares with and `keep` picks from.
+    pub fn facts(&self) -> Value {
+        match self {
+            Self::Replied { reply, .. } => reply.to_json(),
+            Self::Crashed { at, exit_code, .. } => {
+                json!({ "status": "crashed", "point": at.to_string(), "exit_code": exit_code })
+            }
+            Self::Held { .. } => json!({ "status": "held" }),
+            Self::Sent(receipt) => json!(receipt),
+            Self::NoClaim => json!({ "status": "no_claim" }),
+            Self::Occupied => json!({ "status": "occupied" }),
+            Self::Happened => json!({}),
+        }
+    }
+
+    pub fn status(&self) -> Option<String> {
+        match self {
+            Self::Replied { reply, .. } => Some(reply.status().into()),
+            _ => self.facts()["status"].as_str().map(String::from),
+        }
+    }
+
+    pub fn request(&self) -> Option<&Request> {
+        match self {
+            Self::Replied { request, .. }
+            | Self::Crashed { request, .. }
+            | Self::Held { request } => Some(request),
+            _ => None,
+        }
+    }
+}
+
+/// One of the [facts](Outcome::facts), such as `usage.0`. Null if there is none.
+pub fn fact<'a>(facts: &'a Value, path: &str) -> &'a Value {
+    facts.pointer(&format!("/{}", path.replace('.', "/"))).unwrap_or(&Value::Null)
+}

@@ -1,0 +1,179 @@
+//! The two truths that the database does not hold: what each actor believes, and what has
+//! happened outside.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use serde::Serialize;
+
+use super::monitor::Monitor;
+use crate::command::{Reply, Request};
+use crate::lab::host::HeldCommand;
+use crate::lab::script::{Receipt, Role, Script, ServiceOutcome};
+use crate::read::Violation;
+use crate::{Claim, ClaimedTask, Heartbeat};
+
+const RECENT_RECEIPTS: usize = 3;
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct World {
+    pub tick: u64,
+    pub actors: Vec<Actor>,
+    /// The requests that reached the outside service, in order.
+    pub receipts: Vec<Receipt>,
+    #[serde(skip)]
+    pub monitor: Monitor,
+    /// The promises that the run has broken so far, each once.
+    #[serde(skip)]
+    pub broken: Vec<Violation>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct Actor {
+    pub name: String,
+    pub role: Role,
+    pub life: Life,
+    /// Its last claim. Nobody tells it when that stops being true.
+    pub claim: Option<ClaimedTask>,
+    /// Whether it believes that it still holds that claim.
+    pub working: bool,
+    pub heard: Option<LastReply>,
+    /// The command that it is in the middle of. The page gets its op.
+    #[serde(serialize_with = "held_op")]
+    #[cfg_attr(feature = "web", tsify(type = "string | null"))]
+    pub held: Option<(Request, HeldCommand)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[serde(rename_all = "snake_case")]
+pub enum Life {
+    Running,
+    Paused,
+    /// Its memory is gone. Its next step is that of a new process.
+    Dead,
+}
+
+/// How an actor's last command ended, as far as it knows.
+#[derive(Clone, Debug, Serialize)]
+#[cfg_attr(feature = "web", derive(tsify::Tsify))]
+pub struct LastReply {
+    pub id: Option<String>,
+    /// Absent if no reply came.
+    pub status: Option<String>,
+}
+
+fn held_op<S: serde::Serializer>(
+    held: &Option<(Request, HeldCommand)>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    held.as_ref().map(|(request, _)| request.command.op()).serialize(out)
+}
+
+impl World {
+    pub fn new(script: &Script) -> Self {
+        Self::of(script.cast().into_iter().map(|(name, role)| Actor::new(name, role)).collect())
+    }
+
+    pub fn of(actors: Vec<Actor>) -> Self {
+        Self {
+            tick: 0,
+            actors,
+            receipts: Vec::new(),
+            monitor: Monitor::default(),
+            broken: Vec::new(),
+        }
+    }
+
+    pub fn start_over(&mut self) {
+        (self.receipts, self.monitor, self.broken) = Default::default();
+        for actor in &mut self.actors {
+            *actor = Actor::new(&actor.name, actor.role);
+        }
+    }
+
+    /// For showing: without the monitor's memory, and with only the latest receipts.
+    pub fn in_brief(&self) -> Self {
+        let receipts =
+            self.receipts[self.receipts.len().saturating_sub(RECENT_RECEIPTS)..].to_vec();
+        Self {
+            tick: self.tick,
+            actors: self.actors.clone(),
+            receipts,
+            monitor: Monitor::default(),
+            broken: Vec::new(),
+        }
+    }
+
+    /// Equal for two states from which the same things can happen. `rows` stands for the database.
+    pub fn key(&self, rows: u64) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (rows, self.tick, &self.monitor).hash(&mut hasher);
+        for actor in &self.actors {
+            actor.claim.as_ref().map(|task| (&task.token, &task.operation_key)).hash(&mut hasher);
+            actor
+                .held
+                .as_ref()
+                .map(|(request, held)| (serde_json::to_string(request).ok(), held))
+                .hash(&mut hasher);
+        }
+        for receipt in self.receipts.iter().filter(|receipt| receipt.status == ServiceOutcome::Sent)
+        {
+            (&receipt.id, &receipt.key).hash(&mut hasher);
+        }
+        hasher.finish()
+    }
+
+    pub fn record(&mut self, violation: Option<Violation>) {
+        let known = |new: &Violation| self.broken.iter().any(|old| old.invariant == new.invariant);
+        self.broken.extend(violation.filter(|new| !known(new)));
+    }
+
+    pub fn actor(&mut self, name: &str) -> &mut Actor {
+        self.actors
+            .iter_mut()
+            .find(|actor| actor.name == name)
+            .expect("the cast comes from the script")
+    }
+}
+
+impl Actor {
+    pub fn new(name: &str, role: Role) -> Self {
+        Self {
+            name: name.into(),
+            role,
+            life: Life::Running,
+            claim: None,
+            working: false,
+            heard: None,
+            held: None,
+        }
+    }
+
+    pub fn die(&mut self) {
+        (self.life, self.claim, self.working, self.held) = (Life::Dead, None, false, None);
+    }
+
+    pub fn hear(&mut self, id: Option<&str>, reply: Option<&Reply>) {
+        let status = reply.map(Reply::status);
+        let about_own_claim = self.claim.as_ref().is_some_and(|task| Some(&*task.token.id) == id);
+        match (reply, &mut self.claim) {
+            (Some(Reply::Claim(Claim::Claimed(task))), claim) => {
+                (*claim, self.working) = (Some(task.clone()), true)
+            }
+            _ if !about_own_claim => {}
+            (
+                Some(&Reply::Heartbeat(
+                    Heartbeat::Extended { lease, now } | Heartbeat::CancelRequested { lease, now },
+                )),
+                Some(task),
+            ) => {
+                (task.lease, task.now) = (lease, now);
+            }
+            (Some(Reply::Resolve(_) | Reply::Fail(_) | Reply::Defer(_)), _) => self.working = false,
+            _ => self.working &= status != Some("stale"),
+        }
+        self.heard = Some(LastReply { id: id.map(String::from), status: status.map(String::from) });
+    }
+}

@@ -1,0 +1,45 @@
+//! A move that goes one way on a design, and another way on the real one.
+
+use crate::Result;
+use crate::command::{Failure, Reply};
+use crate::lab::play::Outcome;
+use crate::lab::script::Script;
+
+#[derive(Clone, Debug)]
+pub struct Divergence {
+    /// Ends with that move.
+    pub script: Script,
+    /// The two statuses. If they are equal, the rows differ.
+    pub own: String,
+    pub real: String,
+}
+
+impl Divergence {
+    /// Fails if the design's own SQL could not run.
+    pub fn new(script: Script, own: &Outcome, real: &Outcome) -> Result<Self> {
+        if let Outcome::Replied { reply: Reply::Error(Failure::Error(error)), .. } = own
+            && error.code.is_bad_input()
+        {
+            return Err(error.clone());
+        }
+        let [own, real] = [own, real].map(|outcome| outcome.status().unwrap_or_default());
+        Ok(Self { script, own, real })
+    }
+
+    pub fn add_to(self, known: &mut Vec<Self>) {
+        if known.iter().all(|other| (&other.own, &other.real) != (&self.own, &self.real)) {
+            known.push(self);
+        }
+    }
+
+    pub fn describe(&self) -> String {
+        let Self { script, own, real } = self;
+        let step = &script.steps[script.steps.len() - 1];
+        let what = format!("At tick {}, `{}`", step.tick, step.text);
+        if own == real {
+            format!("{what} gets the right reply, but leaves some task or call in the wrong state")
+        } else {
+            format!("{what} gets `{own}`, and should get `{real}`")
+        }
+    }
+}

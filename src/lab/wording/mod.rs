@@ -1,0 +1,40 @@
+//! Phrases that the narration of lessons and the replies of the program share.
+
+mod unprintable;
+
+use crate::{Reason, Stale, State};
+pub use unprintable::is_unprintable;
+
+pub const UNKNOWN_ID: &str = "no task has this id";
+
+/// "1 slot", "2 slots".
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// `task` is what to call the task, `needed` the state in which the command would have worked,
+/// and `when` puts a tick into words.
+pub fn why_stale(task: &str, stale: Stale, needed: State, when: impl Fn(u64) -> String) -> String {
+    let Stale { held, current: Some(current), state: Some(state), lease: Some(lease), .. } = stale
+    else {
+        return UNKNOWN_ID.into();
+    };
+    if held != current {
+        format!("the token is of generation {held}, but {task} is {state} at generation {current}")
+    } else if state != needed && !(state.is_claimed() && needed.is_claimed()) {
+        format!("{task} is {state} at generation {current}, not {needed}")
+    } else {
+        format!("the lease of generation {held} lapsed {}", when(lease))
+    }
+}
+
+pub fn why_quarantined(reason: Reason) -> &'static str {
+    match reason {
+        Reason::Requested => "its worker asked for that",
+        Reason::UnknownOutcome => "another attempt might repeat its effect",
+        Reason::AttemptsExhausted => "its attempts are used up",
+        Reason::WaitTooLong => "the wait is over a day",
+        Reason::UnstorableResult => "its result could not be stored whole",
+    }
+}

@@ -1,0 +1,330 @@
+//! The bookkeeping of one run. Each round records the attempts that have ended, renews the leases
+//! of the others and fills the free slots, all in one commit, and acts only after it.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender};
+use std::time::{Duration, Instant};
+
+use super::events::{Event, Message, Outbox};
+use super::job::Job;
+use super::pace::Pace;
+use super::purger::Purger;
+use super::record::{DEFERRAL_TICKS, Returned, record};
+use super::report::{Outcome, Report};
+use super::signal::{Cause, POLL, Signal};
+use super::summary::{Ended, Stopped, Summary, Tally, TaskFate};
+use super::{Worker, lock, ticks};
+use crate::read::{Inspect, Outlook};
+use crate::{
+    Claim, ClaimedTask, ErrorCode, Heartbeat, Queue, Result, RetryDecision, Settings, State, Token,
+};
+
+/// A heartbeat is also how a cancel is heard, so it comes far more often than a lease needs.
+const LONGEST_BEAT: Duration = Duration::from_millis(500);
+/// Long enough for another process to get the write lock.
+const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(2);
+const PAUSE_AFTER_TROUBLE: Duration = Duration::from_millis(250);
+
+pub(super) struct Dispatcher<'a, 'o> {
+    worker: &'a Worker,
+    to_pool: Sender<Job<'a>>,
+    outbox: Outbox<'o>,
+    running: HashMap<Token, Signal>,
+    /// Kept until their commit succeeds.
+    unrecorded: Vec<(Returned, Option<Cause>)>,
+    /// In a drain, the tasks whose last attempt here was fenced out, and so has no known fate.
+    fenced_out: HashSet<String>,
+    pace: Pace,
+    tally: Tally,
+    beat_at: u64,
+    purger: Option<Purger>,
+    /// The requests to stop that the observer has been told of: none, the first or both.
+    stops_told: usize,
+    settings: Settings,
+    /// No running task has a shorter lease, even if the setting has changed since its claim.
+    lease: Duration,
+}
+
+/// What one commit did.
+struct Round {
+    pace: Pace,
+    ended: Vec<Ended>,
+    beats: Vec<(Signal, Heartbeat)>,
+    launched: Vec<ClaimedTask>,
+    max_result: u64,
+}
+
+enum Next {
+    GoOn,
+    Wait(Duration),
+    Stop(Stopped),
+}
+
+impl<'a, 'o> Dispatcher<'a, 'o> {
+    pub fn new(worker: &'a Worker, to_pool: Sender<Job<'a>>, outbox: Outbox<'o>) -> Self {
+        Self {
+            worker,
+            to_pool,
+            outbox,
+            running: HashMap::new(),
+            unrecorded: Vec::new(),
+            fenced_out: HashSet::new(),
+            pace: Pace::new(&worker.settings, &worker.options),
+            tally: Tally::default(),
+            beat_at: 0,
+            purger: worker.options.purge.then(Purger::default),
+            stops_told: 0,
+            settings: worker.settings.clone(),
+            lease: lease_length(worker, &worker.settings),
+        }
+    }
+
+    pub fn run(mut self, reports: &Receiver<(Token, Report)>) -> Result<Summary> {
+        let mut last_success = Instant::now();
+        loop {
+            let next = match self.step() {
+                Ok(next) => {
+                    last_success = Instant::now();
+                    next
+                }
+                Err(error) => {
+                    let may_pass = match error.code {
+                        ErrorCode::Busy => true,
+                        ErrorCode::Storage => last_success.elapsed() < self.lease,
+                        _ => false,
+                    };
+                    if !may_pass || self.worker.status.stops_work() {
+                        self.hand_over_unrecorded(reports);
+                        return Err(error);
+                    }
+                    if !self.outbox.is_full() {
+                        self.outbox.send(Message::Trouble(error));
+                    }
+                    Next::Wait(PAUSE_AFTER_TROUBLE)
+                }
+            };
+            let first = match next {
+                Next::GoOn => None,
+                Next::Wait(pause) => reports.recv_timeout(pause).ok(),
+                Next::Stop(stopped) => return Ok(Summary { stopped, tally: self.tally.clone() }),
+            };
+            for (token, report) in first.into_iter().chain(reports.try_iter()) {
+                let cause = self.running.remove(&token).and_then(|signal| signal.raised());
+                let during_shutdown = cause
+                    .map_or(self.worker.status.stops_claiming(), |cause| cause == Cause::Shutdown);
+                self.unrecorded.push((Returned { token, report, during_shutdown }, cause));
+            }
+        }
+    }
+
+    /// The queue cannot store these reports, so the observer is their last chance.
+    fn hand_over_unrecorded(&mut self, reports: &Receiver<(Token, Report)>) {
+        self.running.values().for_each(|signal| signal.raise(Cause::Shutdown));
+        let returned = self.unrecorded.drain(..).map(|(it, _)| (it.token, it.report));
+        for (token, report) in returned.chain(reports.iter().take(self.running.len())) {
+            self.outbox.send(Message::Unrecorded(token, report.into()));
+        }
+    }
+
+    /// Only reads, unless there is something to write.
+    fn step(&mut self) -> Result<Next> {
+        self.tell_of_stop_requests();
+        let outlook = lock(&self.worker.queue).outlook()?;
+        let (now, running) = (outlook.now, self.running.len());
+        self.worker.status.set(now);
+        if self.outbox.is_idle() {
+            self.outbox.send(Message::Progress(self.tally.clone().into(), running, outlook));
+        }
+
+        self.follow_settings()?;
+        self.look_for_money()?;
+        let purges_on = self.purge()?;
+        if running == 0
+            && self.unrecorded.is_empty()
+            && let Some(stopped) = self.reason_to_stop(&outlook)?
+            && !(purges_on && stopped == Stopped::Drained)
+        {
+            self.tally_fenced_out()?;
+            return Ok(Next::Stop(stopped));
+        }
+        let gap = ticks((self.lease / 5).min(LONGEST_BEAT));
+        let beat = running > 0 && now >= self.beat_at;
+        let work_waits = outlook.next_due.is_some_and(|due| due <= now);
+        let claim = work_waits && self.has_room(&self.pace, 0, now);
+        if !beat && !claim && self.unrecorded.is_empty() {
+            return Ok(Next::Wait(if purges_on { PAUSE_BETWEEN_BATCHES } else { POLL }));
+        }
+        let round = lock(&self.worker.queue).together(|queue| self.write(queue, beat))?;
+        if beat || running == 0 {
+            self.beat_at = now + gap.max(1);
+        }
+        self.act_on(round, now);
+        Ok(Next::GoOn)
+    }
+
+    fn follow_settings(&mut self) -> Result<()> {
+        let mut queue = lock(&self.worker.queue);
+        let settings = queue.settings()?;
+        if *settings != self.settings {
+            self.settings = settings.clone();
+            self.pace.follow(settings);
+            self.beat_at = 0;
+        }
+        let lease = lease_length(self.worker, settings);
+        self.lease = if self.running.is_empty() { lease } else { lease.min(self.lease) };
+        Ok(())
+    }
+
+    fn tell_of_stop_requests(&mut self) {
+        let status = &self.worker.status;
+        let requests = usize::from(status.stops_claiming()) + usize::from(status.stops_work());
+        if requests > std::mem::replace(&mut self.stops_told, requests) {
+            self.outbox.tell(Event::Stopping { stops_work: requests > 1 });
+        }
+    }
+
+    /// Says whether there is more to purge.
+    fn purge(&mut self) -> Result<bool> {
+        let Some(purger) = &mut self.purger else { return Ok(false) };
+        let batch = purger.step(&mut lock(&self.worker.queue))?;
+        self.tally.purged += batch.count;
+        if batch.count > 0 && !self.outbox.is_full() {
+            self.outbox.tell(Event::Purged(batch.count));
+        }
+        Ok(batch.more)
+    }
+
+    /// A claim, not this worker's report, has decided what became of these tasks.
+    fn tally_fenced_out(&mut self) -> Result<()> {
+        let mut queue = lock(&self.worker.queue);
+        let found = self.fenced_out.iter().map(|id| queue.inspect(id));
+        for task in found.collect::<Result<Vec<_>>>()? {
+            let Inspect::Found(task) = task else { continue };
+            match task.record.state {
+                State::Quarantined => self.tally.quarantined += 1,
+                State::Failed => self.tally.failed += 1,
+                State::Expired => self.tally.expired += 1,
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn look_for_money(&mut self) -> Result<()> {
+        if let Some(shortfall) = &self.pace.shortfall
+            && shortfall.is_covered_by(shortfall.available(&mut lock(&self.worker.queue))?)
+        {
+            self.pace.shortfall = None;
+        }
+        Ok(())
+    }
+
+    fn reason_to_stop(&self, outlook: &Outlook) -> Result<Option<Stopped>> {
+        if let Some(halted) = &self.pace.halted {
+            return Ok(Some(halted.clone()));
+        }
+        if self.worker.status.stops_claiming() {
+            return Ok(Some(Stopped::Interrupted));
+        }
+        if outlook.next_due.is_none() {
+            return Ok(self.worker.options.drain.then_some(Stopped::Drained));
+        }
+        let Some(shortfall) = &self.pace.shortfall else { return Ok(None) };
+        let at_best = lock(&self.worker.queue).available_at_best(&shortfall.account)?;
+        Ok((!shortfall.is_covered_by(at_best)).then(|| Stopped::Insufficient(shortfall.clone())))
+    }
+
+    fn has_room(&self, pace: &Pace, launched: usize, now: u64) -> bool {
+        self.running.len() + launched < self.worker.options.concurrency
+            && pace.may_claim(now)
+            && !self.worker.status.stops_claiming()
+            && !self.outbox.is_full()
+    }
+
+    /// Changes nothing in `self`, so a commit that fails is simply tried again.
+    fn write(&self, queue: &mut Queue, beat: bool) -> Result<Round> {
+        let (options, now) = (&self.worker.options, queue.now()?);
+        let (pace, max_result) =
+            (self.pace.clone(), queue.settings_last_seen()?.limits.max_payload);
+        let mut round = Round { pace, ended: vec![], beats: vec![], launched: vec![], max_result };
+        for (returned, cause) in &self.unrecorded {
+            let ended = record(queue, returned, &options.cost)?;
+            round.pace.ended(&ended, *cause, now);
+            round.ended.push(ended);
+        }
+        for (token, signal) in self.running.iter().filter(|_| beat) {
+            round.beats.push((signal.clone(), queue.heartbeat(token)?));
+        }
+        while self.has_room(&round.pace, round.launched.len(), now) {
+            let Claim::Claimed(task) = queue.claim(options.terms)? else { break };
+            // After a sleep, a task can come back before its last attempt here has stopped.
+            if self.running.keys().any(|token| token.id == task.token.id) {
+                let _ = queue.defer(&task.token, DEFERRAL_TICKS)?;
+                continue;
+            }
+            let Some(refusal) = Report::if_refused(queue.launch(&task.token, &options.cost)?)
+            else {
+                round.pace.launched(now);
+                round.launched.push(task);
+                continue;
+            };
+            let _ = queue.defer(&task.token, 0)?;
+            if let Outcome::Unfunded(shortfall) = refusal.outcome {
+                round.pace.shortfall = Some(shortfall);
+            }
+            break;
+        }
+        Ok(round)
+    }
+
+    fn act_on(&mut self, round: Round, now: u64) {
+        let Worker { queue, options, status, .. } = self.worker;
+        for (signal, beat) in round.beats {
+            let (lease, cause) = match beat {
+                Heartbeat::Extended { lease, .. } => (lease, None),
+                Heartbeat::CancelRequested { lease, .. } => (lease, Some(Cause::Cancel)),
+                Heartbeat::Stale(_) => (0, Some(signal.cause().unwrap_or(Cause::LostLease))),
+            };
+            cause.into_iter().for_each(|cause| signal.raise(cause));
+            signal.renew(lease);
+        }
+        for task in round.launched {
+            let signal = Signal::new(Arc::clone(status), &task, options.grace);
+            self.running.insert(task.token.clone(), signal.clone());
+            let job = Job { task, signal, max_result: round.max_result, queue };
+            self.to_pool.send(job).expect("the pool outlives the shift");
+        }
+        self.unrecorded.clear();
+        for ended in round.ended {
+            self.tally.add(&ended);
+            if options.drain && matches!(ended.fate, TaskFate::NotDone(RetryDecision::Stale(_))) {
+                self.fenced_out.insert(ended.token.id.clone());
+            } else {
+                self.fenced_out.remove(&ended.token.id);
+            }
+            self.outbox.send(Message::Ended(ended.into()));
+        }
+        match (self.pace.is_probing(), round.pace.is_probing()) {
+            (false, true) => self.outbox.tell(Event::Probing),
+            (true, false) if round.pace.halted.is_none() => self.outbox.tell(Event::Recovered),
+            _ => {}
+        }
+        let until = round.pace.paused_until();
+        if until > self.pace.paused_until().max(now) {
+            self.outbox.tell(Event::Paused(Duration::from_millis(until - now)));
+        }
+        self.pace = round.pace;
+    }
+}
+
+fn lease_length(worker: &Worker, settings: &Settings) -> Duration {
+    Duration::from_millis(worker.options.terms.lease.unwrap_or(settings.lease))
+}
+
+/// After a panic, nobody renews the leases any more.
+impl Drop for Dispatcher<'_, '_> {
+    fn drop(&mut self) {
+        self.running.values().for_each(|signal| signal.raise(Cause::Shutdown));
+    }
+}
