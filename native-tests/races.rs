@@ -32,7 +32,7 @@ fn for_the_queues_slots() {
     let winners = (0..12).filter(|&racer| replies[racer]["status"] == "accepted");
     let told: BTreeSet<_> = winners.map(|racer| format!("task{racer}")).collect();
     assert_eq!(told, snapshot.tasks.into_iter().map(|task| task.id).collect());
-    assert_eq!(snapshot.usage, Usage(4, 8));
+    assert_eq!(snapshot.usage, Usage { slots: 4, bytes: 8 });
 }
 
 #[test]
@@ -40,7 +40,7 @@ fn for_one_tenants_slots() {
     let sandbox = Sandbox::lesson();
     let replies = race(&sandbox, |racer| admit(&format!("task{racer}"), "t"));
     assert_eq!(counts(&replies), json!({ "accepted": 2, "tenant_full": 10 }));
-    assert_eq!(sandbox.snapshot().usage, Usage(2, 4));
+    assert_eq!(sandbox.snapshot().usage, Usage { slots: 2, bytes: 4 });
 }
 
 #[test]
@@ -112,7 +112,7 @@ fn a_cancel_against_a_resolve_keeps_the_effect_and_both_hear_the_same_story() {
         }
     }
     let snapshot = sandbox.snapshot();
-    assert_eq!((snapshot.effects, snapshot.usage), (12, Usage(0, 0)));
+    assert_eq!((snapshot.effects, snapshot.usage), (12, Usage { slots: 0, bytes: 0 }));
 }
 
 #[test]
@@ -128,5 +128,5 @@ fn to_claim_and_to_resolve() {
 
     let replies = race(&sandbox, |_| json!({ "op": "resolve", "id": "a", "generation": 1 }));
     assert_eq!(counts(&replies), json!({ "done": 1, "stale": 11 }));
-    assert_eq!(sandbox.snapshot().usage, Usage(2, 4));
+    assert_eq!(sandbox.snapshot().usage, Usage { slots: 2, bytes: 4 });
 }

@@ -67,7 +67,8 @@ fn a_crash_after_any_statement_leaves_the_same_on_both_hosts() {
             let before = steps[..victim].join("\n");
             let text = format!("{before}\n{step} crash={statements}\nops: snapshot\nops: stats");
             let script: Script = text.parse().unwrap();
-            let facts = |run: Transcript| Value::from_iter(run.events.iter().map(|it| it.outcome.facts()));
+            let facts =
+                |run: Transcript| Value::from_iter(run.events.iter().map(|it| it.outcome.facts()));
             let real = facts(Player::run(&script, Processes::new(program()).unwrap()).unwrap());
             assert_eq!(real, facts(Player::run(&script, Simulator::default()).unwrap()), "{text}");
             real[victim]["status"] != "crashed"

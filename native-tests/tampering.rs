@@ -85,7 +85,8 @@ fn audit_catches_a_breach_of_each_invariant() {
         let sandbox = Sandbox::lesson();
         sandbox.feed("pipe", HISTORY).expect(0, "done");
         sandbox.run("audit").expect(0, "invariants hold");
-        sandbox.sql().execute_batch(damage).unwrap();
+        let damage = format!("PRAGMA ignore_check_constraints = ON; {damage}");
+        sandbox.sql().execute_batch(&damage).unwrap();
         sandbox.run("audit").expect(1, invariant);
         let violations = sandbox.run("audit --json").replies()[0]["violations"].take();
         let only_that = violations.as_array().unwrap().iter().all(|v| v["invariant"] == *invariant);

@@ -39,7 +39,7 @@ pub mod lab;
 mod queue;
 #[cfg(all(feature = "web", target_family = "wasm"))]
 mod web;
-#[cfg(not(target_family = "wasm"))]
+#[cfg(any(feature = "lab", not(target_family = "wasm")))]
 pub mod worker;
 
 #[cfg(not(target_family = "wasm"))]

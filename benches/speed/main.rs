@@ -1,4 +1,4 @@
-//! Spillgate beside its peers and its targets. `make bench-queue` installs the peers and runs this.
+//! Spillgate beside its peers. `make bench-queue` installs the peers and runs this.
 //!
 //! `cargo bench --bench speed -- peers`, `scale`, `writers` or `interfaces` runs one part.
 

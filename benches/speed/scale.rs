@@ -11,7 +11,7 @@ use spillgate::{Durability, Order, Queue, Settings};
 
 use crate::Result;
 use crate::tasks::{PROGRAM, Producer, claim, roomy};
-use crate::timing::{Target, Work, median, print_row, rates, timed};
+use crate::timing::{Work, median, print_row, rates, timed};
 
 /// Moving a million tasks one by one would take minutes, so SQL moves them all. `audit` checks the
 /// result on the small file.
@@ -77,7 +77,7 @@ fn admit_and_claim(mut queue: Queue, mut producer: Producer) -> Work {
 fn compare(name: &str, cases: Vec<Work>) -> Result<()> {
     let rates = rates(cases, 1024)?;
     let times = format!("{:.0} to {:.0} µs", 1e6 / rates[0], 1e6 / rates[1]);
-    print_row(name, &times, rates[0] / rates[1], "x", Target::AtMost(1.5));
+    print_row(name, &times, rates[0] / rates[1], "x");
     Ok(())
 }
 
@@ -100,7 +100,7 @@ fn one_shot_calls(path: &Path) -> Result<()> {
             times.push(start.elapsed());
         }
         let name = call.split(' ').next().unwrap_or(call);
-        print_row(name, "", median(&mut times).as_secs_f64() * 1e3, " ms", Target::AtMost(10.0));
+        print_row(name, "", median(&mut times).as_secs_f64() * 1e3, " ms");
     }
     Ok(())
 }
@@ -126,7 +126,7 @@ fn peak_memory(path: &Path) -> Result<()> {
         }
         match peak {
             _ if !child.wait()?.success() => return Err(format!("`{name}` failed").into()),
-            Some(bytes) => print_row(&name, "", bytes / 1e6, " MB", Target::AtMost(32.0)),
+            Some(bytes) => print_row(&name, "", bytes / 1e6, " MB"),
             None => println!("  {name}: not measured: it was too brief, or there is no /proc"),
         }
     }

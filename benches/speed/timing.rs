@@ -1,4 +1,4 @@
-//! Timing cases in turns, and printing a figure beside its target.
+//! Timing cases in turns, and printing the figures.
 
 use std::time::{Duration, Instant};
 
@@ -40,21 +40,6 @@ pub fn median(times: &mut [Duration]) -> Duration {
     times[times.len() / 2]
 }
 
-#[derive(Clone, Copy)]
-pub enum Target {
-    AtLeast(f64),
-    AtMost(f64),
-    None,
-}
-
-pub fn print_row(name: &str, detail: &str, figure: f64, unit: &str, target: Target) {
-    let judge = |bound, limit: f64, met| {
-        format!("   target {bound} {limit}{unit}: {}", if met { "met" } else { "MISSED" })
-    };
-    let verdict = match target {
-        Target::AtLeast(limit) => judge("at least", limit, figure >= limit),
-        Target::AtMost(limit) => judge("at most", limit, figure <= limit),
-        Target::None => String::new(),
-    };
-    println!("  {name:<40}{detail:>22}{figure:>9.2}{unit}{verdict}");
+pub fn print_row(name: &str, detail: &str, figure: f64, unit: &str) {
+    println!("  {name:<40}{detail:>22}{figure:>9.2}{unit}");
 }

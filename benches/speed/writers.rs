@@ -8,7 +8,7 @@ use spillgate::{Durability, Queue};
 
 use crate::Result;
 use crate::tasks::{Producer, claim, resolve, roomy};
-use crate::timing::{Target, print_row};
+use crate::timing::print_row;
 
 /// The argument that makes this program one of the writers.
 pub const ROLE: &str = "--writer";
@@ -29,8 +29,8 @@ pub fn run(folder: &Path) -> Result<()> {
         }
         println!("\nTwelve writing processes for {SPELL:?}, durability {durability:?}");
         let all = format!("of {total} in all");
-        print_row("life cycles of the least lucky", &all, fewest, "", Target::AtLeast(1.0));
-        print_row("the slowest call", "", slowest * 1e3, " ms", Target::None);
+        print_row("life cycles of the least lucky", &all, fewest, "");
+        print_row("the slowest call", "", slowest * 1e3, " ms");
     }
     Ok(())
 }

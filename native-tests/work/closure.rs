@@ -67,7 +67,9 @@ fn a_panic_is_an_unknown_outcome_and_the_worker_goes_on() {
 fn heartbeats_keep_a_task_past_its_first_lease() {
     let sandbox = backlog(1, "--lease 2s");
     let summary = worker(&sandbox, draining(1)).run(|job| {
-        wait_until("the first lease is over", || sandbox.queue().now().unwrap() > job.task.lease);
+        wait_until("the first lease is over", || {
+            sandbox.queue().now().unwrap() > job.task.lease_end
+        });
         Report::done(format!("{:?}", job.signal.cause()))
     });
     assert_eq!(summary.unwrap().tally.done, 1);
@@ -88,7 +90,7 @@ fn the_signal_says_why() {
         let sandbox = backlog(1, bound);
         let (worker, clock) = on_a_test_clock(&sandbox, draining(1));
         let late = |job: &Job<'_>| {
-            clock.store(job.task.lease - 2000, SeqCst);
+            clock.store(job.task.lease_end - 2000, SeqCst);
             until_stopped(job)
         };
         assert_eq!(worker.run(late).unwrap().tally.quarantined, 1);
@@ -316,7 +318,9 @@ fn an_observer_that_stalls_delays_no_heartbeat() {
     let sandbox = backlog(1, "--lease 2s");
     let is_resolved = || sandbox.task("t0").state == State::Done;
     let work = |job: &Job<'_>| {
-        wait_until("the first lease is over", || sandbox.queue().now().unwrap() > job.task.lease);
+        wait_until("the first lease is over", || {
+            sandbox.queue().now().unwrap() > job.task.lease_end
+        });
         Report::done("")
     };
     let stall = |_: Event<'_>| wait_until("the task is done", is_resolved);

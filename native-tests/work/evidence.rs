@@ -120,7 +120,7 @@ fn a_log_that_nobody_reads_harms_no_running_task() {
         command.arg(script).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
     // Their errors are more than a pipe holds.
     wait_until("the others have failed", || sandbox.count(State::Failed) == 39);
-    let lease = sandbox.task("t0").lease;
+    let lease = sandbox.task("t0").lease_end;
     wait_until("that lease is over", || sandbox.queue().now().unwrap() > lease);
     sandbox.touch("go");
     wait_until("the task is done", || sandbox.task("t0").state == State::Done);

@@ -2,11 +2,10 @@
 
 use super::{Command, Reply, Report, Request};
 use crate::ledger::{CallFilter, NewCall};
-use crate::queue::store::executor::Executor;
 use crate::read::{Page, TaskFilter};
 use crate::{Evidence, NewTask, Queue, Resolution, Result, Setback, Terms, Token};
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Runs one command. Errors come back as replies too.
     pub fn apply(&mut self, request: &Request) -> Reply {
         if let Some(tick) = request.tick {

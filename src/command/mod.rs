@@ -12,11 +12,15 @@
 
 mod apply;
 mod bounded;
+#[cfg(feature = "lab")]
+pub(crate) mod op;
 mod parse;
 mod reply;
 mod request;
 mod setup;
 
 pub use reply::{Failure, Reply, Report, Verdict};
+#[cfg(feature = "lab")]
+pub(crate) use request::Op;
 pub use request::{Command, Request};
 pub use setup::{Bound, BreakerChanges, Changes, LimitChanges, Setup};

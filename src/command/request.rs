@@ -23,7 +23,21 @@ impl From<Command> for Request {
 
 /// One variant for each method of [`Queue`](crate::Queue), which documents it.
 #[derive(
-    Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr, strum::VariantNames,
+    Clone,
+    Debug,
+    PartialEq,
+    Eq,
+    Serialize,
+    Deserialize,
+    strum::IntoStaticStr,
+    strum::VariantNames,
+    strum::EnumDiscriminants,
+)]
+#[strum_discriminants(
+    name(Op),
+    vis(pub(crate)),
+    derive(strum::IntoStaticStr, strum::VariantArray),
+    strum(serialize_all = "snake_case")
 )]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
@@ -204,7 +218,20 @@ impl Command {
             | Self::Release { id, .. }
             | Self::Settle { id, .. }
             | Self::Inspect { id } => Some(id),
-            _ => None,
+            Self::Init(_)
+            | Self::Claim { .. }
+            | Self::RedriveAll { .. }
+            | Self::RedriveFailed {}
+            | Self::Fund { .. }
+            | Self::CorrectEstimates { .. }
+            | Self::Balance { .. }
+            | Self::List { .. }
+            | Self::Calls { .. }
+            | Self::Stats {}
+            | Self::Snapshot {}
+            | Self::Audit {}
+            | Self::Purge {}
+            | Self::Configure(_) => None,
         }
     }
 }

@@ -39,3 +39,11 @@ pub mod scenarios;
 pub mod script;
 pub mod search;
 pub(crate) mod wording;
+
+/// The worker's decisions about an attempt, without its threads.
+pub mod worker_rules {
+    pub use crate::worker::rules::launch::launch;
+    pub use crate::worker::rules::pace::Pace;
+    pub use crate::worker::rules::record::{Returned, record};
+    pub use crate::worker::rules::stop_timer::StopTimer;
+}

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::capacity::Full;
 use super::store::clock;
 use super::store::crash_point::{CrashPoint, Operation};
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Executor, Query, columns, sql};
 use super::store::transaction::Transaction;
 use super::{Error, Policy, Queue, Result, Shortage, State, input};
 
@@ -19,14 +19,16 @@ FROM intents LEFT JOIN tasks USING (seq)
 WHERE id = :id";
     MEASURE = "measure_payload", "How big is it? Bytes count, not characters.",
 "SELECT octet_length(:payload) AS bytes";
+    NEXT_SEQ = "next_seq", "Which place in line does it get?",
+"SELECT seq, generation FROM next_task";
     INSERT_INTENT = "insert_intent", "Remember what was asked for.",
 "INSERT INTO intents (seq, id, admitted_at, policy, payload)
-VALUES ((SELECT seq FROM unused),
-  :id, :admitted_at, :policy, :payload)";
+VALUES (:seq, :id, :admitted_at, :policy, :payload)";
     INSERT_TASK = "insert_task", "Put its task in line.",
-"INSERT INTO tasks (seq, tenant, bytes, state, due, deadline, generation)
-VALUES (last_insert_rowid(), :tenant, :bytes, 'queued', :due, :deadline,
-  (SELECT generation FROM purged))";
+"INSERT INTO tasks
+  (seq, tenant, bytes, state, due, deadline, generation)
+VALUES
+  (:seq, :tenant, :bytes, 'queued', :due, :deadline, :generation)";
 }
 
 /// Work to admit. The caller chooses `id`, so that asking twice cannot create two tasks.
@@ -91,7 +93,7 @@ pub enum Part {
     Policy,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Accepts a task if it is new and fits. Safe to repeat when the reply was lost, until the
     /// task is [purged](Queue::purge).
     ///
@@ -125,7 +127,7 @@ fn recognise(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Option<Admi
         ":id": task.id, ":tenant": task.tenant, ":payload": task.payload, ":policy": task.policy,
     };
     tx.first(KNOWN_ID, args, |row| {
-        Ok(match row.try_into()? {
+        Ok(match columns!(row => state, same_tenant, same_payload, same_policy) {
             (state, true, true, true) => Admission::Replay { state },
             (_, false, _, _) => Admission::Conflict { differs: Part::Tenant },
             (_, _, false, _) => Admission::Conflict { differs: Part::Payload },
@@ -138,15 +140,21 @@ fn store(tx: &mut Transaction<'_>, task: &NewTask<'_>, bytes: u64) -> Result<()>
     let (now, policy) = (tx.now, task.policy.or(tx.settings.policy));
     let due = policy.delay.filter(|&delay| delay > 0).map_or(0, |delay| clock::after(now, delay));
     let deadline = policy.deadline.map(|allowed| clock::after(now, allowed));
+    // The statement does not use `:id`. A flawed design that replaces it does.
+    let (seq, generation): (i64, u64) =
+        tx.one(NEXT_SEQ, named_params! { ":id": task.id }, |row| {
+            Ok(columns!(row => seq, generation))
+        })?;
     let args = named_params! {
-        ":id": task.id, ":admitted_at": tx.system_time(now),
+        ":seq": seq, ":id": task.id, ":admitted_at": tx.system_time(now),
         ":policy": task.policy, ":payload": task.payload,
     };
     tx.execute(INSERT_INTENT, args)?;
     tx.reach(CrashPoint::BetweenIntentTask)?;
-    tx.execute(
-        INSERT_TASK,
-        named_params! { ":tenant": task.tenant, ":bytes": bytes, ":due": due, ":deadline": deadline },
-    )?;
+    let args = named_params! {
+        ":seq": seq, ":tenant": task.tenant, ":bytes": bytes, ":due": due, ":deadline": deadline,
+        ":generation": generation,
+    };
+    tx.execute(INSERT_TASK, args)?;
     tx.take_capacity(task.tenant, bytes)
 }

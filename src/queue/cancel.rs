@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::decide::Ending;
 use super::end_attempt::as_recorded;
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Query, sql};
 use super::task::Task;
 use super::{Queue, Result, State, input};
 
@@ -51,7 +51,7 @@ pub enum Cancel {
     NotFound,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Cancels a task that has never been claimed, so that nothing can have happened outside.
     ///
     /// # Errors
@@ -59,8 +59,8 @@ impl<E: Executor> Queue<E> {
     pub fn cancel_unstarted(&mut self, id: &str) -> Result<CancelUnstarted> {
         self.write(Operation::Cancel, |tx| {
             input::name("id", id)?;
-            if let Some(task) = tx.first(UNSTARTED, named_params! { ":id": id }, Task::read)? {
-                tx.finish(&task, State::Cancelled, None)?;
+            if let Some(mut task) = tx.first(UNSTARTED, named_params! { ":id": id }, Task::read)? {
+                tx.finish(&mut task, State::Cancelled, None)?;
                 return Ok(CancelUnstarted::Cancelled);
             }
             let (state, generation) =
@@ -76,19 +76,20 @@ impl<E: Executor> Queue<E> {
     /// On a bad id or a storage failure.
     pub fn cancel(&mut self, id: &str) -> Result<Cancel> {
         self.write(Operation::Cancel, |tx| {
-            let Some(task) = tx.find(id)? else { return Ok(Cancel::NotFound) };
+            let Some(mut task) = tx.find(id)? else { return Ok(Cancel::NotFound) };
             if task.state.is_final() {
                 return Ok(Cancel::Finished { state: task.state });
             }
             tx.release_undispatched(&task)?;
             let now = tx.now;
+            // The row count is the answer here: no row means that no worker holds a live lease.
             if tx.execute(REQUEST, named_params! { ":seq": task.seq, ":now": now })? > 0 {
                 return Ok(Cancel::CancelRequested);
             }
             if task.state.is_claimed() {
                 tx.record_attempt(&task, as_recorded(Ending::Lapsed, &task), None)?;
             }
-            tx.finish(&task, State::Cancelled, None)?;
+            tx.finish(&mut task, State::Cancelled, None)?;
             Ok(Cancel::Cancelled)
         })
     }

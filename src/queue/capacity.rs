@@ -3,11 +3,11 @@
 //! Usage is a running total, changed in the same transaction as the task that it counts, so a
 //! check costs the same at any backlog.
 
-use rusqlite::named_params;
+use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
 use super::Result;
-use super::store::executor::{Query, Statement, sql};
+use super::store::executor::{Query, Statement, columns, sql};
 use super::store::transaction::Transaction;
 use super::task::Task;
 
@@ -27,18 +27,40 @@ WHERE tenant = :tenant
 VALUES ('', 1, :bytes), (:tenant, 1, :bytes)
 ON CONFLICT DO UPDATE
 SET slots = slots + 1, bytes = bytes + :bytes";
-    // Both rows exist. An UPDATE with IN would build a temporary table for every task.
     FREE = "free_capacity", "Give its capacity back, to the queue and to its tenant.",
-"INSERT INTO usage
-VALUES ('', 0, 0), (:tenant, 0, 0)
-ON CONFLICT DO UPDATE
-SET slots = slots - 1, bytes = bytes - :bytes";
+"UPDATE usage
+SET slots = slots - 1, bytes = bytes - :bytes
+WHERE tenant = '' OR tenant = :tenant";
 }
 
-/// Slots and payload bytes that unfinished tasks hold.
+/// Slots and payload bytes that unfinished tasks hold. In JSON it is the pair `[slots, bytes]`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-pub struct Usage(pub u64, pub u64);
+#[serde(from = "(u64, u64)", into = "(u64, u64)")]
+#[cfg_attr(feature = "web", derive(tsify::Tsify), tsify(type = "[number, number]"))]
+pub struct Usage {
+    /// The number of tasks.
+    pub slots: u64,
+    /// The bytes of their payloads.
+    pub bytes: u64,
+}
+
+impl Usage {
+    pub(crate) fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
+        Ok(columns!(row => Self { slots, bytes }))
+    }
+}
+
+impl From<(u64, u64)> for Usage {
+    fn from((slots, bytes): (u64, u64)) -> Self {
+        Self { slots, bytes }
+    }
+}
+
+impl From<Usage> for (u64, u64) {
+    fn from(usage: Usage) -> Self {
+        (usage.slots, usage.bytes)
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
@@ -121,10 +143,10 @@ impl Transaction<'_> {
         let args = named_params! {
             ":tenant": tenant, ":bytes": bytes, ":max_slots": max_slots, ":max_bytes": max_bytes,
         };
-        let full = self.first(check, args, |row| Ok(Usage(row.get(0)?, row.get(1)?)))?;
+        let full = self.first(check, args, Usage::read)?;
         // A new tenant has no row to check, yet its first task alone may be too big.
         let full = full.or((bytes > max_bytes).then(Usage::default));
-        Ok(full.map(|Usage(used_slots, used_bytes)| {
+        Ok(full.map(|Usage { slots: used_slots, bytes: used_bytes }| {
             if used_slots >= max_slots {
                 Shortage { limit: slot_limit, max: max_slots, used: used_slots, asked: 1 }
             } else {
@@ -138,10 +160,10 @@ impl Transaction<'_> {
     }
 
     pub fn free_capacity(&mut self, task: &Task) -> Result<()> {
-        self.execute(
+        // The statement does not use `:seq`. A flawed design that replaces it does.
+        self.execute_guarded(
             FREE,
             named_params! { ":seq": task.seq, ":tenant": task.tenant, ":bytes": task.bytes },
         )
-        .map(drop)
     }
 }

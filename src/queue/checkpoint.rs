@@ -6,7 +6,7 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Query, columns, sql};
 use super::store::transaction::Transaction;
 use super::{Limit, Queue, Result, Shortage, Stale, Token, input};
 
@@ -54,7 +54,7 @@ pub enum Checkpoint {
 /// By step: the values, and the generations that saved them.
 pub(super) type Saved = (BTreeMap<String, String>, BTreeMap<String, u64>);
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Saves the outcome of one step. Every later claim of the task brings it along.
     ///
     /// # Errors
@@ -84,8 +84,9 @@ impl<E: Executor> Queue<E> {
 }
 
 fn shortage(tx: &mut Transaction<'_>, seq: i64, bytes: u64) -> Result<Option<Shortage>> {
-    let (saved, saved_bytes) =
-        tx.one(SAVED_SO_FAR, named_params! { ":seq": seq }, |row| row.try_into())?;
+    let (saved, saved_bytes) = tx.one(SAVED_SO_FAR, named_params! { ":seq": seq }, |row| {
+        Ok(columns!(row => checkpoints, checkpoint_bytes))
+    })?;
     let limits = [
         Shortage { limit: Limit::Checkpoints, max: MAX_CHECKPOINTS, used: saved, asked: 1 },
         Shortage {
@@ -100,7 +101,9 @@ fn shortage(tx: &mut Transaction<'_>, seq: i64, bytes: u64) -> Result<Option<Sho
 
 impl Transaction<'_> {
     pub fn checkpoints(&mut self, seq: i64) -> Result<Saved> {
-        let rows = self.all(READ, named_params! { ":seq": seq }, |row| row.try_into())?;
+        let rows = self.all(READ, named_params! { ":seq": seq }, |row| {
+            Ok(columns!(row => step, generation, value))
+        })?;
         let split = |(step, generation, value): (String, u64, String)| {
             ((step.clone(), value), (step, generation))
         };

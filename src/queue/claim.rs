@@ -8,10 +8,10 @@ use serde::{Deserialize, Serialize};
 use super::expiry::BATCH;
 use super::store::clock;
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Query, columns, sql};
 use super::store::transaction::Transaction;
 use super::task::Task;
-use super::{Order, Queue, Result, Token, input};
+use super::{Order, Queue, Result, State, Token, input};
 
 sql! {
     FIRST_IN_LINE = "first_in_line", "Of the tasks that are due, which was admitted first?",
@@ -35,7 +35,8 @@ SET state = 'inflight',
   starts = starts + 1, started_at = :started_at,
   timeout_at = :timeout_at,
   lease_length = :length, idempotent = :idempotent
-WHERE seq = :seq";
+WHERE seq = :seq
+  AND state = :from AND generation = :generation";
     READ_WORK = "read_work", "Fetch the work, and the key that all its attempts share.",
 "SELECT payload,
   printf('op-%x-%x-%x', :seed, admitted_at, seq) AS operation_key
@@ -75,7 +76,8 @@ pub struct ClaimedTask {
     pub tenant: String,
     pub payload: String,
     /// The first tick at which the token no longer works.
-    pub lease: u64,
+    #[serde(rename = "lease")]
+    pub lease_end: u64,
     /// Counts every claim of the task from 1. It never repeats, not even after a defer or a redrive.
     pub attempt: u64,
     /// The same for every attempt: give it to outside services, so that they can spot a repeat.
@@ -87,7 +89,7 @@ pub struct ClaimedTask {
     pub now: u64,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Takes the earliest admitted task that is queued and due, or whose lease has lapsed.
     /// Under [`Order::RoundRobin`], that of the tenant whose turn it is.
     ///
@@ -106,8 +108,8 @@ fn claim(tx: &mut Transaction<'_>, terms: Terms) -> Result<Claim> {
     let in_turns = tx.settings.order == Order::RoundRobin;
     let next = if in_turns { FIRST_IN_TURN } else { FIRST_IN_LINE };
     for _ in 0..BATCH {
-        let Some(task) = tx.first(next, &[], Task::read)? else { break };
-        if tx.apply_time(&task)? {
+        let Some(mut task) = tx.first(next, &[], Task::read)? else { break };
+        if tx.apply_time(&mut task)? {
             if in_turns {
                 tx.execute(END_TURN, named_params! { ":tenant": task.tenant })?;
             }
@@ -126,28 +128,30 @@ impl Transaction<'_> {
     /// A task's payload and operation key.
     pub fn work(&mut self, seq: i64) -> Result<(String, String)> {
         let seed = self.settings.seed;
-        self.one(READ_WORK, named_params! { ":seq": seq, ":seed": seed }, |row| row.try_into())
+        let args = named_params! { ":seq": seq, ":seed": seed };
+        self.one(READ_WORK, args, |row| Ok(columns!(row => payload, operation_key)))
     }
 }
 
-fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTask> {
+fn lend(tx: &mut Transaction<'_>, mut task: Task, terms: Terms) -> Result<ClaimedTask> {
     let (now, settings) = (tx.now, tx.settings);
     let policy = task.policy.or(settings.policy);
     let timeout_at = terms.timeout.or(policy.timeout).map(|timeout| clock::after(now, timeout));
     let length = terms.lease.unwrap_or(settings.lease);
-    let lease = lease_end(now, length, timeout_at, task.deadline);
+    let lease_end = end_of_lease(now, length, timeout_at, task.deadline);
     let args = named_params! {
-        ":seq": task.seq, ":lease": lease, ":started_at": tx.system_time(now), ":timeout_at": timeout_at,
+        ":lease": lease_end, ":started_at": tx.system_time(now), ":timeout_at": timeout_at,
         ":length": length, ":idempotent": terms.idempotent.or(policy.idempotent).unwrap_or(false),
     };
-    tx.execute(LEASE, args)?;
+    tx.transition(LEASE, &mut task, State::Inflight, args)?;
     let (payload, operation_key) = tx.work(task.seq)?;
-    let checkpoints = if task.lease == 0 { BTreeMap::new() } else { tx.checkpoints(task.seq)?.0 };
+    let checkpoints =
+        if task.lease_end == 0 { BTreeMap::new() } else { tx.checkpoints(task.seq)?.0 };
     Ok(ClaimedTask {
         token: Token { id: task.id, generation: task.generation + 1 },
         tenant: task.tenant,
         payload,
-        lease,
+        lease_end,
         attempt: task.starts + 1,
         operation_key,
         checkpoints,
@@ -158,7 +162,7 @@ fn lend(tx: &mut Transaction<'_>, task: Task, terms: Terms) -> Result<ClaimedTas
 }
 
 /// A lease never reaches past the attempt's timeout or the task's deadline.
-pub(super) fn lease_end(
+pub(super) fn end_of_lease(
     now: u64,
     length: u64,
     timeout_at: Option<u64>,

@@ -4,7 +4,7 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Query, sql};
 use super::store::transaction::Commit;
 use super::{Error, Limits, Queue, Result, Settings};
 
@@ -25,7 +25,7 @@ pub enum Configure {
     Configured { settings: Settings },
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Changes settings: `queue.configure(|settings| settings.limits.tenant_slots = 50)`. Every
     /// handle follows them from its next operation. Lowering a limit evicts nothing: new work is
     /// refused until there is room.

@@ -65,11 +65,11 @@ const MEASURED: &[&str] = &[
     "admit claim quarantine redrive cancel",
 ];
 
-fn new_queue() -> Queue<Counting> {
+fn new_queue() -> Queue {
     queue_with("fifo", 1)
 }
 
-fn queue_with(order: &str, tenant_slots: u64) -> Queue<Counting> {
+fn queue_with(order: &str, tenant_slots: u64) -> Queue {
     let connection = open::with_statement_cache(Connection::open_in_memory().unwrap());
     let mut queue = Queue::over(Counting { connection, steps: 0, extras: BTreeSet::new() });
     let init = json!({
@@ -82,16 +82,16 @@ fn queue_with(order: &str, tenant_slots: u64) -> Queue<Counting> {
 }
 
 /// Returns the steps that it took.
-fn apply(queue: &mut Queue<Counting>, command: Value, status: &str) -> i32 {
-    let before = queue.executor.steps;
+fn apply(queue: &mut Queue, command: Value, status: &str) -> i32 {
+    let before = queue.executor::<Counting>().steps;
     let reply = queue.apply(&Request::from_json(command.clone()).unwrap());
     assert!(status.split('|').any(|status| status == reply.status()), "{command}\n{reply:?}");
-    assert!(queue.executor.steps > before, "nothing was counted");
-    queue.executor.steps - before
+    assert!(queue.executor::<Counting>().steps > before, "nothing was counted");
+    queue.executor::<Counting>().steps - before
 }
 
 /// Takes task `id` through `history`. Its call, step, account and service are all named `name`.
-fn live(queue: &mut Queue<Counting>, id: &str, name: &str, history: &str) -> Vec<i32> {
+fn live(queue: &mut Queue, id: &str, name: &str, history: &str) -> Vec<i32> {
     let cost = json!({ name: 1 });
     let admit = |task: &str, delay: u64| json!({ "op": "admit", "id": task, "tenant": id, "payload": "x", "policy": { "delay": delay } });
     let held = |op: &str, mut fields: Value| {
@@ -236,8 +236,11 @@ fn a_plain_task_touches_neither_checkpoints_nor_the_ledger() {
     ] {
         live(&mut queue, id, id, history);
     }
-    assert_eq!(queue.executor.extras, BTreeSet::new());
+    assert_eq!(queue.executor::<Counting>().extras, BTreeSet::new());
     // Only a takeover has to ask what the attempt before it left behind.
     live(&mut queue, "lapsed", "", "reclaim");
-    assert_eq!(Vec::from_iter(&queue.executor.extras), ["loose_call", "read_checkpoints"]);
+    assert_eq!(
+        Vec::from_iter(&queue.executor::<Counting>().extras),
+        ["loose_call", "read_checkpoints"]
+    );
 }

@@ -11,21 +11,24 @@ use super::{ErrorClass, Reason, Result, State, read::AttemptEnding};
 sql! {
     FINISH = "finish_task", "The task is over, for good.",
 "UPDATE tasks
-SET state = :state, due = NULL, reason = NULL,
+SET state = :to, due = NULL, reason = NULL,
   error = coalesce(:error, error), kept_since = :now
-WHERE seq = :seq";
+WHERE seq = :seq
+  AND state = :from AND generation = :generation";
     QUARANTINE = "quarantine_task", "Set it aside for an operator. It keeps its capacity.",
 "UPDATE tasks
 SET state = 'quarantined', due = NULL,
   reason = :reason,
   error = coalesce(:error, error)
-WHERE seq = :seq";
+WHERE seq = :seq
+  AND state = :from AND generation = :generation";
     RETRY = "retry_task", "Try again later. The deadline stays where it is.",
 "UPDATE tasks
 SET state = 'queued', due = :due,
   waited = waited + :wait,
   error = coalesce(:error, error)
-WHERE seq = :seq";
+WHERE seq = :seq
+  AND state = :from AND generation = :generation";
     UNCOUNT_ATTEMPT = "uncount_attempt", "A task that is handed back has used no attempt.",
 "UPDATE tasks SET attempts = attempts - 1
 WHERE seq = :seq";
@@ -33,24 +36,27 @@ WHERE seq = :seq";
 
 impl Transaction<'_> {
     /// The only way into a final state, and so the only way that capacity is freed.
-    pub fn finish(&mut self, task: &Task, state: State, error: Option<&str>) -> Result<()> {
+    pub fn finish(&mut self, task: &mut Task, state: State, error: Option<&str>) -> Result<()> {
         debug_assert!(state.is_final());
         let now = self.now;
-        let args =
-            named_params! { ":seq": task.seq, ":state": state, ":error": error, ":now": now };
-        self.execute(FINISH, args)?;
+        self.transition(FINISH, task, state, named_params! { ":error": error, ":now": now })?;
         self.free_capacity(task)
     }
 
-    pub fn quarantine(&mut self, task: &Task, reason: Reason, error: Option<&str>) -> Result<()> {
-        let args = named_params! { ":seq": task.seq, ":reason": reason, ":error": error };
-        self.execute(QUARANTINE, args).map(drop)
+    pub fn quarantine(
+        &mut self,
+        task: &mut Task,
+        reason: Reason,
+        error: Option<&str>,
+    ) -> Result<()> {
+        let args = named_params! { ":reason": reason, ":error": error };
+        self.transition(QUARANTINE, task, State::Quarantined, args)
     }
 
     /// Decides what follows an attempt that did not resolve, and stores it.
     pub fn end_attempt(
         &mut self,
-        task: &Task,
+        task: &mut Task,
         ending: Ending,
         error: Option<&str>,
     ) -> Result<Next> {
@@ -63,7 +69,7 @@ impl Transaction<'_> {
         let attempt = Attempt {
             ending,
             used: task.attempts.saturating_sub(is_handed_back.into()),
-            ended_at: now.min(task.lease),
+            ended_at: now.min(task.lease_end),
             timed_out: task.timed_out(),
             cancel_requested: task.state == State::CancelRequested,
             idempotent: task.idempotent,
@@ -83,10 +89,10 @@ impl Transaction<'_> {
             Next::Retry { at } if ending == Ending::Lapsed && at == attempt.ended_at => {}
             Next::Retry { at } => {
                 let args = named_params! {
-                    ":seq": task.seq, ":due": if at > now { at } else { 0 },
+                    ":due": if at > now { at } else { 0 },
                     ":wait": at - attempt.ended_at, ":error": error,
                 };
-                self.execute(RETRY, args)?;
+                self.transition(RETRY, task, State::Queued, args)?;
             }
         }
         Ok(next)

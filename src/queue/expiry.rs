@@ -34,9 +34,9 @@ impl Transaction<'_> {
     pub fn end_overdue(&mut self, tenant: Option<&str>) -> Result<bool> {
         let (now, statement) =
             (self.now, if tenant.is_some() { OVERDUE_OF_TENANT } else { OVERDUE });
-        let overdue =
+        let mut overdue =
             self.all(statement, named_params! { ":now": now, ":tenant": tenant }, Task::read)?;
-        for task in &overdue {
+        for task in &mut overdue {
             self.apply_time(task)?;
         }
         Ok(!overdue.is_empty())
@@ -55,7 +55,7 @@ impl Transaction<'_> {
     }
 
     /// Brings a task that nobody holds up to date, and says whether it can be handed out now.
-    pub fn apply_time(&mut self, task: &Task) -> Result<bool> {
+    pub fn apply_time(&mut self, task: &mut Task) -> Result<bool> {
         if task.state != State::Queued {
             let next = self.end_attempt(task, Ending::Lapsed, None)?;
             return Ok(matches!(next, Next::Retry { at } if at <= self.now));

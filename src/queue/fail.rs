@@ -4,7 +4,6 @@ use serde::{Deserialize, Serialize};
 
 use super::decide::{Ending, Next};
 use super::store::crash_point::Operation;
-use super::store::executor::Executor;
 use super::store::transaction::Transaction;
 use super::{ErrorClass, Queue, Reason, Result, Stale, Token, input};
 
@@ -50,7 +49,7 @@ pub enum RetryDecision {
     },
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Ends the attempt as a failure. The queue, not the worker, decides what follows.
     ///
     /// # Errors
@@ -97,11 +96,11 @@ fn give_up(
     ending: Ending,
     error: Option<&str>,
 ) -> Result<RetryDecision> {
-    let task = match tx.fence(token)? {
+    let mut task = match tx.fence(token)? {
         Ok(task) => task,
         Err(stale) => return Ok(RetryDecision::Stale(stale)),
     };
-    Ok(match tx.end_attempt(&task, ending, error)? {
+    Ok(match tx.end_attempt(&mut task, ending, error)? {
         Next::Cancel => RetryDecision::Cancelled,
         Next::Fail => RetryDecision::Failed,
         Next::Quarantine(reason) => RetryDecision::Quarantined { reason },

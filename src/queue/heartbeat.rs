@@ -3,15 +3,16 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use super::claim::lease_end;
+use super::claim::end_of_lease;
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::sql;
 use super::{Queue, Result, Stale, State, Token};
 
 sql! {
     EXTEND = "extend_lease", "Renew the lease, but never past the timeout or the deadline.",
 "UPDATE tasks SET lease = :lease, due = :lease
-WHERE seq = :seq";
+WHERE seq = :seq
+  AND state = :from AND generation = :generation";
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
@@ -21,34 +22,37 @@ WHERE seq = :seq";
 #[must_use = "the worker may have to stop"]
 pub enum Heartbeat {
     Extended {
-        lease: u64,
+        #[serde(rename = "lease")]
+        lease_end: u64,
         now: u64,
     },
     /// Stop. The lease is extended all the same, to leave time for cleaning up.
     CancelRequested {
-        lease: u64,
+        #[serde(rename = "lease")]
+        lease_end: u64,
         now: u64,
     },
     Stale(Stale),
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Renews a live lease by the length that it was claimed with.
     ///
     /// # Errors
     /// On a bad token or a storage failure.
     pub fn heartbeat(&mut self, token: &Token) -> Result<Heartbeat> {
         self.write(Operation::Heartbeat, |tx| {
-            let task = match tx.fence(token)? {
+            let mut task = match tx.fence(token)? {
                 Ok(task) => task,
                 Err(stale) => return Ok(Heartbeat::Stale(stale)),
             };
             let now = tx.now;
-            let lease = lease_end(now, task.lease_length, task.timeout_at, task.deadline);
-            tx.execute(EXTEND, named_params! { ":seq": task.seq, ":lease": lease })?;
-            Ok(match task.state {
-                State::CancelRequested => Heartbeat::CancelRequested { lease, now },
-                _ => Heartbeat::Extended { lease, now },
+            let lease_end = end_of_lease(now, task.lease_length, task.timeout_at, task.deadline);
+            let state = task.state;
+            tx.transition(EXTEND, &mut task, state, named_params! { ":lease": lease_end })?;
+            Ok(match state {
+                State::CancelRequested => Heartbeat::CancelRequested { lease_end, now },
+                _ => Heartbeat::Extended { lease_end, now },
             })
         })
     }

@@ -9,7 +9,7 @@ use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Query, sql};
 use super::store::transaction::Transaction;
 use super::task::{Task, stored_as_name};
 use super::{Queue, Result, Token, input, text};
@@ -146,7 +146,7 @@ pub enum KeepEvidence {
     NotFound,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Stores what an attempt produced, for [`Queue::inspect`] to show. The token may be stale,
     /// since evidence is never an effect and changes no state.
     ///
@@ -180,7 +180,7 @@ impl Transaction<'_> {
         error: Option<&str>,
     ) -> Result<()> {
         let args = named_params! {
-            ":seq": task.seq, ":ended_at": self.system_time(self.now.min(task.lease)),
+            ":seq": task.seq, ":ended_at": self.system_time(self.now.min(task.lease_end)),
             ":ending": ending, ":error": error.map(|error| text::keep_end(error, ERROR_BYTES)),
         };
         self.execute(RECORD, args)?;

@@ -45,7 +45,7 @@ pub enum Init {
     },
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Turns an empty database into a queue. Safe to repeat, and to race.
     ///
     /// # Errors
@@ -54,7 +54,7 @@ impl<E: Executor> Queue<E> {
         let tick = self.next_tick;
         if let Some(existing) = self.create_if_empty(wanted)? {
             // A program that starts with `init` must still start after an operator's `configure`.
-            if require_same(&read_document(&mut self.executor, READ_ORIGINAL)?, wanted).is_err() {
+            if require_same(&read_document(&mut *self.executor, READ_ORIGINAL)?, wanted).is_err() {
                 require_same(&existing, wanted)?;
             }
             if let Some(tick) = tick {
@@ -72,13 +72,13 @@ impl<E: Executor> Queue<E> {
         self.files.as_mut().map_or(Ok(()), Files::before_reading)?;
         let start = Reading::default().advance(wanted.clock, tick, &self.system_clock)?;
         // Look before the first pragma: switching to WAL would change somebody else's file.
-        if let Some(existing) = read_settings(&mut self.executor)? {
+        if let Some(existing) = read_settings(&mut *self.executor)? {
             return Ok(Some(existing));
         }
         self.executor.execute(SMALL_PAGES, &[])?;
-        use_wal(&mut self.executor)?;
-        configure_connection(&mut self.executor, Durability::Full)?;
-        atomically(&mut self.executor, BEGIN, Some(Operation::Init), |executor| {
+        use_wal(&mut *self.executor)?;
+        configure_connection(&mut *self.executor, Durability::Full)?;
+        atomically(&mut *self.executor, BEGIN, Some(Operation::Init), |executor| {
             // Look again under the lock: another process may have won the race.
             let existing = read_settings(executor)?;
             if existing.is_none() {

@@ -49,9 +49,8 @@ pub use purge::{Purge, Purgeable, Purged};
 pub use reconcile::{Finding, Reconciled};
 pub use redrive::{Redrive, RedriveAll};
 pub use resolve::{Resolution, Resolved};
-use rusqlite::Connection;
 pub use settings::{Breaker, Clock, Durability, Limits, Order, Preset, Settings};
-use store::executor::{self, Executor};
+use store::executor::OwnedExecutor;
 pub use store::format::FORMAT_VERSION;
 #[cfg(not(target_family = "wasm"))]
 pub use store::group_commit::SharedQueue;
@@ -62,8 +61,8 @@ pub use task::{Reason, Stale, State, Token};
 ///
 /// Every change is one `BEGIN IMMEDIATE` transaction, and its method returns after the commit.
 /// Times are *ticks*: milliseconds on the wall clock, or plain counts on the logical clock.
-pub struct Queue<E = Connection> {
-    executor: E,
+pub struct Queue {
+    executor: Box<dyn OwnedExecutor>,
     /// Absent for a queue in memory.
     files: Option<files::Files>,
     /// Read from the database on first use, and again when `revision` is not the file's.
@@ -75,10 +74,10 @@ pub struct Queue<E = Connection> {
     commit: transaction::Commit,
 }
 
-impl<E: Executor> Queue<E> {
-    pub(crate) fn over(executor: E) -> Self {
+impl Queue {
+    pub(crate) fn over(executor: impl OwnedExecutor) -> Self {
         Self {
-            executor,
+            executor: Box::new(executor),
             files: None,
             settings: None,
             revision: 0,
@@ -112,16 +111,18 @@ impl<E: Executor> Queue<E> {
     }
 }
 
-#[cfg(feature = "lab")]
-impl<E: Executor> Queue<E> {
-    pub(crate) fn executor(&mut self) -> &mut E {
-        &mut self.executor
+#[cfg(any(feature = "lab", test))]
+impl Queue {
+    /// The executor that this handle was built over. It panics if that was not an `E`.
+    pub(crate) fn executor<E: OwnedExecutor>(&mut self) -> &mut E {
+        let executor: &mut dyn std::any::Any = &mut *self.executor;
+        executor.downcast_mut().expect("the caller built this queue, and knows its executor")
     }
 }
 
 /// A statement that a command can run, by its name.
 #[cfg(feature = "lab")]
-pub(crate) fn statement(name: &str) -> Option<executor::Statement<'static>> {
+pub(crate) fn statement(name: &str) -> Option<store::executor::Statement<'static>> {
     let modules = [
         admit::STATEMENTS,
         end_attempt::STATEMENTS,

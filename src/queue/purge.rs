@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::expiry::BATCH;
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Query, columns, sql};
 use super::store::transaction::Transaction;
 use super::{Queue, Result};
 
@@ -95,7 +95,7 @@ pub struct Purgeable {
     pub more: bool,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Removes one batch of the tasks that finished at least `replay_window` ago, with their
     /// results, history, checkpoints and calls. Their ids are new again; their costs stay spent.
     /// Nothing else ever removes a task.
@@ -149,7 +149,9 @@ fn purge(tx: &mut Transaction<'_>) -> Result<Purged> {
 
 fn oldest(tx: &mut Transaction<'_>) -> Result<Option<(i64, u64)>> {
     let (now, window) = tx.retention();
-    tx.first(OLDEST, named_params! { ":now": now, ":window": window }, |row| row.try_into())
+    tx.first(OLDEST, named_params! { ":now": now, ":window": window }, |row| {
+        Ok(columns!(row => seq, size))
+    })
 }
 
 impl Transaction<'_> {
@@ -163,7 +165,7 @@ impl Transaction<'_> {
     pub fn purgeable(&mut self) -> Result<Purgeable> {
         let (now, window) = self.retention();
         let args = named_params! { ":now": now, ":window": window, ":limit": MOST_COUNTED };
-        let (tasks, bytes) = self.one(PURGEABLE, args, |row| row.try_into())?;
+        let (tasks, bytes) = self.one(PURGEABLE, args, |row| Ok(columns!(row => tasks, bytes)))?;
         Ok(Purgeable { tasks, bytes, more: tasks == MOST_COUNTED })
     }
 

@@ -4,7 +4,7 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Query, sql};
 use super::task::Task;
 use super::{Queue, Result, Stale, State, Token, input};
 
@@ -36,7 +36,7 @@ pub enum Reconciled {
     Stale(Stale),
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Finishes a quarantined task without running it again. `text` becomes its result or its
     /// error. A task that is done with no `text` adopts its latest late answer, if it has one.
     /// Its calls are settled apart from this.
@@ -53,17 +53,17 @@ impl<E: Executor> Queue<E> {
             input::text("result", text, tx.settings.limits.max_payload)?;
             token.check()?;
             let args = named_params! { ":id": token.id, ":generation": token.generation };
-            let Some(task) = tx.first(QUARANTINED, args, Task::read)? else {
+            let Some(mut task) = tx.first(QUARANTINED, args, Task::read)? else {
                 return tx.stale(token).map(Reconciled::Stale);
             };
             match finding {
                 Finding::Done => {
                     let adopted = if text.is_none() { tx.late_answer(&task)? } else { None };
                     tx.store_effect(&task, token, text.or(adopted.as_deref()))?;
-                    tx.finish(&task, State::Done, None).map(|()| Reconciled::Done)
+                    tx.finish(&mut task, State::Done, None).map(|()| Reconciled::Done)
                 }
                 Finding::Failed => {
-                    tx.finish(&task, State::Failed, text).map(|()| Reconciled::Failed)
+                    tx.finish(&mut task, State::Failed, text).map(|()| Reconciled::Failed)
                 }
             }
         })

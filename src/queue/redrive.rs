@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::capacity::Full;
 use super::store::crash_point::Operation;
-use super::store::executor::{Executor, Query, sql};
+use super::store::executor::{Query, sql};
 use super::store::transaction::Transaction;
 use super::task::Task;
 use super::{Queue, Reason, Result, Shortage, Stale, State, Token};
@@ -16,7 +16,8 @@ sql! {
 WHERE id = :id AND generation = :generation
   AND state IN ('quarantined', 'failed')";
     QUARANTINED_FOR = "quarantined_for", "Is any task still set aside for this reason?",
-"SELECT seq FROM tasks WHERE reason = :reason LIMIT 1";
+"SELECT * FROM task_rows WHERE seq =
+  (SELECT seq FROM tasks WHERE reason = :reason LIMIT 1)";
     NEXT_FAILED = "next_failed", "Which is the next task that has failed?",
 "SELECT * FROM task_rows
 WHERE seq > :after AND state = 'failed'
@@ -26,7 +27,8 @@ ORDER BY seq LIMIT 1";
 SET state = 'queued', due = 0, reason = NULL,
   generation = generation + 1,
   attempts = 0, calls = 0, kept_since = NULL
-WHERE seq = :seq";
+WHERE seq = :seq
+  AND state = :from AND generation = :generation";
 }
 
 /// A failed task has given up its capacity, so it is refused as a new task would be.
@@ -52,7 +54,7 @@ pub enum RedriveAll {
     Redriven { count: u64, left: u64 },
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Queues a quarantined or failed task again, in its old place.
     ///
     /// # Errors
@@ -62,7 +64,7 @@ impl<E: Executor> Queue<E> {
             token.check()?;
             let args = named_params! { ":id": token.id, ":generation": token.generation };
             match tx.first(REDRIVABLE, args, Task::read)? {
-                Some(task) => redrive(tx, &task),
+                Some(mut task) => redrive(tx, &mut task),
                 None => tx.stale(token).map(Redrive::Stale),
             }
         })
@@ -76,10 +78,9 @@ impl<E: Executor> Queue<E> {
         self.write(Operation::Redrive, |tx| {
             let mut count = 0;
             let args = named_params! { ":reason": reason };
-            while let Some(seq) = tx.first(QUARANTINED_FOR, args, |row| row.get::<_, i64>(0))? {
-                // Not the rows changed: those include what a trigger does to the line of tenants.
+            while let Some(mut task) = tx.first(QUARANTINED_FOR, args, Task::read)? {
+                tx.transition(REDRIVE, &mut task, State::Queued, &[])?;
                 count += 1;
-                tx.execute(REDRIVE, named_params! { ":seq": seq })?;
             }
             Ok(RedriveAll::Redriven { count, left: 0 })
         })
@@ -92,10 +93,10 @@ impl<E: Executor> Queue<E> {
     pub fn redrive_failed(&mut self) -> Result<RedriveAll> {
         self.write(Operation::Redrive, |tx| {
             let (mut count, mut left, mut after) = (0, 0, 0);
-            while let Some(task) =
+            while let Some(mut task) =
                 tx.first(NEXT_FAILED, named_params! { ":after": after }, Task::read)?
             {
-                match redrive(tx, &task)? {
+                match redrive(tx, &mut task)? {
                     Redrive::Redriven { .. } => count += 1,
                     _ => left += 1,
                 }
@@ -106,7 +107,7 @@ impl<E: Executor> Queue<E> {
     }
 }
 
-fn redrive(tx: &mut Transaction<'_>, task: &Task) -> Result<Redrive> {
+fn redrive(tx: &mut Transaction<'_>, task: &mut Task) -> Result<Redrive> {
     if task.state == State::Failed {
         match tx.make_room(&task.tenant, task.bytes)? {
             Some(Full::Oversize(shortage)) => return Ok(Redrive::Oversize(shortage)),
@@ -115,6 +116,6 @@ fn redrive(tx: &mut Transaction<'_>, task: &Task) -> Result<Redrive> {
             None => tx.take_capacity(&task.tenant, task.bytes)?,
         }
     }
-    tx.execute(REDRIVE, named_params! { ":seq": task.seq })?;
+    tx.transition(REDRIVE, task, State::Queued, &[])?;
     Ok(Redrive::Redriven { generation: task.generation + 1 })
 }

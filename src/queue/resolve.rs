@@ -41,7 +41,7 @@ pub enum Resolved {
     Cancelled,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Ends the attempt that `token` stands for, if its lease is still live.
     ///
     /// # Errors
@@ -62,7 +62,7 @@ fn resolve(
         Resolution::Unstorable(error) => (Some(error), Some(Reason::UnstorableResult)),
     };
     input::text("result", text, tx.settings.limits.max_payload)?;
-    let task = match tx.fence(token)? {
+    let mut task = match tx.fence(token)? {
         Ok(task) => task,
         Err(stale) => return Ok(Resolved::Stale(stale)),
     };
@@ -76,11 +76,11 @@ fn resolve(
         None
     };
     if task.state == State::CancelRequested {
-        tx.finish(&task, State::Cancelled, error).map(|()| Resolved::Cancelled)
+        tx.finish(&mut task, State::Cancelled, error).map(|()| Resolved::Cancelled)
     } else if let Some(reason) = reason {
-        tx.quarantine(&task, reason, error).map(|()| Resolved::Quarantined)
+        tx.quarantine(&mut task, reason, error).map(|()| Resolved::Quarantined)
     } else {
-        tx.finish(&task, State::Done, None).map(|()| Resolved::Done)
+        tx.finish(&mut task, State::Done, None).map(|()| Resolved::Done)
     }
 }
 

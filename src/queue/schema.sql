@@ -1,29 +1,3 @@
-CREATE TABLE settings (
-  document   TEXT NOT NULL,              -- one row of JSON, written by init and configure
-  original   TEXT NOT NULL,              -- the same, as init wrote it
-  lowered_at INTEGER NOT NULL DEFAULT 0  -- the last seq admitted before a limit was lowered
-) STRICT;
-
-CREATE TABLE clock (
-  tick              INTEGER NOT NULL,           -- the latest queue time on record
-  skew              INTEGER NOT NULL,           -- how far queue time is ahead of the system clock
-  settings_revision INTEGER NOT NULL,           -- how often the settings have changed
-  last_step         INTEGER NOT NULL DEFAULT 0  -- the part of skew that the latest step back added
-) STRICT;
-
-CREATE TABLE purged (  -- the highest of each number ever purged, so that none comes twice
-  seq        INTEGER NOT NULL,
-  generation INTEGER NOT NULL,
-  number     INTEGER NOT NULL,
-  tasks      INTEGER NOT NULL  -- how many are gone
-) STRICT;
-
-CREATE TABLE usage (
-  tenant TEXT PRIMARY KEY,  -- '' is the whole queue
-  slots  INTEGER NOT NULL,
-  bytes  INTEGER NOT NULL
-) STRICT, WITHOUT ROWID;
-
 CREATE TABLE intents (  -- what was asked for, never changed
   seq         INTEGER PRIMARY KEY,  -- the place in admission order
   id          TEXT NOT NULL UNIQUE,
@@ -54,8 +28,16 @@ CREATE TABLE tasks (  -- how far each intent has got
   started_at   INTEGER,                     -- when that attempt began, by the system clock
   checkpoints  INTEGER NOT NULL DEFAULT 0,
   checkpoint_bytes INTEGER NOT NULL DEFAULT 0,
-  -- From this tick on, it can never run again.
-  ends_at      INTEGER AS (CASE state WHEN 'cancel_requested' THEN lease ELSE deadline END)
+  -- From this tick on, the task can never run again.
+  ends_at      INTEGER AS (CASE state WHEN 'cancel_requested' THEN lease ELSE deadline END),
+  CONSTRAINT possible_state CHECK (CASE state
+    WHEN 'queued'           THEN due IS NOT NULL AND reason IS NULL
+    WHEN 'inflight'         THEN due IS NOT NULL AND reason IS NULL AND lease > 0
+    WHEN 'cancel_requested' THEN due IS NOT NULL AND reason IS NULL AND lease > 0
+    WHEN 'quarantined'      THEN due IS NULL AND reason IS NOT NULL
+    ELSE due IS NULL AND reason IS NULL
+      AND (state = 'done' OR state = 'failed' OR state = 'expired' OR state = 'cancelled')
+  END)
 ) STRICT;
 
 CREATE TABLE effects (  -- the local result of a task, at most one
@@ -64,6 +46,13 @@ CREATE TABLE effects (  -- the local result of a task, at most one
   result     TEXT,
   stored_at  INTEGER  -- by the system clock
 ) STRICT;
+
+CREATE TABLE usage (  -- the capacity that unfinished tasks hold
+  tenant TEXT PRIMARY KEY,  -- '' is the whole queue
+  slots  INTEGER NOT NULL,
+  bytes  INTEGER NOT NULL,
+  CONSTRAINT not_negative CHECK (slots >= 0 AND bytes >= 0)
+) STRICT, WITHOUT ROWID;
 
 CREATE TABLE attempts (  -- those that ended without an effect, with times by the system clock
   seq        INTEGER NOT NULL,
@@ -112,7 +101,9 @@ CREATE TABLE calls (  -- requests to the outside
   service    TEXT,
   launch     INTEGER NOT NULL,            -- whether it stands for a whole attempt
   covered    INTEGER NOT NULL DEFAULT 0,  -- whether a checkpoint came after its success
-  UNIQUE (seq, generation, call)
+  UNIQUE (seq, generation, call),
+  CONSTRAINT known_state CHECK (state = 'reserved' OR state = 'released' OR state = 'dispatched'
+    OR state = 'succeeded' OR state = 'failed' OR state = 'unknown')
 ) STRICT;
 
 CREATE TABLE charges (  -- one call's share of one account
@@ -130,6 +121,26 @@ CREATE TABLE breakers (  -- services whose last call failed
   retry_at INTEGER,  -- set while the breaker is open
   probe    INTEGER   -- the call that was let through
 ) STRICT, WITHOUT ROWID;
+
+CREATE TABLE settings (
+  document   TEXT NOT NULL,              -- one row of JSON, written by init and configure
+  original   TEXT NOT NULL,              -- the same, as init wrote it
+  lowered_at INTEGER NOT NULL DEFAULT 0  -- the last seq admitted before a limit was lowered
+) STRICT;
+
+CREATE TABLE clock (
+  tick              INTEGER NOT NULL,           -- the latest queue time on record
+  skew              INTEGER NOT NULL,           -- how far queue time is ahead of the system clock
+  settings_revision INTEGER NOT NULL,           -- how often the settings have changed
+  last_step         INTEGER NOT NULL DEFAULT 0  -- the part of skew that the latest step back added
+) STRICT;
+
+CREATE TABLE purged (  -- the highest of each number ever purged, so that none comes twice
+  seq        INTEGER NOT NULL,
+  generation INTEGER NOT NULL,
+  number     INTEGER NOT NULL,
+  tasks      INTEGER NOT NULL  -- how many are gone
+) STRICT;
 
 CREATE VIEW task_rows AS  -- what a transition needs to know
   SELECT seq, id, state, generation, lease, tenant, bytes, attempts, calls,
@@ -155,10 +166,11 @@ CREATE VIEW call_rows AS  -- a launch that reserved nothing leaves nothing to se
            SELECT 1 FROM charges WHERE charges.number = calls.number)) AS unsettled
   FROM calls JOIN intents USING (seq);
 
-CREATE VIEW unused AS  -- the next numbers that no row has ever had
-  SELECT 1 + max(seq, ifnull((SELECT max(seq) FROM intents), 0)) AS seq,
-         1 + max(number, ifnull((SELECT max(number) FROM calls), 0)) AS number
-  FROM purged;
+CREATE VIEW next_task AS  -- numbers above those of every purged task, so that no old token fits
+  SELECT 1 + max(seq, ifnull((SELECT max(seq) FROM intents), 0)) AS seq, generation FROM purged;
+
+CREATE VIEW next_call AS
+  SELECT 1 + max(number, ifnull((SELECT max(number) FROM calls), 0)) AS number FROM purged;
 
 CREATE INDEX tasks_by_due ON tasks (due)
   WHERE due IS NOT NULL;
@@ -172,7 +184,7 @@ CREATE INDEX tasks_by_tenant_end ON tasks (tenant, ends_at)
 CREATE INDEX tasks_by_reason ON tasks (reason)
   WHERE reason IS NOT NULL;
 
-CREATE INDEX tasks_astray ON tasks (state)  -- off the way from queued to done
+CREATE INDEX tasks_by_rare_state ON tasks (state)  -- what stats cannot count by subtraction
   WHERE ifnull(due, 0) = 0 AND state != 'queued' AND state != 'done';
 
 CREATE INDEX tasks_to_purge ON tasks (kept_since)

@@ -3,7 +3,7 @@
 use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
-use super::store::executor::{Query, sql};
+use super::store::executor::{Args, Query, Statement, columns, sql};
 use super::store::transaction::Transaction;
 use super::{Policy, Result, input};
 
@@ -147,7 +147,8 @@ pub struct Stale {
     /// The generation of the task.
     pub current: Option<u64>,
     pub state: Option<State>,
-    pub lease: Option<u64>,
+    #[serde(rename = "lease")]
+    pub lease_end: Option<u64>,
     pub now: u64,
 }
 
@@ -159,7 +160,7 @@ pub(crate) struct Task {
     pub state: State,
     pub generation: u64,
     /// 0 until its first claim.
-    pub lease: u64,
+    pub lease_end: u64,
     pub tenant: String,
     pub bytes: u64,
     pub attempts: u64,
@@ -177,27 +178,14 @@ pub(crate) struct Task {
 impl Task {
     /// Whether the attempt's timeout is what ends its lease.
     pub fn timed_out(&self) -> bool {
-        self.timeout_at == Some(self.lease)
+        self.timeout_at == Some(self.lease_end)
     }
 
     pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(Self {
-            seq: row.get(0)?,
-            id: row.get(1)?,
-            state: row.get(2)?,
-            generation: row.get(3)?,
-            lease: row.get(4)?,
-            tenant: row.get(5)?,
-            bytes: row.get(6)?,
-            attempts: row.get(7)?,
-            calls: row.get(8)?,
-            deadline: row.get(9)?,
-            timeout_at: row.get(10)?,
-            lease_length: row.get(11)?,
-            idempotent: row.get(12)?,
-            policy: row.get(13)?,
-            starts: row.get(14)?,
-        })
+        Ok(columns!(row => Self {
+            seq, id, state, generation, tenant, bytes, attempts, calls, deadline,
+            timeout_at, lease_length, idempotent, policy, starts; lease_end: row.get("lease")?
+        }))
     }
 }
 
@@ -222,13 +210,31 @@ impl Transaction<'_> {
         }
     }
 
+    /// Moves `task` to the state `to`, if its row still has the state and generation that we read.
+    /// The statement gets `:seq`, `:from`, `:generation` and `:to` besides `args`.
+    pub fn transition(
+        &mut self,
+        statement: Statement<'_>,
+        task: &mut Task,
+        to: State,
+        args: Args<'_>,
+    ) -> Result<()> {
+        let guard = named_params! {
+            ":seq": task.seq, ":from": task.state, ":generation": task.generation, ":to": to,
+        };
+        self.execute_guarded(statement, &[guard, args].concat())?;
+        task.state = to;
+        Ok(())
+    }
+
+    /// The numbers that explain why `token` was refused.
     pub fn stale(&mut self, token: &Token) -> Result<Stale> {
         let task = self.find(&token.id)?;
         Ok(Stale {
             held: token.generation,
             current: task.as_ref().map(|task| task.generation),
             state: task.as_ref().map(|task| task.state),
-            lease: task.map(|task| task.lease),
+            lease_end: task.map(|task| task.lease_end),
             now: self.now,
         })
     }

@@ -103,5 +103,9 @@ pub fn bytes_in_use(queue: &mut Queue) -> Result<u64> {
 }
 
 fn pragma(queue: &mut Queue, name: &str) -> Result<u64> {
-    Ok(queue.executor().query_row(&format!("PRAGMA {name}"), [], |row| row.get(0))?)
+    Ok(queue.executor::<rusqlite::Connection>().query_row(
+        &format!("PRAGMA {name}"),
+        [],
+        |row| row.get(0),
+    )?)
 }

@@ -177,7 +177,7 @@ fn a_scene_shows_a_few_tasks_and_agrees_with_the_charts() {
     for point in [40, 59, 30] {
         let scene = trial.scene(0, 50 * (point as u64 + 1)).unwrap();
         let states = scene.states.unwrap();
-        assert_eq!(scene.stored.usage.0, backlog[point]);
+        assert_eq!(scene.stored.usage.slots, backlog[point]);
         assert_eq!(states[&State::Queued] + states[&State::Inflight], backlog[point]);
         assert_eq!(scene.stored.tasks.len(), 30);
         assert_eq!(scene.stored.unlisted as u64 + 6, states[&State::Done]);

@@ -20,10 +20,10 @@ impl CrashingExecutor {
     }
 
     /// Runs one command. Statements are counted from its first, as on the simulated disk.
-    pub fn serve(queue: &mut Queue<Self>, request: &Request, crash: Option<Crash>) -> Reply {
-        queue.executor().countdown = Countdown::to(crash);
+    pub fn serve(queue: &mut Queue, request: &Request, crash: Option<Crash>) -> Reply {
+        queue.executor::<Self>().countdown = Countdown::to(crash);
         let reply = queue.apply(request);
-        queue.executor().countdown = Countdown::default();
+        queue.executor::<Self>().countdown = Countdown::default();
         reply
     }
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use super::crash::CrashingExecutor;
-use crate::command::{Command, Failure, Reply, Request};
+use crate::command::op::Access;
+use crate::command::{Command, Failure, Op, Reply, Request};
 use crate::lab::host::Crash;
 use crate::{Claim, Error, ErrorCode, Queue, Result, Settings};
 
@@ -13,7 +14,7 @@ const SHARED_REPLY_BYTES: usize = 1 << 20;
 pub struct Database {
     path: PathBuf,
     crash: Option<Crash>,
-    queue: Option<Queue<CrashingExecutor>>,
+    queue: Option<Queue>,
 }
 
 impl Database {
@@ -37,7 +38,7 @@ impl Database {
     pub fn try_apply(&mut self, request: &Request) -> Result<Reply> {
         let creates = matches!(request.command, Command::Init(_)) && !self.path.exists();
         if creates {
-            // A rehearsal in memory, so that a bad `init` leaves no empty file behind.
+            // Try it in memory first, so that a bad `init` leaves no empty file behind.
             unless_error(Queue::in_memory().apply(request)).map(drop)?;
         }
         let crash = self.crash;
@@ -62,7 +63,7 @@ impl Database {
     pub fn with_queue<T>(
         &mut self,
         create: bool,
-        work: impl FnOnce(&mut Queue<CrashingExecutor>) -> Result<T>,
+        work: impl FnOnce(&mut Queue) -> Result<T>,
     ) -> Result<T> {
         let outcome = self.connected(create).and_then(work);
         outcome.map_err(|error| {
@@ -77,7 +78,7 @@ impl Database {
         })
     }
 
-    fn connected(&mut self, create: bool) -> Result<&mut Queue<CrashingExecutor>> {
+    fn connected(&mut self, create: bool) -> Result<&mut Queue> {
         match &mut self.queue {
             Some(queue) => Ok(queue),
             unopened => {
@@ -100,26 +101,11 @@ impl Database {
     }
 }
 
-/// `init` may have to create the file first, `configure` commits alone, a purge must stay short,
-/// and a read must not hold the write lock.
 fn shares_a_commit(request: &Request) -> bool {
-    use Command::{Audit, Balance, Calls, Configure, Init, Inspect, List, Purge, Snapshot, Stats};
-    !matches!(
-        request.command,
-        Init(_)
-            | Configure(_)
-            | Purge {}
-            | Balance { .. }
-            | Inspect { .. }
-            | List { .. }
-            | Calls { .. }
-            | Stats {}
-            | Snapshot {}
-            | Audit {}
-    )
+    Op::from(&request.command).describe().access == Access::Writes
 }
 
-fn fill_commit(queue: &mut Queue<CrashingExecutor>, requests: &[Result<Request>]) -> Vec<Reply> {
+fn fill_commit(queue: &mut Queue, requests: &[Result<Request>]) -> Vec<Reply> {
     let (mut replies, mut bytes) = (Vec::new(), 0);
     for reply in answer(requests, |request| queue.apply(request)) {
         if let Reply::Claim(Claim::Claimed(task)) = &reply {

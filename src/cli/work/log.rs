@@ -69,7 +69,7 @@ impl Log {
         }
         self.drawn = Instant::now();
         let mut line =
-            format!("{}; {running} running, {} unfinished", attempts(tally), outlook.usage.0);
+            format!("{}; {running} running, {} unfinished", attempts(tally), outlook.usage.slots);
         if let Some(spent) = amounts(&tally.money.spent) {
             line += &format!("; spent {spent}");
         }

@@ -60,7 +60,7 @@ pub fn fill(blank: &Blank, typed: &str, values: &[&str]) -> Result<String> {
 
     let mut queue = Queue::in_memory();
     queue.init(&Preset::Lesson.settings())?;
-    let connection = queue.executor();
+    let connection = queue.executor::<rusqlite::Connection>();
     console::only_read(connection, console::is_repeatable)?;
     let statement = connection.prepare(&sql).map_err(|error| match error {
         rusqlite::Error::MultipleStatement => {

@@ -13,6 +13,7 @@ use crate::queue::store::executor::{Query, sql};
 use crate::read::Violation;
 
 sql! {
+    unlisted:
     LEASE_OF = "lease_of", "Does the database agree with a worker?",
 "SELECT 1 FROM task_rows
 WHERE id = :id AND generation = :generation AND lease > :now
@@ -77,7 +78,7 @@ fn leases(player: &mut Player<Simulator>, earlier: &[LeaseSpan]) -> Result<Vec<L
             id,
             generation,
             since: task.now,
-            until: task.lease,
+            until: task.lease_end,
             live: false,
         })
     });

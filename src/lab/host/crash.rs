@@ -12,7 +12,7 @@ pub const CRASH_EXIT_CODE: i32 = 73;
 
 /// Statements that `crash=N` does not count. Release 0.1.0 did not have them, and a number in one
 /// of its links or scripts must go on meaning the same place.
-const UNNUMBERED: &str = "record_attempt surplus_attempts forget_attempt forget_evidence \
+const UNNUMBERED: &str = "next_seq record_attempt surplus_attempts forget_attempt forget_evidence \
     forget_launch read_history late_answer saved_so_far count_checkpoint drop_attempts \
     drop_evidence purgeable use_wal restart_wal";
 

@@ -8,7 +8,6 @@ use rusqlite::{Connection, ToSql};
 use super::crash::{CRASH_EXIT_CODE, Countdown};
 use super::design::{Design, Patch, Place};
 use super::held::{HeldCommand, SavedAnswer};
-use super::rows::values;
 use super::trace::Recording;
 use super::{Answer, Fault, console};
 use crate::command::Request;
@@ -37,7 +36,7 @@ pub struct CommandState {
     countdown: Countdown,
     stopped: bool,
     in_transaction: bool,
-    noted: Vec<SavedAnswer>,
+    saved: Vec<SavedAnswer>,
     to_replay: VecDeque<SavedAnswer>,
     resumed: bool,
     /// The crash points that it has passed.
@@ -49,14 +48,16 @@ pub struct CommandState {
 }
 
 impl LabExecutor {
-    pub fn new(connection: Connection, design: Design) -> Self {
-        Self {
+    pub fn new(connection: Connection, design: Design) -> Result<Self> {
+        // The schema would refuse some of the states that a flawed design exists to show.
+        connection.pragma_update(None, "ignore_check_constraints", !design.is_real())?;
+        Ok(Self {
             connection,
             design,
             in_savepoints: false,
             recording: None,
             command: CommandState::default(),
-        }
+        })
     }
 
     pub fn use_savepoints(&mut self) {
@@ -65,7 +66,7 @@ impl LabExecutor {
 
     /// Runs one command, or with `from` the rest of one.
     pub fn serve(
-        queue: &mut Queue<Self>,
+        queue: &mut Queue,
         request: &Request,
         fault: Option<Fault>,
         from: Option<&HeldCommand>,
@@ -76,7 +77,7 @@ impl LabExecutor {
             Some(Fault::Hold) => command.holds = true,
             None => {}
         }
-        if !queue.executor().design.is_real()
+        if !queue.executor::<Self>().design.is_real()
             && let Ok(settings) = queue.settings_last_seen()
         {
             command.extra_args = vec![
@@ -87,23 +88,18 @@ impl LabExecutor {
             ];
         }
         if let Some(held) = from {
-            (command.to_replay, command.resumed) = (held.answers.iter().cloned().collect(), true);
-            held.restore(&queue.executor().connection);
+            (command.to_replay, command.resumed) = (held.0.iter().cloned().collect(), true);
         }
-        queue.executor().command = command;
+        queue.executor::<Self>().command = command;
         let reply = queue.apply(request);
-        let executor = queue.executor();
+        let executor = queue.executor::<Self>();
         // The next thing to use this connection is no part of the command.
         (executor.command.countdown, executor.command.holds) = Default::default();
         if !std::mem::take(&mut executor.command.stopped) {
             return Ok(Answer::Replied(reply));
         }
         if fault == Some(Fault::Hold) {
-            let answers = std::mem::take(&mut executor.command.noted);
-            return Ok(Answer::Held(HeldCommand {
-                answers,
-                last_insert_rowid: executor.connection.last_insert_rowid(),
-            }));
+            return Ok(Answer::Held(HeldCommand(std::mem::take(&mut executor.command.saved))));
         }
         if executor.in_savepoints && executor.command.in_transaction {
             // There is no disk to reopen, so do what recovery would.
@@ -210,13 +206,13 @@ impl LabExecutor {
         args: Args<'_>,
         on_row: OnRow<'_>,
     ) -> Result<u64> {
-        if let Some(noted) = self.command.to_replay.pop_front() {
-            return noted.replay(&self.connection, on_row);
+        if let Some(saved) = self.command.to_replay.pop_front() {
+            return saved.replay(&self.connection, on_row);
         }
-        let (noting, mut rows) = (self.command.holds, Vec::new());
+        let (saves, mut saved) = (self.command.holds, SavedAnswer::default());
         let on_row: OnRow<'_> = &mut |row| {
-            if noting {
-                rows.push(values(row)?);
+            if saves {
+                saved.add(row)?;
             }
             on_row(row)
         };
@@ -224,8 +220,9 @@ impl LabExecutor {
             Some(patch) => self.execute_instead(patch, args, on_row)?,
             None => self.execute(statement, args, on_row, false)?,
         };
-        if noting {
-            self.command.noted.push(SavedAnswer { rows, changed });
+        if saves {
+            saved.changed = changed;
+            self.command.saved.push(saved);
         }
         Ok(changed)
     }

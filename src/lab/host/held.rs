@@ -1,49 +1,43 @@
 //! A command that a flawed design has stopped between its two commits.
 //!
-//! An operation is a plain function, so it cannot be suspended. Instead its statements' answers
-//! are noted. To resume, it runs again from the top and is told those answers once more, without
-//! any of that SQL running, until it is back where it stopped, with the same stale beliefs.
+//! An operation is a plain function, so it cannot be suspended. Instead, the answers of its
+//! statements are saved. To resume, the operation runs again from the top and gets the saved
+//! answers, with no SQL run, until it is back where it stopped. It then acts on what it read before.
 
-use rusqlite::{Connection, ToSql, params_from_iter};
+use rusqlite::{Connection, Row, ToSql, params_from_iter};
 
-use super::rows::{Datum, Values};
+use super::rows::{Datum, Values, values};
 use crate::Result;
 use crate::queue::store::executor::OnRow;
 
+/// The answers that a held command has had so far, in order.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct HeldCommand {
-    pub(crate) answers: Vec<SavedAnswer>,
-    pub(crate) last_insert_rowid: i64,
-}
+pub struct HeldCommand(pub(crate) Vec<SavedAnswer>);
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+/// What one statement returned, and how many rows it changed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct SavedAnswer {
-    pub rows: Vec<Values>,
+    columns: Vec<String>,
+    rows: Vec<Values>,
     pub changed: u64,
 }
 
 impl SavedAnswer {
+    pub fn add(&mut self, row: &Row<'_>) -> rusqlite::Result<()> {
+        self.columns = row.as_ref().column_names().into_iter().map(String::from).collect();
+        values(row).map(|values| self.rows.push(values))
+    }
+
+    /// Only SQLite can make a `Row`, so each saved row is selected from its own values.
     pub fn replay(&self, connection: &Connection, on_row: OnRow<'_>) -> Result<u64> {
+        let columns: Vec<_> = self.columns.iter().map(|name| format!("? AS [{name}]")).collect();
+        let select = format!("SELECT {}", columns.join(", "));
         for row in &self.rows {
-            let select = format!("SELECT {}", vec!["?"; row.len()].join(", "));
             connection
                 .prepare_cached(&select)?
                 .query_row(params_from_iter(row), |row| on_row(row))?;
         }
         Ok(self.changed)
-    }
-}
-
-impl HeldCommand {
-    /// A real process would have kept its own connection, and with it this number.
-    pub(crate) fn restore(&self, connection: &Connection) {
-        // SAFETY: the handle is open for as long as `connection` is borrowed.
-        unsafe {
-            rusqlite::ffi::sqlite3_set_last_insert_rowid(
-                connection.handle(),
-                self.last_insert_rowid,
-            )
-        }
     }
 }
 

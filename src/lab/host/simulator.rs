@@ -22,7 +22,7 @@ const COMMANDS_BETWEEN_CHECKPOINTS: usize = 32;
 #[derive(Default)]
 pub struct Simulator {
     /// Connected on first use, as a restarted process would.
-    queue: Option<Queue<LabExecutor>>,
+    queue: Option<Queue>,
     disk: Disk,
     design: Design,
     /// The disk as the last `init` left it, shared with all clones. Copying it is far quicker than
@@ -48,7 +48,7 @@ impl Simulator {
         Self { created: self.created.clone(), ..Self::new(self.design.clone()) }
     }
 
-    fn queue(&mut self) -> Result<&mut Queue<LabExecutor>> {
+    fn queue(&mut self) -> Result<&mut Queue> {
         match &mut self.queue {
             Some(queue) => Ok(queue),
             closed => {
@@ -56,7 +56,7 @@ impl Simulator {
                 // A connection closes only when its disk is thrown away.
                 connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
                 let queue =
-                    closed.insert(Queue::over(LabExecutor::new(connection, self.design.clone())));
+                    closed.insert(Queue::over(LabExecutor::new(connection, self.design.clone())?));
                 // Connecting is no part of the first command. On a new disk it finds no queue yet.
                 let _ = queue.settings();
                 Ok(queue)
@@ -82,12 +82,12 @@ impl Simulator {
         let window = self.recording.take().map(|(window, _)| window);
         let queue = self.queue()?;
         if let Some(window) = window {
-            queue.executor().recording =
-                Some(Recording::start(&mut queue.executor().connection, window)?);
+            queue.executor::<LabExecutor>().recording =
+                Some(Recording::start(&mut queue.executor::<LabExecutor>().connection, window)?);
         }
         let answer = LabExecutor::serve(queue, request, fault, from)?;
-        if let Some(recording) = queue.executor().recording.take() {
-            self.recording = Some(recording.stop(&mut queue.executor().connection)?);
+        if let Some(recording) = queue.executor::<LabExecutor>().recording.take() {
+            self.recording = Some(recording.stop(&mut queue.executor::<LabExecutor>().connection)?);
         }
         if let Answer::Died { .. } = answer {
             self.restart_on(self.disk.clone());
@@ -105,7 +105,7 @@ impl Simulator {
 
     /// For looking at the rows from the side, unseen by the queue and its trace.
     pub(crate) fn connection(&mut self) -> Result<&mut Connection> {
-        Ok(&mut self.queue()?.executor().connection)
+        Ok(&mut self.queue()?.executor::<LabExecutor>().connection)
     }
 }
 

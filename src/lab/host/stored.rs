@@ -8,6 +8,7 @@ use crate::queue::store::executor::{Query, Statement, sql};
 use crate::{Policy, Reason, Result, State, Usage};
 
 sql! {
+    unlisted:
     USAGE = "stage_usage", "The whole queue first, then each tenant.", "SELECT tenant, max(slots, 0), max(bytes, 0) FROM usage ORDER BY tenant";
     TASKS = "stage_tasks", "Every intent, even one that has no task yet.",
 "SELECT seq, id, payload, tenant, state, ifnull(generation, 0), ifnull(lease, 0), due,
@@ -112,8 +113,7 @@ impl Stored {
         );
         let (intents, last_call): (usize, u64) =
             connection.one(COUNTS, &[], |row| row.try_into())?;
-        let mut tenants =
-            connection.all(USAGE, &[], |row| Ok((row.get(0)?, Usage(row.get(1)?, row.get(2)?))))?;
+        let mut tenants = connection.all(USAGE, &[], |row| Ok((row.get(0)?, Usage::read(row)?)))?;
         let (_, usage) = tenants.remove(0);
         let tasks = connection.all(Statement { sql: &select_tasks, ..TASKS }, &[], |row| {
             let payload: String = row.get(2)?;

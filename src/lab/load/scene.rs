@@ -29,10 +29,11 @@ impl Simulation {
             world.actors.push(actor);
         }
         let stats = self.queue.stats()?;
-        let mut stored = Stored::read(self.queue.executor(), &Window(window))?;
+        let mut stored =
+            Stored::read(self.queue.executor::<rusqlite::Connection>(), &Window(window))?;
         // `unlisted` counts finished tasks only.
         let listed = stored.tasks.iter().filter(|task| !task.state.is_some_and(State::is_final));
-        stored.unlisted -= stats.outlook.usage.0 as usize - listed.count();
+        stored.unlisted -= stats.outlook.usage.slots as usize - listed.count();
         let settings = self.queue.settings()?.clone();
         Ok(Scene { settings, world, stored, violations: Vec::new(), states: Some(stats.states) })
     }

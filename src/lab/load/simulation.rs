@@ -193,7 +193,7 @@ impl System {
         let counts = &mut self.counts;
         counts[Count::Quarantined] = self.quarantine.len() as u64;
         counts[Count::Backlog] =
-            queue.outlook()?.usage.0 - counts[Count::Quarantined] - counts[Count::FloodBacklog];
+            queue.outlook()?.usage.slots - counts[Count::Quarantined] - counts[Count::FloodBacklog];
         if let Balance::Found(account) = queue.balance(ACCOUNT)? {
             (counts[Count::Reserved], counts[Count::Spent]) = (account.reserved, account.spent);
         }

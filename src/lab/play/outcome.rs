@@ -65,7 +65,7 @@ impl Outcome {
     }
 }
 
-/// One of the [facts](Outcome::facts), such as `usage.0`. Null if there is none.
+/// One of the [facts](Outcome::facts), such as `usage.slots`. Null if there is none.
 pub fn fact<'a>(facts: &'a Value, path: &str) -> &'a Value {
     facts.pointer(&format!("/{}", path.replace('.', "/"))).unwrap_or(&Value::Null)
 }

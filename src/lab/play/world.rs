@@ -165,11 +165,12 @@ impl Actor {
             _ if !about_own_claim => {}
             (
                 Some(&Reply::Heartbeat(
-                    Heartbeat::Extended { lease, now } | Heartbeat::CancelRequested { lease, now },
+                    Heartbeat::Extended { lease_end, now }
+                    | Heartbeat::CancelRequested { lease_end, now },
                 )),
                 Some(task),
             ) => {
-                (task.lease, task.now) = (lease, now);
+                (task.lease_end, task.now) = (lease_end, now);
             }
             (Some(Reply::Resolve(_) | Reply::Fail(_) | Reply::Defer(_)), _) => self.working = false,
             _ => self.working &= status != Some("stale"),

@@ -1,61 +1,13 @@
 //! From a line's words to a command of the command language.
 
 use serde_json::{Map, Value};
+use strum::VariantArray;
 
 use super::Role;
 use super::words::Word;
-use crate::command::{Command, Request, Setup};
+use crate::command::op::Description;
+use crate::command::{Command, Op, Request, Setup};
 use crate::{Clock, Error, Preset, Result, Token};
-
-/// What a script knows about an op beyond its fields.
-struct Shorthand {
-    op: &'static str,
-    /// The fields that can be given without their names, in order.
-    unnamed: &'static [&'static str],
-    /// A worker's commands take `id` and `generation` from its last claim.
-    role: Role,
-}
-
-const SHORTHANDS: &[Shorthand] = &[
-    Shorthand { op: "admit", unnamed: &["id", "payload"], role: Role::Client },
-    Shorthand { op: "cancel_unstarted", unnamed: &["id"], role: Role::Client },
-    Shorthand { op: "claim", unnamed: &[], role: Role::Worker },
-    Shorthand { op: "resolve", unnamed: &["result"], role: Role::Worker },
-    Shorthand { op: "redrive", unnamed: &["id", "generation"], role: Role::Operator },
-    Shorthand { op: "cancel", unnamed: &["id"], role: Role::Client },
-    Shorthand { op: "heartbeat", unnamed: &[], role: Role::Worker },
-    Shorthand { op: "fail", unnamed: &["class", "error"], role: Role::Worker },
-    Shorthand { op: "defer", unnamed: &["after"], role: Role::Worker },
-    Shorthand { op: "checkpoint", unnamed: &["step", "value"], role: Role::Worker },
-    Shorthand { op: "reserve", unnamed: &["call"], role: Role::Worker },
-    Shorthand { op: "dispatch", unnamed: &["call"], role: Role::Worker },
-    Shorthand { op: "release", unnamed: &["call"], role: Role::Worker },
-    Shorthand { op: "settle", unnamed: &["call", "outcome"], role: Role::Worker },
-    Shorthand { op: "redrive_all", unnamed: &["reason"], role: Role::Operator },
-    Shorthand {
-        op: "reconcile",
-        unnamed: &["id", "generation", "outcome", "result"],
-        role: Role::Operator,
-    },
-    Shorthand { op: "redrive_failed", unnamed: &[], role: Role::Operator },
-    Shorthand { op: "keep_evidence", unnamed: &["output"], role: Role::Worker },
-    Shorthand {
-        op: "correct_estimates",
-        unnamed: &["account", "amount", "outcome"],
-        role: Role::Operator,
-    },
-    Shorthand { op: "fund", unnamed: &["account", "limit"], role: Role::Operator },
-    Shorthand { op: "balance", unnamed: &["account"], role: Role::Operator },
-    Shorthand { op: "inspect", unnamed: &["id"], role: Role::Operator },
-    Shorthand { op: "list", unnamed: &[], role: Role::Operator },
-    Shorthand { op: "calls", unnamed: &[], role: Role::Operator },
-    Shorthand { op: "stats", unnamed: &[], role: Role::Operator },
-    Shorthand { op: "snapshot", unnamed: &[], role: Role::Operator },
-    Shorthand { op: "purge", unnamed: &[], role: Role::Operator },
-    Shorthand { op: "configure", unnamed: &[], role: Role::Operator },
-    Shorthand { op: "audit", unnamed: &[], role: Role::Operator },
-];
-const FRESH_QUEUE: Shorthand = Shorthand { op: "init", unnamed: &[], role: Role::Operator };
 
 /// Text even when it looks like a number.
 const TEXT_FIELDS: &[&str] = &[
@@ -90,27 +42,29 @@ pub struct CommandLine {
 
 impl CommandLine {
     pub(crate) fn parse(actor: &str, op: &str, words: &[Word]) -> Result<Self> {
-        let shorthand = SHORTHANDS.iter().find(|known| known.op == op).ok_or_else(|| {
-            let ops: Vec<_> = SHORTHANDS.iter().map(|known| known.op).collect();
+        // A script has no `init` step: its `queue` line creates the queue.
+        let ops = Op::VARIANTS.iter().copied().filter(|&known| known != Op::Init);
+        let known = ops.clone().find(|&known| <&str>::from(known) == op).ok_or_else(|| {
+            let ops: Vec<_> = ops.map(<&str>::from).collect();
             Error::invalid(format!(
                 "unknown step `{op:.40}`, expected one of {}, send, resume, pause, wake, die",
                 ops.join(", ")
             ))
         })?;
-        let mut call = Self::from_words(shorthand, words)?;
+        let mut line = Self::from_words(known, words)?;
         if op == "admit" {
-            call.fields.entry("tenant").or_insert(actor.into());
+            line.fields.entry("tenant").or_insert(actor.into());
         } else if op == "reserve" || op == "settle" {
-            call.fields.entry("cost").or_insert(Map::new().into());
+            line.fields.entry("cost").or_insert(Map::new().into());
         }
         // A wrong field is reported now, not when the run gets there.
-        call.request(Some(&Token::new("any", 0)), 0)?;
-        Ok(call)
+        line.request(Some(&Token::new("any", 0)), 0)?;
+        Ok(line)
     }
 
     /// The words after `queue`: changes to the lesson preset.
     pub(crate) fn parse_setup(words: &[Word]) -> Result<Setup> {
-        let Command::Init(setup) = Self::from_words(&FRESH_QUEUE, words)?.request(None, 0)?.command
+        let Command::Init(setup) = Self::from_words(Op::Init, words)?.request(None, 0)?.command
         else {
             unreachable!("the op is init");
         };
@@ -126,13 +80,14 @@ impl CommandLine {
         Ok(Setup { clock: Some(Clock::Logical), ..setup })
     }
 
-    fn from_words(shorthand: &Shorthand, words: &[Word]) -> Result<Self> {
-        let mut call = Self { op: shorthand.op, role: shorthand.role, fields: Map::new() };
-        let mut unnamed = shorthand.unnamed.iter();
+    fn from_words(op: Op, words: &[Word]) -> Result<Self> {
+        let Description { role, positional, .. } = op.describe();
+        let mut line = Self { op: op.into(), role, fields: Map::new() };
+        let mut unnamed = positional.iter();
         for word in words {
             match (&word.key, FLAGS.iter().find(|flag| word.is(flag))) {
-                (Some(key), _) => call.set(key, &word.value)?,
-                (None, Some(flag)) => call.set(flag, "true")?,
+                (Some(key), _) => line.set(key, &word.value)?,
+                (None, Some(flag)) => line.set(flag, "true")?,
                 (None, None) => {
                     let too_many = || {
                         Error::invalid(format!(
@@ -140,11 +95,11 @@ impl CommandLine {
                             word.value
                         ))
                     };
-                    call.set(unnamed.next().ok_or_else(too_many)?, &word.value)?;
+                    line.set(unnamed.next().ok_or_else(too_many)?, &word.value)?;
                 }
             }
         }
-        Ok(call)
+        Ok(line)
     }
 
     fn set(&mut self, field: &str, text: &str) -> Result<()> {

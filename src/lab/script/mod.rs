@@ -9,11 +9,11 @@ mod words;
 
 pub use command_line::{CommandLine, POLICY};
 pub use parse::MAX_SCRIPT_BYTES;
-use serde::Serialize;
 pub use service::{Receipt, ServiceOutcome, ServiceRequest};
 
 use super::host::Fault;
 use crate::command::Setup;
+pub use crate::command::op::Role;
 use keep::Keep;
 
 #[derive(Clone, Debug)]
@@ -72,15 +72,6 @@ pub enum ActorAction {
     Pause,
     Wake,
     Die,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[cfg_attr(feature = "web", derive(tsify::Tsify))]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    Client,
-    Worker,
-    Operator,
 }
 
 impl Role {

@@ -22,7 +22,7 @@ const STATE_SELECTS: &str = "
     WHERE type = 'table' AND name NOT IN ('clock', 'settings', 'purged', 'attempts', 'evidence')";
 
 pub struct SavepointHost {
-    queue: Queue<LabExecutor>,
+    queue: Queue,
     /// One for each table that is part of a state.
     selects: Vec<String>,
     /// How the last command of an actor went.
@@ -34,7 +34,7 @@ impl SavepointHost {
         let connection = with_statement_cache(Connection::open_in_memory()?);
         connection.pragma_update(None, "temp_store", "MEMORY")?;
         Ok(Self {
-            queue: Queue::over(LabExecutor::new(connection, design)),
+            queue: Queue::over(LabExecutor::new(connection, design)?),
             selects: Vec::new(),
             command: CommandState::default(),
         })
@@ -42,7 +42,7 @@ impl SavepointHost {
 
     /// Call once the queue exists.
     pub fn begin(&mut self) -> Result<()> {
-        let executor = self.queue.executor();
+        let executor = self.queue.executor::<LabExecutor>();
         executor.use_savepoints();
         let mut tables = executor.connection.prepare(STATE_SELECTS)?;
         let selects = tables.query_map([], |row| row.get(0))?;
@@ -51,7 +51,7 @@ impl SavepointHost {
     }
 
     pub fn follow(&mut self, design: Design) {
-        self.queue.executor().design = design;
+        self.queue.executor::<LabExecutor>().design = design;
     }
 
     pub fn save(&mut self, depth: usize) -> Result<()> {
@@ -67,7 +67,7 @@ impl SavepointHost {
     }
 
     fn execute(&mut self, sql: &str) -> Result<()> {
-        self.queue.executor().connection.prepare_cached(sql)?.execute([])?;
+        self.queue.executor::<LabExecutor>().connection.prepare_cached(sql)?.execute([])?;
         Ok(())
     }
 
@@ -75,7 +75,8 @@ impl SavepointHost {
     pub fn fingerprint(&mut self) -> Result<u64> {
         let mut hasher = DefaultHasher::new();
         for select in &self.selects {
-            let mut statement = self.queue.executor().connection.prepare_cached(select)?;
+            let mut statement =
+                self.queue.executor::<LabExecutor>().connection.prepare_cached(select)?;
             let columns = statement.column_count();
             let mut rows = statement.raw_query();
             while let Some(row) = rows.next()? {
@@ -99,7 +100,7 @@ impl SavepointHost {
         from: Option<&HeldCommand>,
     ) -> Result<Answer> {
         let answer = LabExecutor::serve(&mut self.queue, request, fault, from);
-        self.command = std::mem::take(&mut self.queue.executor().command);
+        self.command = std::mem::take(&mut self.queue.executor::<LabExecutor>().command);
         answer
     }
 }

@@ -16,7 +16,8 @@ pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
 /// `task` is what to call the task, `needed` the state in which the command would have worked,
 /// and `when` puts a tick into words.
 pub fn why_stale(task: &str, stale: Stale, needed: State, when: impl Fn(u64) -> String) -> String {
-    let Stale { held, current: Some(current), state: Some(state), lease: Some(lease), .. } = stale
+    let Stale { held, current: Some(current), state: Some(state), lease_end: Some(lease), .. } =
+        stale
     else {
         return UNKNOWN_ID.into();
     };

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::queue::input;
 use crate::queue::store::crash_point::Operation;
-use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::executor::{Executor, Query, columns, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::{Error, MAX_INTEGER, Queue, Result};
 
@@ -63,9 +63,11 @@ pub struct Account {
 
 impl Account {
     pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let (account, limit, reserved, spent) = row.try_into()?;
-        let available = row.get::<_, i64>(1)? - row.get::<_, i64>(2)? - row.get::<_, i64>(3)?;
-        Ok(Self { account, limit, reserved, spent, estimated: row.get("estimated")?, available })
+        let (budget, reserved, spent): (i64, i64, i64) = columns!(row => budget, reserved, spent);
+        Ok(columns!(row => Self {
+            account, reserved, spent, estimated;
+            limit: row.get("budget")?, available: budget - reserved - spent
+        }))
     }
 
     /// Refuses a change after which the account's total would no longer be an exact number.
@@ -106,7 +108,7 @@ pub enum Balance {
     NotFound,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Sets the most that `account` may ever have reserved and spent together. It does not add to
     /// the limit, so it is safe to repeat.
     ///

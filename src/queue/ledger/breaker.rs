@@ -6,7 +6,7 @@ use rusqlite::named_params;
 use super::CallRecord;
 use crate::Result;
 use crate::queue::store::clock;
-use crate::queue::store::executor::{Query, sql};
+use crate::queue::store::executor::{Query, columns, sql};
 use crate::queue::store::transaction::Transaction;
 
 sql! {
@@ -46,9 +46,10 @@ pub(super) enum BreakerVerdict {
 }
 
 impl Transaction<'_> {
-    pub(super) fn passage(&mut self, service: Option<&str>) -> Result<BreakerVerdict> {
+    pub(super) fn breaker_verdict(&mut self, service: Option<&str>) -> Result<BreakerVerdict> {
         let (Some(service), now) = (service, self.now) else { return Ok(BreakerVerdict::Free) };
-        let open = self.first(OPEN, named_params! { ":service": service }, |row| row.try_into())?;
+        let args = named_params! { ":service": service };
+        let open = self.first(OPEN, args, |row| Ok(columns!(row => retry_at, probe)))?;
         let Some((retry_at, probe)): Option<(u64, Option<i64>)> = open else {
             return Ok(BreakerVerdict::Free);
         };

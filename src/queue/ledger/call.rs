@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::Cost;
 use crate::queue::input;
 use crate::queue::read::Page;
-use crate::queue::store::executor::{Args, Executor, Query, Statement, sql};
+use crate::queue::store::executor::{Args, Executor, Query, Statement, columns, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::queue::task::{Task, stored_as_name};
 use crate::{MAX_INTEGER, Queue, Result, Token};
@@ -125,18 +125,10 @@ impl CallRecord {
 
     /// Without its amounts.
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        let (number, id, generation, call, state, service) = row.try_into()?;
-        Ok(Self {
-            number,
-            id,
-            generation,
-            call,
-            state,
-            service,
-            reserved: Cost::new(),
-            spent: Cost::new(),
-            estimated: Cost::new(),
-        })
+        Ok(columns!(row => Self {
+            number, id, generation, call, state, service;
+            reserved: Cost::new(), spent: Cost::new(), estimated: Cost::new()
+        }))
     }
 
     fn select(
@@ -148,7 +140,9 @@ impl CallRecord {
         for call in &mut calls {
             let args = named_params! { ":number": call.number };
             let charges: Vec<(String, Option<u64>, Option<u64>, bool)> =
-                executor.all(CHARGES, args, |row| row.try_into())?;
+                executor.all(CHARGES, args, |row| {
+                    Ok(columns!(row => account, reserved, spent, estimated))
+                })?;
             for (account, reserved, spent, is_estimate) in charges {
                 let entry = |amount| (account.clone(), amount);
                 call.reserved.extend(reserved.map(entry));
@@ -183,7 +177,7 @@ pub struct CallList {
     pub next: Option<u64>,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// One page of calls, oldest first.
     ///
     /// # Errors

@@ -5,17 +5,17 @@ use serde::{Deserialize, Serialize};
 
 use super::{CallRecord, CallState};
 use crate::queue::store::crash_point::Operation;
-use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::executor::{Query, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::{Queue, Result, Stale, State, Token};
 
 sql! {
     DISPATCH = "dispatch_call", "Written before the request leaves, so that no crash can hide it.",
 "UPDATE calls SET state = 'dispatched'
-WHERE number = :number";
+WHERE number = :number AND state = 'reserved'";
     RELEASE = "release_call", "This request will never leave.",
 "UPDATE calls SET state = 'released'
-WHERE number = :number";
+WHERE number = :number AND state = :from";
     RETURN_MONEY = "return_money", "So its money is free again.",
 "UPDATE accounts SET reserved = reserved - :amount
 WHERE account = :account";
@@ -52,7 +52,7 @@ pub enum Release {
     },
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Call this just before the request leaves.
     ///
     /// # Errors
@@ -66,7 +66,7 @@ impl<E: Executor> Queue<E> {
                 (Ok(task), _) if task.state == State::CancelRequested => Dispatch::CancelRequested,
                 (_, None) => Dispatch::NotFound,
                 (_, Some(call)) => {
-                    tx.execute(DISPATCH, named_params! { ":number": call.number })?;
+                    tx.execute_guarded(DISPATCH, named_params! { ":number": call.number })?;
                     Dispatch::Dispatched
                 }
             })
@@ -90,7 +90,10 @@ impl<E: Executor> Queue<E> {
 
 impl Transaction<'_> {
     pub(super) fn release(&mut self, call: &CallRecord) -> Result<()> {
-        self.execute(RELEASE, named_params! { ":number": call.number })?;
+        self.execute_guarded(
+            RELEASE,
+            named_params! { ":number": call.number, ":from": call.state },
+        )?;
         for (account, amount) in &call.reserved {
             self.execute(RETURN_MONEY, named_params! { ":account": account, ":amount": amount })?;
         }

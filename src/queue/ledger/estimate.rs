@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Account, CallOutcome, CallState};
 use crate::queue::input;
 use crate::queue::store::crash_point::Operation;
-use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::executor::{Query, sql};
 use crate::{Queue, Result};
 
 sql! {
@@ -39,7 +39,7 @@ pub enum CorrectEstimates {
     NotFound,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Books `amount` for each call that `account` has booked at an estimate, or only for those
     /// with this `outcome`. They are estimates no longer. [`Queue::settle`] corrects one call.
     ///

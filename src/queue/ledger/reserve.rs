@@ -8,7 +8,7 @@ use super::breaker::BreakerVerdict;
 use super::{Account, CallState, Cost};
 use crate::queue::input;
 use crate::queue::store::crash_point::Operation;
-use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::executor::{Query, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::queue::task::Task;
 use crate::{Queue, Result, Stale, State, Token};
@@ -24,7 +24,7 @@ WHERE billed_unreserved AND spent + reserved >= budget";
     INSERT_CALL = "insert_call", "Record the call.",
 "INSERT INTO calls
   (number, seq, generation, call, state, service, launch)
-VALUES ((SELECT number FROM unused),
+VALUES ((SELECT number FROM next_call),
   :seq, :generation, :call, :state, :service, :launch)
 RETURNING number";
     INSERT_CHARGE = "insert_charge", "Record its estimate.",
@@ -86,7 +86,7 @@ pub enum Reserve {
     },
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Sets money aside for a call, from all of its accounts or from none.
     ///
     /// # Errors
@@ -137,11 +137,11 @@ fn reserve(
     if let Some(max) = max_calls.filter(|&max| task.calls >= max && !launch) {
         return Ok(Reserve::CallsExhausted { used: task.calls, max });
     }
-    let probe = match tx.passage(call.service)? {
+    let probe = match tx.breaker_verdict(call.service)? {
         BreakerVerdict::Barred { retry_at } => {
             return Ok(Reserve::BreakerOpen { retry_at, now: tx.now });
         }
-        passage => passage == BreakerVerdict::AsProbe,
+        breaker_verdict => breaker_verdict == BreakerVerdict::AsProbe,
     };
     if let Some(insufficient) = first_shortfall(tx, call.cost)? {
         return Ok(insufficient);

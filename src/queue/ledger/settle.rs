@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::account::check_cost;
 use super::{Account, CallRecord, CallState, Cost};
 use crate::queue::store::crash_point::Operation;
-use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::executor::{Query, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::{Error, Queue, Result, Token};
 
 sql! {
     SETTLE = "settle_call", "Record how the call ended.",
-"UPDATE calls SET state = :state
-WHERE number = :number";
+"UPDATE calls SET state = :to
+WHERE number = :number AND state = :from";
     BOOK_CHARGE = "book_charge", "Record what it really cost.",
 "INSERT INTO charges (number, account, spent, estimated)
 VALUES (:number, :account, :amount, :is_estimate)
@@ -73,7 +73,7 @@ pub enum Settle {
     },
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Books what a dispatched call cost. This needs no live lease, since the money is spent
     /// either way.
     ///
@@ -185,7 +185,8 @@ fn book(
     state: CallState,
 ) -> Result<()> {
     bill.iter().try_for_each(|line| line.check(tx))?;
-    tx.execute(SETTLE, named_params! { ":number": call.number, ":state": state })?;
+    let args = named_params! { ":number": call.number, ":from": call.state, ":to": state };
+    tx.execute_guarded(SETTLE, args)?;
     for line in bill {
         let args = named_params! {
             ":number": call.number, ":account": line.account, ":held": line.held,

@@ -137,7 +137,7 @@ pub struct Violation {
     pub detail: String,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Checks all [`INVARIANTS`]. It reads every row, so it takes time on a large queue.
     ///
     /// # Errors

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Page;
 use crate::queue::input;
 use crate::queue::ledger::{CallRecord, Cost};
-use crate::queue::store::executor::{Args, Executor, Query, sql};
+use crate::queue::store::executor::{Args, Executor, Query, columns, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::{Queue, Reason, Result, State, read::AttemptRecord};
 
@@ -24,7 +24,8 @@ WHERE seq > :after
   AND (:reason IS NULL OR reason = :reason)
 ORDER BY seq LIMIT :limit";
     SPENT = "task_cost", "What have its calls cost?",
-"SELECT account, sum(spent), sum(spent * estimated)
+"SELECT account, sum(spent) AS spent,
+  sum(spent * estimated) AS estimated
 FROM calls JOIN charges USING (number)
 WHERE seq = :seq AND spent IS NOT NULL
 GROUP BY account";
@@ -42,7 +43,8 @@ pub struct TaskRecord {
     pub generation: u64,
     /// How much of `max_attempts` it has used since admission or the last redrive.
     pub attempts: u64,
-    pub lease: u64,
+    #[serde(rename = "lease")]
+    pub lease_end: u64,
     /// When a claim may next take it.
     pub due: Option<u64>,
     pub deadline: Option<u64>,
@@ -103,7 +105,7 @@ pub struct TaskList {
     pub next: Option<u64>,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// # Errors
     /// On a bad id or a storage failure.
     pub fn inspect(&mut self, id: &str) -> Result<Inspect> {
@@ -172,29 +174,17 @@ fn first_rows(tx: &mut Transaction<'_>, args: Args<'_>) -> Result<(Vec<TaskRecor
 }
 
 fn read(row: &Row<'_>) -> rusqlite::Result<TaskRecord> {
-    Ok(TaskRecord {
-        seq: row.get(0)?,
-        id: row.get(1)?,
-        tenant: row.get(2)?,
-        state: row.get(3)?,
-        reason: row.get(4)?,
-        generation: row.get(5)?,
-        attempts: row.get(6)?,
-        lease: row.get(7)?,
-        due: row.get(8)?,
-        deadline: row.get(9)?,
-        waited: row.get(10)?,
-        error: row.get(11)?,
-        effect: row.get(12)?,
-        result: row.get(13)?,
-        cost: Cost::new(),
-        estimated: Cost::new(),
-    })
+    Ok(columns!(row => TaskRecord {
+        seq, id, tenant, state, reason, generation, attempts, due, deadline, waited, error, effect,
+        result; lease_end: row.get("lease")?, cost: Cost::new(), estimated: Cost::new()
+    }))
 }
 
 fn add_cost(tx: &mut Transaction<'_>, task: &mut TaskRecord) -> Result<()> {
     let totals: Vec<(String, u64, u64)> =
-        tx.all(SPENT, named_params! { ":seq": task.seq }, |row| row.try_into())?;
+        tx.all(SPENT, named_params! { ":seq": task.seq }, |row| {
+            Ok(columns!(row => account, spent, estimated))
+        })?;
     for (account, spent, estimated) in totals {
         task.estimated.extend((estimated > 0).then(|| (account.clone(), estimated)));
         task.cost.insert(account, spent);

@@ -3,7 +3,7 @@
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
-use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::executor::{Executor, Query, columns, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::{MAX_INTEGER, Queue, Result, State, Usage};
 
@@ -34,10 +34,11 @@ pub struct TaskSummary {
     pub id: String,
     pub state: State,
     pub generation: u64,
-    pub lease: u64,
+    #[serde(rename = "lease")]
+    pub lease_end: u64,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Reads everything in one transaction, so the parts agree with each other.
     ///
     /// # Errors
@@ -73,8 +74,9 @@ impl<E: Executor> Queue<E> {
 }
 
 fn totals(tx: &mut Transaction<'_>) -> Result<Snapshot> {
-    let (slots, bytes, intents, effects) = tx.one(TOTALS, &[], |row| row.try_into())?;
-    Ok(Snapshot { usage: Usage(slots, bytes), intents, effects, tasks: Vec::new() })
+    tx.one(TOTALS, &[], |row| {
+        Ok(columns!(row => Snapshot { intents, effects; usage: Usage::read(row)?, tasks: Vec::new() }))
+    })
 }
 
 /// Also returns where to go on from.
@@ -85,9 +87,10 @@ fn tasks_after(
 ) -> Result<(Vec<TaskSummary>, i64)> {
     let (mut tasks, mut last) = (Vec::new(), after);
     tx.run(TASKS, named_params! { ":after": after, ":limit": limit }, &mut |row| {
-        let (id, state, generation, lease, seq) = row.try_into()?;
-        tasks.push(TaskSummary { id, state, generation, lease });
-        last = seq;
+        tasks.push(
+            columns!(row => TaskSummary { id, state, generation; lease_end: row.get("lease")? }),
+        );
+        last = row.get("seq")?;
         Ok(())
     })?;
     Ok((tasks, last))

@@ -7,17 +7,17 @@ use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
 
 use crate::queue::ledger::Account;
-use crate::queue::store::executor::{Executor, Query, sql};
+use crate::queue::store::executor::{Query, columns, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::{Limits, Purgeable, Queue, Reason, Result, Settings, State, Usage};
 
 sql! {
     USAGE = "usage", "How much is held?", "SELECT slots, bytes FROM usage WHERE tenant = ''";
     KEPT = "count_tasks", "How many tasks are there? Admissions are numbered without gaps.",
-"SELECT unused.seq - 1 - purged.tasks FROM unused, purged";
+"SELECT next_task.seq - 1 - purged.tasks FROM next_task, purged";
     UNUSUAL = "unusual_tasks", "Which tasks are neither in line nor done?",
 "SELECT state, reason, due > :now AS not_due,
-  count(*), sum(bytes), min(seq)
+  count(*) AS slots, sum(bytes) AS bytes, min(seq) AS first
 FROM (SELECT * FROM tasks WHERE due > 0
       UNION ALL
       SELECT * FROM tasks WHERE ifnull(due, 0) = 0
@@ -88,7 +88,7 @@ pub enum WaitCause {
     Quarantined,
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Cheap enough to poll: it takes no write lock, and costs the same at any backlog.
     ///
     /// # Errors
@@ -108,13 +108,13 @@ impl<E: Executor> Queue<E> {
             let groups = groups(tx, outlook.usage)?;
             let mut states = BTreeMap::new();
             for group in &groups {
-                *states.entry(group.state).or_default() += group.usage.0;
+                *states.entry(group.state).or_default() += group.usage.slots;
             }
             let &Settings { limits, replay_window, .. } = tx.settings;
             let args =
                 named_params! { ":max_slots": limits.tenant_slots, ":max_bytes": limits.tenant_bytes };
             let tenants =
-                tx.all(FULLEST, args, |row| Ok((row.get(0)?, Usage(row.get(1)?, row.get(2)?))))?;
+                tx.all(FULLEST, args, |row| Ok((row.get("tenant")?, Usage::read(row)?)))?;
             let (holding, accounts) = (holding(tx, &groups)?, Account::all(tx)?);
             let purgeable = tx.purgeable()?;
             Ok(Stats { outlook, states, accounts, limits, replay_window, purgeable, holding, tenants })
@@ -122,7 +122,7 @@ impl<E: Executor> Queue<E> {
     }
 }
 
-/// Tasks that stand alike.
+/// Tasks with the same state and reason.
 struct Group {
     state: State,
     reason: Option<Reason>,
@@ -132,30 +132,25 @@ struct Group {
     first: Option<i64>,
 }
 
-/// The two crowds, in line and done, are what is left of the totals once the rest are counted.
+/// Queued and done tasks are counted by subtraction, so that `stats` stays quick on millions of them.
 fn groups(tx: &mut Transaction<'_>, held: Usage) -> Result<Vec<Group>> {
     let now = tx.now;
     let mut groups = tx.all(UNUSUAL, named_params! { ":now": now }, |row| {
-        let (state, reason, not_due, slots, bytes, first): (_, _, Option<bool>, _, _, _) =
-            row.try_into()?;
-        Ok(Group {
-            state,
-            reason,
-            not_due: not_due == Some(true),
-            usage: Usage(slots, bytes),
-            first,
-        })
+        let not_due = row.get::<_, Option<bool>>("not_due")? == Some(true);
+        Ok(columns!(row => Group { state, reason, first; not_due: not_due, usage: Usage::read(row)? }))
     })?;
     let kept: u64 = tx.one(KEPT, &[], |row| row.get(0))?;
-    let (mut in_line, mut done) = (held, Usage(kept.saturating_sub(held.0), 0));
+    let (mut in_line, mut done) =
+        (held, Usage { slots: kept.saturating_sub(held.slots), bytes: 0 });
     for Group { state, usage, .. } in &groups {
         let rest = if state.is_final() { &mut done } else { &mut in_line };
-        *rest = Usage(rest.0.saturating_sub(usage.0), rest.1.saturating_sub(usage.1));
+        rest.slots = rest.slots.saturating_sub(usage.slots);
+        rest.bytes = rest.bytes.saturating_sub(usage.bytes);
     }
     let first = tx.first(LONGEST_IN_LINE, &[], |row| row.get(0))?;
-    let crowd = |state, usage, first| Group { state, reason: None, not_due: false, usage, first };
-    groups.extend([crowd(State::Queued, in_line, first), crowd(State::Done, done, None)]);
-    groups.retain(|group| group.usage.0 > 0);
+    let common = |state, usage, first| Group { state, reason: None, not_due: false, usage, first };
+    groups.extend([common(State::Queued, in_line, first), common(State::Done, done, None)]);
+    groups.retain(|group| group.usage.slots > 0);
     Ok(groups)
 }
 
@@ -175,18 +170,19 @@ fn holding(tx: &mut Transaction<'_>, groups: &[Group]) -> Result<Vec<WaitGroup>>
         let oldest = oldest.map_or(tx.now, |at: u64| tx.now.min(at + tx.skew));
         match holding.iter_mut().find(|same| (same.holdup, same.reason) == (holdup, reason)) {
             Some(same) => {
-                same.usage = Usage(same.usage.0 + usage.0, same.usage.1 + usage.1);
+                same.usage.slots += usage.slots;
+                same.usage.bytes += usage.bytes;
                 same.oldest = same.oldest.min(oldest);
             }
             None => holding.push(WaitGroup { holdup, reason, usage, oldest }),
         }
     }
     let name = |part: &WaitGroup| (<&str>::from(part.holdup), part.reason.map(<&str>::from));
-    holding.sort_by_key(|part| (Reverse(part.usage.0), name(part)));
+    holding.sort_by_key(|part| (Reverse(part.usage.slots), name(part)));
     Ok(holding)
 }
 
 fn outlook(tx: &mut Transaction<'_>) -> Result<Outlook> {
-    let usage = tx.one(USAGE, &[], |row| Ok(Usage(row.get(0)?, row.get(1)?)))?;
+    let usage = tx.one(USAGE, &[], Usage::read)?;
     Ok(Outlook { now: tx.now, next_due: tx.next_due()?, usage })
 }

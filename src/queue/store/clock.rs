@@ -7,7 +7,7 @@
 use rusqlite::named_params;
 use web_time::SystemTime;
 
-use super::executor::{Executor, Query, sql};
+use super::executor::{Executor, Query, columns, sql};
 use crate::queue::input;
 use crate::{Clock, Error, ErrorCode, MAX_INTEGER, Result};
 
@@ -54,8 +54,9 @@ pub(crate) struct Reading {
 impl Reading {
     /// With the revision of the settings, which shares the row so that checking it costs nothing.
     pub fn load(executor: &mut dyn Executor) -> Result<(Self, u64)> {
-        let (tick, skew, last_step, revision) = executor.one(READ, &[], |row| row.try_into())?;
-        Ok((Self { tick, skew, last_step }, revision))
+        executor.one(READ, &[], |row| {
+            Ok((columns!(row => Self { tick, skew, last_step }), row.get("settings_revision")?))
+        })
     }
 
     pub fn store(self, executor: &mut dyn Executor) -> Result<()> {

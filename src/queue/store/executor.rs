@@ -4,10 +4,12 @@
 //! named statements like any other. So an executor can watch the SQL, swap a statement or stop
 //! at a crash point, and the operation needs no switch for any of it.
 
+use std::any::Any;
+
 use rusqlite::{Connection, Row, ToSql};
 
 use super::crash_point::CrashPoint;
-use crate::Result;
+use crate::{Error, Result};
 
 /// SQL with a name. Its first line is a comment that says what it is for; the page shows both.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +23,7 @@ pub type Args<'a> = &'a [(&'a str, &'a dyn ToSql)];
 
 pub type OnRow<'a> = &'a mut dyn FnMut(&Row<'_>) -> rusqlite::Result<()>;
 
+/// Runs the statements of an operation.
 pub trait Executor {
     /// Runs a statement to its end and returns how many rows it changed.
     fn run(&mut self, statement: Statement<'_>, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64>;
@@ -30,6 +33,11 @@ pub trait Executor {
         Ok(())
     }
 }
+
+/// An executor that a [`Queue`](crate::Queue) can own. The lab gets its own type back through `Any`.
+pub(crate) trait OwnedExecutor: Executor + Any + Send {}
+
+impl<E: Executor + Any + Send> OwnedExecutor for E {}
 
 impl Executor for Connection {
     fn run(&mut self, statement: Statement<'_>, args: Args<'_>, on_row: OnRow<'_>) -> Result<u64> {
@@ -59,6 +67,18 @@ impl Executor for Connection {
 pub(crate) trait Query: Executor {
     fn execute(&mut self, statement: Statement<'_>, args: Args<'_>) -> Result<u64> {
         self.run(statement, args, &mut |_| Ok(()))
+    }
+
+    /// Runs an `UPDATE` whose `WHERE` clause names the state that its row must be in.
+    ///
+    /// Under `BEGIN IMMEDIATE` nobody can change the row between our read and this write, so the
+    /// guard can fail only through a bug. The error then rolls the transaction back.
+    fn execute_guarded(&mut self, statement: Statement<'_>, args: Args<'_>) -> Result<()> {
+        if self.execute(statement, args)? == 0 {
+            let name = statement.name;
+            return Err(Error::storage(format!("`{name}` found its row in an unexpected state")));
+        }
+        Ok(())
     }
 
     fn first<T>(
@@ -102,12 +122,31 @@ pub(crate) trait Query: Executor {
 impl<E: Executor + ?Sized> Query for E {}
 
 /// Declares statements: `sql! { NAME = "name", "purpose", "SQL"; }`.
+///
+/// It also declares the list `STATEMENTS`, through which the lab finds a statement by its name. A
+/// list that `queue::statement` leaves out is dead code, which the linter reports. Start with
+/// `unlisted:` for statements that no command runs.
 macro_rules! sql {
-    ($($vis:vis $constant:ident = $name:literal, $purpose:literal, $sql:literal;)+) => {
+    (unlisted: $($vis:vis $constant:ident = $name:literal, $purpose:literal, $sql:literal;)+) => {
         $($vis const $constant: $crate::queue::store::executor::Statement<'static> =
             $crate::queue::store::executor::Statement { name: $name, sql: concat!("-- ", $purpose, "\n", $sql) };)+
-        #[allow(dead_code, reason = "only the statements that the lab can swap are looked up by name")]
+    };
+    ($($vis:vis $constant:ident = $name:literal, $purpose:literal, $sql:literal;)+) => {
+        $crate::queue::store::executor::sql! { unlisted: $($vis $constant = $name, $purpose, $sql;)+ }
+        #[cfg(feature = "lab")]
         pub(crate) const STATEMENTS: &[$crate::queue::store::executor::Statement<'static>] = &[$($constant),+];
     };
 }
 pub(crate) use sql;
+
+/// Reads columns by name: `columns!(row => Usage { slots, bytes })` fills the fields of a struct,
+/// and `columns!(row => slots, bytes)` makes a tuple.
+macro_rules! columns {
+    ($row:ident => $name:ident { $($column:ident),+ $(; $($field:ident: $value:expr),+)? }) => {
+        $name { $($column: $row.get(stringify!($column))?,)+ $($($field: $value),+)? }
+    };
+    ($row:ident => $($column:ident),+) => {
+        ($($row.get(stringify!($column))?),+)
+    };
+}
+pub(crate) use columns;

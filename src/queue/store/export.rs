@@ -6,16 +6,17 @@ use std::path::Path;
 
 use rusqlite::named_params;
 
-use super::executor::{Executor, Query, sql};
+use super::executor::{Query, sql};
 use super::files::beside;
 use super::transaction::Commit;
 use crate::{Error, ErrorCode, Queue, Result};
 
 sql! {
+    unlisted:
     COPY = "copy_queue", "Write one consistent view, without holding up writers.", "VACUUM INTO :path";
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// Writes the queue as it is at one moment to a new file, and returns its size in bytes. The
     /// file appears whole and synced or not at all, and opens like any queue.
     ///

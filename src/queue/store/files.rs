@@ -19,6 +19,7 @@ use crate::{Durability, Error, ErrorCode, Result};
 const WAL_CHECK_GAP: Duration = Duration::from_millis(1);
 
 sql! {
+    unlisted:
     RESTART_WAL = "restart_wal", "Copy the WAL into the database while writers wait, so that it can start over.",
 "PRAGMA wal_checkpoint(RESTART)";
 }

@@ -23,7 +23,7 @@ FROM pragma_application_id, pragma_user_version";
     LONG_LOG = "long_log", "Only a checkpoint syncs, so have one every 16 MB.", "PRAGMA wal_autocheckpoint = 16000";
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// As they are now, whichever handle changed them last.
     ///
     /// # Errors
@@ -31,8 +31,8 @@ impl<E: Executor> Queue<E> {
     pub fn settings(&mut self) -> Result<&Settings> {
         self.check_files(false)?;
         let settings = self.settings.as_mut().expect("checking the files loads the settings");
-        let (_, revision) = Reading::load(&mut self.executor)?;
-        keep_up(settings, &mut self.revision, revision, &mut self.executor)?;
+        let (_, revision) = Reading::load(&mut *self.executor)?;
+        keep_up(settings, &mut self.revision, revision, &mut *self.executor)?;
         Ok(settings)
     }
 
@@ -41,11 +41,11 @@ impl<E: Executor> Queue<E> {
         match &mut self.settings {
             Some(settings) => Ok(settings),
             unread => {
-                let settings = read_settings(&mut self.executor)?.ok_or_else(|| {
+                let settings = read_settings(&mut *self.executor)?.ok_or_else(|| {
                     let message = "there is no queue here yet: create it with init";
                     Error::new(ErrorCode::NoQueue, message)
                 })?;
-                configure_connection(&mut self.executor, settings.durability)?;
+                configure_connection(&mut *self.executor, settings.durability)?;
                 if let (Some(files), Durability::Full) = (&self.files, settings.durability) {
                     files.sync_wal()?;
                 }
@@ -59,7 +59,7 @@ impl<E: Executor> Queue<E> {
         let durability = self.settings_last_seen()?.durability;
         match (&mut self.files, &self.commit) {
             (Some(files), Commit::Own) if writes => {
-                files.before_writing(&mut self.executor, durability)
+                files.before_writing(&mut *self.executor, durability)
             }
             (Some(files), Commit::Own) => files.before_reading(),
             _ => Ok(()),

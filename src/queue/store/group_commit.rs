@@ -10,6 +10,7 @@ use super::transaction::Commit;
 use crate::{Error, ErrorCode, Queue, Result};
 
 sql! {
+    unlisted:
     BEGIN_CALL = "begin_call", "One caller's share of the commit starts here.", "SAVEPOINT call";
     UNDO_CALL = "undo_call", "Take back that caller's share alone.", "ROLLBACK TO call";
     END_CALL = "end_call", "The next caller may go.", "RELEASE call";
@@ -133,16 +134,16 @@ fn serve(mut queue: Queue, inbox: &Receiver<Submission>) {
 
 /// Fails only if the whole commit is lost.
 fn all_or_nothing(queue: &mut Queue, operations: Operations) -> Result<()> {
-    Query::execute(&mut queue.executor, BEGIN_CALL, &[])?;
+    queue.executor.execute(BEGIN_CALL, &[])?;
     let keep = operations(queue);
     queue.next_tick = None;
     if let Commit::Spoiled(error) = &queue.commit {
         return Err(error.clone());
     }
     if !keep {
-        Query::execute(&mut queue.executor, UNDO_CALL, &[])?;
+        queue.executor.execute(UNDO_CALL, &[])?;
     }
-    Query::execute(&mut queue.executor, END_CALL, &[]).map(drop)
+    queue.executor.execute(END_CALL, &[]).map(drop)
 }
 
 struct Writer(Option<JoinHandle<()>>);

@@ -5,7 +5,7 @@ use std::path::Path;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::executor::Executor;
+use super::executor::OwnedExecutor;
 use super::files::{Files, beside};
 use super::format::APPLICATION_ID;
 use super::lock::BusyHandler;
@@ -54,9 +54,9 @@ pub(crate) fn with_statement_cache(connection: Connection) -> Connection {
     connection
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// A handle that runs its SQL through the executor which `wrap` makes of the connection.
-    pub(crate) fn connect(
+    pub(crate) fn connect<E: OwnedExecutor>(
         path: &Path,
         create: bool,
         wrap: impl FnOnce(Connection) -> E,

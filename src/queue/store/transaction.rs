@@ -96,7 +96,7 @@ fn finish(
     operation.map_or(Ok(()), |operation| executor.reach(CrashPoint::AfterCommit(operation)))
 }
 
-impl<E: Executor> Queue<E> {
+impl Queue {
     /// `body` must reject bad input before its first write: see [`Queue::together`].
     pub(crate) fn write<T>(
         &mut self,
@@ -156,12 +156,12 @@ impl<E: Executor> Queue<E> {
         };
         match &self.commit {
             Commit::Own => atomically(
-                &mut self.executor,
+                &mut *self.executor,
                 if writes { BEGIN } else { BEGIN_READ },
                 operation,
                 timed,
             ),
-            Commit::Shared => timed(&mut self.executor).inspect_err(|error| {
+            Commit::Shared => timed(&mut *self.executor).inspect_err(|error| {
                 if !error.code.is_bad_input() {
                     self.commit = Commit::Spoiled(error.clone());
                 }
@@ -206,11 +206,11 @@ impl<E: Executor> Queue<E> {
         self.commit = Commit::Shared;
         let outcome = panic::catch_unwind(AssertUnwindSafe(|| operations(self)));
         let commit = std::mem::replace(&mut self.commit, Commit::Own);
-        let mut outcome = unless_panicked(&mut self.executor, outcome);
+        let mut outcome = unless_panicked(&mut *self.executor, outcome);
         if let Commit::Spoiled(error) = commit {
             outcome = Err(error);
         }
-        finish(&mut self.executor, None, outcome.as_ref().err())?;
+        finish(&mut *self.executor, None, outcome.as_ref().err())?;
         outcome
     }
 }

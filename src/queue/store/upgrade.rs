@@ -8,6 +8,7 @@ use crate::{Durability, Error, Result};
 const FORMAT_1_TO_2: &str = include_str!("upgrade_1_to_2.sql");
 
 sql! {
+    unlisted:
     FORMAT = "read_format", "Which format does the file have?", "PRAGMA user_version";
 }
 

@@ -52,6 +52,33 @@ CREATE TABLE evidence (
   PRIMARY KEY (seq, generation)
 ) STRICT;
 
+ALTER TABLE tasks ADD CONSTRAINT possible_state CHECK (CASE state
+    WHEN 'queued'           THEN due IS NOT NULL AND reason IS NULL
+    WHEN 'inflight'         THEN due IS NOT NULL AND reason IS NULL AND lease > 0
+    WHEN 'cancel_requested' THEN due IS NOT NULL AND reason IS NULL AND lease > 0
+    WHEN 'quarantined'      THEN due IS NULL AND reason IS NOT NULL
+    ELSE due IS NULL AND reason IS NULL
+      AND (state = 'done' OR state = 'failed' OR state = 'expired' OR state = 'cancelled')
+  END);
+
+ALTER TABLE calls ADD CONSTRAINT known_state CHECK (state = 'reserved' OR state = 'released' OR state = 'dispatched'
+    OR state = 'succeeded' OR state = 'failed' OR state = 'unknown');
+
+ALTER TABLE usage ADD CONSTRAINT not_negative CHECK (slots >= 0 AND bytes >= 0);
+
+DROP INDEX tasks_astray;
+
+CREATE INDEX tasks_by_rare_state ON tasks (state)
+  WHERE ifnull(due, 0) = 0 AND state != 'queued' AND state != 'done';
+
+DROP VIEW unused;
+
+CREATE VIEW next_task AS  -- numbers above those of every purged task, so that no old token fits
+  SELECT 1 + max(seq, ifnull((SELECT max(seq) FROM intents), 0)) AS seq, generation FROM purged;
+
+CREATE VIEW next_call AS
+  SELECT 1 + max(number, ifnull((SELECT max(number) FROM calls), 0)) AS number FROM purged;
+
 DROP VIEW task_rows;
 
 CREATE VIEW task_rows AS

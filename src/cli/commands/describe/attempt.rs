@@ -32,7 +32,7 @@ fn task_table(task: &ClaimedTask, clock: Clock) -> Vec<String> {
     fields([
         ("tenant", Some(task.tenant.clone())),
         ("attempt", Some(task.attempt.to_string())),
-        ("lease ends", Some(when(task.lease))),
+        ("lease ends", Some(when(task.lease_end))),
         ("times out", task.timeout_at.map(when)),
         ("deadline", task.deadline.map(when)),
         ("operation key", Some(task.operation_key.clone())),
@@ -47,11 +47,11 @@ fn steps(checkpoints: &BTreeMap<String, String>) -> Option<String> {
 
 pub fn heartbeat(outcome: Heartbeat, clock: Clock) -> String {
     match outcome {
-        Heartbeat::Extended { lease, now } => {
-            format!("the lease ends {}", moment(lease, now, clock))
+        Heartbeat::Extended { lease_end, now } => {
+            format!("the lease ends {}", moment(lease_end, now, clock))
         }
-        Heartbeat::CancelRequested { lease, now } => {
-            format!("{ASKED_TO_STOP}; the lease ends {}", moment(lease, now, clock))
+        Heartbeat::CancelRequested { lease_end, now } => {
+            format!("{ASKED_TO_STOP}; the lease ends {}", moment(lease_end, now, clock))
         }
         Heartbeat::Stale(token) => stale(token, State::Inflight, clock),
     }

@@ -30,7 +30,7 @@ pub fn running_since(details: &TaskDetails, clock: Clock) -> Option<String> {
 pub fn lines(details: &TaskDetails, clock: Clock) -> Vec<String> {
     let mut lines = Vec::new();
     for attempt in &details.history {
-        let ending = ending(attempt, details.record.lease > details.now);
+        let ending = ending(attempt, details.record.lease_end > details.now);
         lines.push(format!("  attempt {}: {ending}", attempt.attempt));
         let output = attempt.output.as_deref().map(end_of);
         let succeeded = attempt.is_answer || attempt.ending == Some(AttemptEnding::Done);

@@ -93,11 +93,11 @@ pub fn snapshot_totals(snapshot: &Snapshot, now: u64, clock: Clock) -> String {
 }
 
 pub fn snapshot_row(task: &TaskSummary, now: u64, clock: Clock) -> [String; 4] {
-    let lease = or_dash(lease(task.state, task.lease, now, clock));
+    let lease = or_dash(lease(task.state, task.lease_end, now, clock));
     [task.id.clone(), task.state.to_string(), task.generation.to_string(), lease]
 }
 
-pub fn in_use(Usage(slots, bytes): Usage, now: u64, clock: Clock) -> String {
+pub fn in_use(Usage { slots, bytes }: Usage, now: u64, clock: Clock) -> String {
     let time = if clock == Clock::Logical { format!(" at tick {now}") } else { String::new() };
     format!("{} and {} in use{time}", count(slots, "slot"), size(bytes))
 }

@@ -18,11 +18,15 @@ pub fn lines(stats: &Stats, clock: Clock) -> Vec<String> {
         format!("{}; {next}", in_use(outlook.usage, outlook.now, clock)),
         retention(*purgeable, &duration(*replay_window, clock)),
     ];
-    let whole = share("(all)", outlook.usage, Usage(limits.global_slots, limits.global_bytes));
-    let each = Usage(limits.tenant_slots, limits.tenant_bytes);
+    let whole = share(
+        "(all)",
+        outlook.usage,
+        Usage { slots: limits.global_slots, bytes: limits.global_bytes },
+    );
+    let each = Usage { slots: limits.tenant_slots, bytes: limits.tenant_bytes };
     let tenants = tenants.iter().map(|(tenant, usage)| share(tenant, *usage, each));
     let holding = holding.iter().map(|group| {
-        let Usage(slots, bytes) = group.usage;
+        let Usage { slots, bytes } = group.usage;
         [slots.to_string(), size(bytes), moment(group.oldest, outlook.now, clock), why(group)]
     });
     let states = states.iter().map(|(state, tasks)| [state.to_string(), tasks.to_string()]);
@@ -53,8 +57,8 @@ fn retention(Purgeable { tasks, bytes, more }: Purgeable, window: &str) -> Strin
 
 fn share(
     name: &str,
-    Usage(slots, bytes): Usage,
-    Usage(max_slots, max_bytes): Usage,
+    Usage { slots, bytes }: Usage,
+    Usage { slots: max_slots, bytes: max_bytes }: Usage,
 ) -> [String; 4] {
     let percent = (100 * slots / max_slots).max(100 * bytes / max_bytes);
     [

@@ -123,7 +123,7 @@ fn particulars(details: &TaskDetails, clock: Clock) -> Vec<String> {
         ("reason", task.reason.map(why)),
         ("attempts", Some(task.attempts.to_string())),
         ("running since", history::running_since(details, clock)),
-        ("lease", lease(task.state, task.lease, now, clock)),
+        ("lease", lease(task.state, task.lease_end, now, clock)),
         ("due", due.map(|due| moment(due, now, clock))),
         ("deadline", deadline.map(|deadline| moment(deadline, now, clock))),
         ("waited", (task.waited > 0).then(|| duration(task.waited, clock))),

@@ -152,9 +152,9 @@ fn inspect(db: &Path, json: bool) -> Result<Verdict> {
 }
 
 fn standing(TaskDetails { record: task, now, .. }: &TaskDetails) -> String {
-    let lease = moment(task.lease, *now, Clock::Wall);
+    let lease = moment(task.lease_end, *now, Clock::Wall);
     let more = match task.state {
-        State::Inflight if task.lease > *now => {
+        State::Inflight if task.lease_end > *now => {
             format!(": still running as far as the queue knows, and its lease ends {lease}")
         }
         State::Inflight => format!(": its lease lapsed {lease}, so the next run takes over"),

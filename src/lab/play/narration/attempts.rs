@@ -36,12 +36,12 @@ pub fn of_aftermath(who: &str, id: &str, command: &Command, outcome: &RetryDecis
 
 pub fn of_heartbeat(who: &str, id: &str, outcome: &Heartbeat) -> String {
     match outcome {
-        Heartbeat::Extended { lease, .. } => {
-            format!("{who} shows that it is alive, and holds `{id}` until tick {lease}")
+        Heartbeat::Extended { lease_end, .. } => {
+            format!("{who} shows that it is alive, and holds `{id}` until tick {lease_end}")
         }
-        Heartbeat::CancelRequested { lease, .. } => {
+        Heartbeat::CancelRequested { lease_end, .. } => {
             format!(
-                "{who}'s heartbeat tells it that `{id}` is being cancelled; it has until tick {lease} to clean up"
+                "{who}'s heartbeat tells it that `{id}` is being cancelled; it has until tick {lease_end} to clean up"
             )
         }
         Heartbeat::Stale(stale) => refused_as_stale(who, "heartbeat", id, stale),

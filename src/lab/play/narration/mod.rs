@@ -61,8 +61,10 @@ pub fn of_step(step: &Step, outcome: &Outcome, before: &World) -> String {
 
 fn of_waiting(tick: u64, before: &World) -> String {
     let lapsed = before.actors.iter().filter(|actor| actor.working).find_map(|actor| {
-        let task =
-            actor.claim.as_ref().filter(|task| (before.tick + 1..=tick).contains(&task.lease))?;
+        let task = actor
+            .claim
+            .as_ref()
+            .filter(|task| (before.tick + 1..=tick).contains(&task.lease_end))?;
         Some(format!(
             ", so {}'s lease on `{}` has run out; nothing tells {0}, and no row changes",
             actor.name, task.token.id
@@ -115,7 +117,7 @@ fn of_actor_action(actor: &Actor, does: &ActorAction, outcome: &Outcome) -> Stri
         (_, ActorAction::Die, Some(task)) => {
             format!(
                 "{who} dies while it holds `{id}`; the database is not told, and the lease runs on until tick {}.",
-                task.lease
+                task.lease_end
             )
         }
         (_, ActorAction::Die, None) => format!("{who} dies."),

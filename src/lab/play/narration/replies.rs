@@ -28,7 +28,7 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
             };
             format!(
                 "{who} claims `{id}`{again}: generation {generation}, with a lease until tick {}{saved}",
-                task.lease
+                task.lease_end
             )
         }
         Reply::Claim(Claim::Empty { next_due: Some(due), .. }) => {
@@ -118,11 +118,11 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
             format!("{who} lists {}", count(list.calls.len(), "call"))
         }
         Reply::Stats(Report::Ok(stats)) => {
-            format!("{who} counts {} in use", count(stats.outlook.usage.0, "slot"))
+            format!("{who} counts {} in use", count(stats.outlook.usage.slots, "slot"))
         }
         Reply::Snapshot(Report::Ok(snapshot)) => format!(
             "{who} takes stock: {} in use, and {} and {} on record",
-            count(snapshot.usage.0, "slot"),
+            count(snapshot.usage.slots, "slot"),
             count(snapshot.intents, "intent"),
             count(snapshot.effects, "effect"),
         ),

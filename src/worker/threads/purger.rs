@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::ticks;
+use crate::worker::rules::ticks;
 use crate::{Purge, Purged, Queue, Result};
 
 const GAP: Duration = Duration::from_secs(1);

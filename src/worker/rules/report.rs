@@ -76,14 +76,14 @@ pub struct Shortfall {
 
 impl Shortfall {
     /// `None` if the account was never funded.
-    pub(super) fn available(&self, queue: &mut Queue) -> Result<Option<i64>> {
+    pub(crate) fn available(&self, queue: &mut Queue) -> Result<Option<i64>> {
         Ok(match queue.balance(&self.account)? {
             Balance::Found(account) => Some(account.available),
             Balance::NotFound => None,
         })
     }
 
-    pub(super) fn is_covered_by(&self, available: Option<i64>) -> bool {
+    pub(crate) fn is_covered_by(&self, available: Option<i64>) -> bool {
         available.is_some_and(|available| i128::from(available) >= i128::from(self.asked))
     }
 }
@@ -160,7 +160,7 @@ impl Report {
     }
 
     /// A result that the queue could not store whole is evidence, and the task is not done.
-    pub(super) fn within(self, max_payload: u64) -> Self {
+    pub(crate) fn within(self, max_payload: u64) -> Self {
         match self.outcome {
             Outcome::Done(result) if result.len() as u64 > max_payload => {
                 let outcome = Outcome::too_long(result.len() as u64, max_payload);

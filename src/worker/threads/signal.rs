@@ -5,29 +5,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant, SystemTime};
 
-use super::{lock, ticks};
-use crate::ClaimedTask;
+use super::lock;
+use crate::worker::rules::stop_timer::{Cause, StopTimer};
+use crate::worker::rules::ticks;
+use crate::{ClaimedTask, Heartbeat};
 
 /// How often a waiting thread looks up. No sleep is longer, since a timer stands still while the
 /// machine is suspended.
 pub(super) const POLL: Duration = Duration::from_millis(25);
-/// The most that is kept, at the end of a lease, for recording how the attempt ended.
-const MARGIN_TICKS: u64 = 1000;
-
-/// Why work has to stop.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
-pub enum Cause {
-    #[strum(to_string = "the task was cancelled")]
-    Cancel,
-    /// The attempt's timeout or the task's deadline is near.
-    #[strum(to_string = "timed out")]
-    Timeout,
-    /// The lease has lapsed, or is about to and could not be renewed.
-    #[strum(to_string = "the lease was lost")]
-    LostLease,
-    #[strum(to_string = "the worker was stopped")]
-    Shutdown,
-}
 
 /// What all the threads of a worker can see: queue time, and requests to stop.
 #[derive(Debug)]
@@ -77,49 +62,18 @@ impl StopHandle {
 #[derive(Clone, Debug)]
 pub struct Signal {
     status: Arc<SharedStatus>,
-    hold: Arc<Mutex<Hold>>,
-}
-
-#[derive(Debug)]
-struct Hold {
-    lease: u64,
-    /// No heartbeat reaches past this.
-    limit: Option<u64>,
-    /// Work is told to stop `notice` ticks before it has to be gone, which is `margin` ticks
-    /// before the lease ends.
-    notice: u64,
-    margin: u64,
-    grace: u64,
-    /// The first cause, and when it arose.
-    raised: Option<(Cause, u64)>,
+    timer: Arc<Mutex<StopTimer>>,
 }
 
 impl Signal {
     pub(super) fn new(status: Arc<SharedStatus>, task: &ClaimedTask, grace: Duration) -> Self {
-        let (tenth, grace) = ((task.lease - task.now) / 10, ticks(grace));
-        let hold = Hold {
-            lease: task.lease,
-            limit: task.timeout_at.into_iter().chain(task.deadline).min(),
-            notice: tenth.min(grace),
-            margin: tenth.min(MARGIN_TICKS),
-            grace,
-            raised: None,
-        };
-        Self { status, hold: Arc::new(Mutex::new(hold)) }
+        Self { status, timer: Arc::new(Mutex::new(StopTimer::new(task, grace))) }
     }
 
     /// Why the work has to stop, if it has to. Once there is a cause, it stays.
     pub fn cause(&self) -> Option<Cause> {
         let now = self.status.now();
-        let mut hold = lock(&self.hold);
-        if now + hold.notice + hold.margin >= hold.lease {
-            let at_limit = hold.limit == Some(hold.lease);
-            hold.raised
-                .get_or_insert((if at_limit { Cause::Timeout } else { Cause::LostLease }, now));
-        } else if self.status.stops_work() {
-            hold.raised.get_or_insert((Cause::Shutdown, now));
-        }
-        hold.raised.map(|(cause, _)| cause)
+        lock(&self.timer).cause(now, self.status.stops_work())
     }
 
     /// Whether the worker has been told to stop. Work may still finish until there is a cause.
@@ -142,23 +96,20 @@ impl Signal {
     /// How long until the work has to be gone, as things stand. Heartbeats renew it.
     pub fn time_left(&self) -> Duration {
         let now = self.status.now();
-        let hold = lock(&self.hold);
-        let end_of_grace = hold.raised.map_or(u64::MAX, |(_, since)| since + hold.grace);
-        let end = hold.lease.saturating_sub(hold.margin).min(end_of_grace);
-        Duration::from_millis(end.saturating_sub(now))
+        Duration::from_millis(lock(&self.timer).ticks_left(now))
     }
 
-    /// The cause that the work may have seen, without looking for a new one.
     pub(super) fn raised(&self) -> Option<Cause> {
-        lock(&self.hold).raised.map(|(cause, _)| cause)
+        lock(&self.timer).raised()
     }
 
     pub(super) fn raise(&self, cause: Cause) {
         let now = self.status.now();
-        lock(&self.hold).raised.get_or_insert((cause, now));
+        lock(&self.timer).raise(cause, now);
     }
 
-    pub(super) fn renew(&self, lease: u64) {
-        lock(&self.hold).lease = lease;
+    pub(super) fn hear(&self, reply: Heartbeat) {
+        let now = self.status.now();
+        lock(&self.timer).hear(reply, now, self.status.stops_work());
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::report::{Outcome, Report};
+use super::stop_timer::Cause;
 use super::summary::{Booking, Ended, TaskFate};
 use super::ticks;
 use crate::ledger::{CallOutcome, Cost, LAUNCH_CALL, Settle};
@@ -13,21 +14,23 @@ use crate::{
 };
 
 /// The wait for a deferral that names none.
-pub(super) const DEFERRAL_TICKS: u64 = 1000;
+pub const DEFERRAL_TICKS: u64 = 1000;
 /// A task that came back at once would be first in line again, and no other would get a turn.
 const SHORTEST_DEFERRAL_TICKS: u64 = 25;
 
 /// An attempt whose work has returned.
 #[derive(Clone, Debug)]
-pub(super) struct Returned {
+pub struct Returned {
     pub token: Token,
     pub report: Report,
-    /// Whether the worker had been told to stop by then, and no timeout had struck before that.
-    pub during_shutdown: bool,
+    /// Why the work had been told to stop, if it had.
+    pub cause: Option<Cause>,
+    /// Whether the worker had been asked to stop by the time the work returned.
+    pub worker_was_stopping: bool,
 }
 
-/// `estimate` is what the attempt's launch reserved.
-pub(super) fn record(queue: &mut Queue, returned: &Returned, estimate: &Cost) -> Result<Ended> {
+/// Stores the attempt's cost, ending and evidence. `estimate` is what the attempt's launch reserved.
+pub fn record(queue: &mut Queue, returned: &Returned, estimate: &Cost) -> Result<Ended> {
     let token = &returned.token;
     let max_payload = queue.settings()?.limits.max_payload;
     let mut report = returned.report.clone().within(max_payload);
@@ -40,9 +43,11 @@ pub(super) fn record(queue: &mut Queue, returned: &Returned, estimate: &Cost) ->
         }
         booked => booked?,
     };
+    let during_shutdown =
+        returned.cause.map_or(returned.worker_was_stopping, |cause| cause == Cause::Shutdown);
     let was_interrupted = match report.outcome {
         Outcome::Failed(ErrorClass::Permanent, _) => report.stop.is_some(),
-        Outcome::Failed(..) => report.stop.is_some() || returned.during_shutdown,
+        Outcome::Failed(..) => report.stop.is_some() || during_shutdown,
         _ => false,
     };
     let limit = usize::try_from(max_payload).unwrap_or(usize::MAX);

@@ -4,9 +4,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Duration;
 
-use super::report::Report;
-use super::summary::{Ended, Tally};
 use crate::read::Outlook;
+use crate::worker::Report;
+use crate::worker::{Ended, Tally};
 use crate::{Error, Token};
 
 /// With this many events waiting for the observer, the worker starts no more tasks. So memory

@@ -4,10 +4,11 @@
 
 use std::collections::BTreeSet;
 
+use super::options::Options;
 use super::report::{Outcome, Shortfall};
-use super::signal::Cause;
+use super::stop_timer::Cause;
 use super::summary::{Ended, Stopped};
-use super::{Options, ticks};
+use super::ticks;
 use crate::{ErrorClass, LONGEST_WAIT, Settings};
 
 /// Probes are at least this far apart in the end, even on a queue that has no backoff.
@@ -16,7 +17,7 @@ const LEAST_BACKOFF_CAP_TICKS: u64 = 1_000;
 const LONGEST_GAP_AFTER_FAILURES_TICKS: u64 = 60_000;
 
 #[derive(Clone, Debug)]
-pub(super) struct Pace {
+pub struct Pace {
     pub halted: Option<Stopped>,
     pub shortfall: Option<Shortfall>,
     drains: bool,

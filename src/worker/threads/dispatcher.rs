@@ -8,23 +8,24 @@ use std::time::{Duration, Instant};
 
 use super::events::{Event, Message, Outbox};
 use super::job::Job;
-use super::pace::Pace;
 use super::purger::Purger;
-use super::record::{DEFERRAL_TICKS, Returned, record};
-use super::report::{Outcome, Report};
-use super::signal::{Cause, POLL, Signal};
-use super::summary::{Ended, Stopped, Summary, Tally, TaskFate};
-use super::{Worker, lock, ticks};
+use super::signal::{POLL, Signal};
+use super::{Worker, lock};
 use crate::read::{Inspect, Outlook};
+use crate::worker::rules::launch::launch;
+use crate::worker::rules::pace::Pace;
+use crate::worker::rules::record::{DEFERRAL_TICKS, Returned, record};
+use crate::worker::rules::ticks;
+use crate::worker::{Cause, Ended, Report, Stopped, Summary, Tally, TaskFate};
 use crate::{
     Claim, ClaimedTask, ErrorCode, Heartbeat, Queue, Result, RetryDecision, Settings, State, Token,
 };
 
 /// A heartbeat is also how a cancel is heard, so it comes far more often than a lease needs.
-const LONGEST_BEAT: Duration = Duration::from_millis(500);
+const LONGEST_HEARTBEAT_GAP: Duration = Duration::from_millis(500);
 /// Long enough for another process to get the write lock.
 const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(2);
-const PAUSE_AFTER_TROUBLE: Duration = Duration::from_millis(250);
+const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
 
 pub(super) struct Dispatcher<'a, 'o> {
     worker: &'a Worker,
@@ -32,12 +33,12 @@ pub(super) struct Dispatcher<'a, 'o> {
     outbox: Outbox<'o>,
     running: HashMap<Token, Signal>,
     /// Kept until their commit succeeds.
-    unrecorded: Vec<(Returned, Option<Cause>)>,
+    unrecorded: Vec<Returned>,
     /// In a drain, the tasks whose last attempt here was fenced out, and so has no known fate.
     fenced_out: HashSet<String>,
     pace: Pace,
     tally: Tally,
-    beat_at: u64,
+    next_heartbeat_at: u64,
     purger: Option<Purger>,
     /// The requests to stop that the observer has been told of: none, the first or both.
     stops_told: usize,
@@ -50,7 +51,7 @@ pub(super) struct Dispatcher<'a, 'o> {
 struct Round {
     pace: Pace,
     ended: Vec<Ended>,
-    beats: Vec<(Signal, Heartbeat)>,
+    heartbeats: Vec<(Signal, Heartbeat)>,
     launched: Vec<ClaimedTask>,
     max_result: u64,
 }
@@ -72,7 +73,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
             fenced_out: HashSet::new(),
             pace: Pace::new(&worker.settings, &worker.options),
             tally: Tally::default(),
-            beat_at: 0,
+            next_heartbeat_at: 0,
             purger: worker.options.purge.then(Purger::default),
             stops_told: 0,
             settings: worker.settings.clone(),
@@ -101,7 +102,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
                     if !self.outbox.is_full() {
                         self.outbox.send(Message::Trouble(error));
                     }
-                    Next::Wait(PAUSE_AFTER_TROUBLE)
+                    Next::Wait(PAUSE_AFTER_ERROR)
                 }
             };
             let first = match next {
@@ -111,9 +112,8 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
             };
             for (token, report) in first.into_iter().chain(reports.try_iter()) {
                 let cause = self.running.remove(&token).and_then(|signal| signal.raised());
-                let during_shutdown = cause
-                    .map_or(self.worker.status.stops_claiming(), |cause| cause == Cause::Shutdown);
-                self.unrecorded.push((Returned { token, report, during_shutdown }, cause));
+                let worker_was_stopping = self.worker.status.stops_claiming();
+                self.unrecorded.push(Returned { token, report, cause, worker_was_stopping });
             }
         }
     }
@@ -121,7 +121,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
     /// The queue cannot store these reports, so the observer is their last chance.
     fn hand_over_unrecorded(&mut self, reports: &Receiver<(Token, Report)>) {
         self.running.values().for_each(|signal| signal.raise(Cause::Shutdown));
-        let returned = self.unrecorded.drain(..).map(|(it, _)| (it.token, it.report));
+        let returned = self.unrecorded.drain(..).map(|it| (it.token, it.report));
         for (token, report) in returned.chain(reports.iter().take(self.running.len())) {
             self.outbox.send(Message::Unrecorded(token, report.into()));
         }
@@ -148,16 +148,16 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
             self.tally_fenced_out()?;
             return Ok(Next::Stop(stopped));
         }
-        let gap = ticks((self.lease / 5).min(LONGEST_BEAT));
-        let beat = running > 0 && now >= self.beat_at;
+        let gap = ticks((self.lease / 5).min(LONGEST_HEARTBEAT_GAP));
+        let heartbeat = running > 0 && now >= self.next_heartbeat_at;
         let work_waits = outlook.next_due.is_some_and(|due| due <= now);
         let claim = work_waits && self.has_room(&self.pace, 0, now);
-        if !beat && !claim && self.unrecorded.is_empty() {
+        if !heartbeat && !claim && self.unrecorded.is_empty() {
             return Ok(Next::Wait(if purges_on { PAUSE_BETWEEN_BATCHES } else { POLL }));
         }
-        let round = lock(&self.worker.queue).together(|queue| self.write(queue, beat))?;
-        if beat || running == 0 {
-            self.beat_at = now + gap.max(1);
+        let round = lock(&self.worker.queue).together(|queue| self.write(queue, heartbeat))?;
+        if heartbeat || running == 0 {
+            self.next_heartbeat_at = now + gap.max(1);
         }
         self.act_on(round, now);
         Ok(Next::GoOn)
@@ -169,7 +169,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         if *settings != self.settings {
             self.settings = settings.clone();
             self.pace.follow(settings);
-            self.beat_at = 0;
+            self.next_heartbeat_at = 0;
         }
         let lease = lease_length(self.worker, settings);
         self.lease = if self.running.is_empty() { lease } else { lease.min(self.lease) };
@@ -243,18 +243,19 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
     }
 
     /// Changes nothing in `self`, so a commit that fails is simply tried again.
-    fn write(&self, queue: &mut Queue, beat: bool) -> Result<Round> {
+    fn write(&self, queue: &mut Queue, heartbeat: bool) -> Result<Round> {
         let (options, now) = (&self.worker.options, queue.now()?);
         let (pace, max_result) =
             (self.pace.clone(), queue.settings_last_seen()?.limits.max_payload);
-        let mut round = Round { pace, ended: vec![], beats: vec![], launched: vec![], max_result };
-        for (returned, cause) in &self.unrecorded {
+        let mut round =
+            Round { pace, ended: vec![], heartbeats: vec![], launched: vec![], max_result };
+        for returned in &self.unrecorded {
             let ended = record(queue, returned, &options.cost)?;
-            round.pace.ended(&ended, *cause, now);
+            round.pace.ended(&ended, returned.cause, now);
             round.ended.push(ended);
         }
-        for (token, signal) in self.running.iter().filter(|_| beat) {
-            round.beats.push((signal.clone(), queue.heartbeat(token)?));
+        for (token, signal) in self.running.iter().filter(|_| heartbeat) {
+            round.heartbeats.push((signal.clone(), queue.heartbeat(token)?));
         }
         while self.has_room(&round.pace, round.launched.len(), now) {
             let Claim::Claimed(task) = queue.claim(options.terms)? else { break };
@@ -263,37 +264,24 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
                 let _ = queue.defer(&task.token, DEFERRAL_TICKS)?;
                 continue;
             }
-            let Some(refusal) = Report::if_refused(queue.launch(&task.token, &options.cost)?)
-            else {
-                round.pace.launched(now);
-                round.launched.push(task);
-                continue;
-            };
-            let _ = queue.defer(&task.token, 0)?;
-            if let Outcome::Unfunded(shortfall) = refusal.outcome {
-                round.pace.shortfall = Some(shortfall);
+            if !launch(queue, &task.token, &options.cost, &mut round.pace, now)? {
+                break;
             }
-            break;
+            round.launched.push(task);
         }
         Ok(round)
     }
 
     fn act_on(&mut self, round: Round, now: u64) {
         let Worker { queue, options, status, .. } = self.worker;
-        for (signal, beat) in round.beats {
-            let (lease, cause) = match beat {
-                Heartbeat::Extended { lease, .. } => (lease, None),
-                Heartbeat::CancelRequested { lease, .. } => (lease, Some(Cause::Cancel)),
-                Heartbeat::Stale(_) => (0, Some(signal.cause().unwrap_or(Cause::LostLease))),
-            };
-            cause.into_iter().for_each(|cause| signal.raise(cause));
-            signal.renew(lease);
+        for (signal, heartbeat) in round.heartbeats {
+            signal.hear(heartbeat);
         }
         for task in round.launched {
             let signal = Signal::new(Arc::clone(status), &task, options.grace);
             self.running.insert(task.token.clone(), signal.clone());
             let job = Job { task, signal, max_result: round.max_result, queue };
-            self.to_pool.send(job).expect("the pool outlives the shift");
+            self.to_pool.send(job).expect("the pool outlives the dispatcher");
         }
         self.unrecorded.clear();
         for ended in round.ended {

@@ -70,7 +70,7 @@ impl Tally {
         self.failed + self.expired + self.quarantined
     }
 
-    pub(super) fn add(&mut self, ended: &Ended) {
+    pub(crate) fn add(&mut self, ended: &Ended) {
         let tried = matches!(ended.report.outcome, Outcome::Failed(..)) && !ended.was_interrupted;
         *match ended.fate {
             TaskFate::Done => &mut self.done,
