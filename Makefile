@@ -82,7 +82,7 @@ test-firefox: page
 test-installs: wasm-tools
 	node --test tests/packages/installs.test.mjs
 
-## torture        the tests of docs/durability.md at their full sizes (minutes)
+## torture        the tests of docs/use/guarantees.md at their full sizes (minutes)
 torture: export CUTS ?= 10000
 torture: export WORKLOADS ?= 10
 torture: export STEPS ?= 1000000

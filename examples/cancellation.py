@@ -1,4 +1,4 @@
-"""Five coroutines, each cancelled while it runs on a real queue. docs/cancellation.md explains them.
+"""Five coroutines, each cancelled while it runs on a real queue. See docs/learn/cancellation.md.
 
     python3 examples/cancellation.py
 

@@ -1,4 +1,4 @@
-//! Four pieces of work, each cancelled while it runs on a real queue. docs/cancellation.md
+//! Four pieces of work, each cancelled while it runs on a real queue. docs/learn/cancellation.md
 //! explains them.
 //!
 //! ```sh

@@ -1,5 +1,5 @@
-//! The code blocks of the README and docs/, from the Markdown itself. A block's fence says how it
-//! is checked, and a fence that is not listed here fails.
+//! The code blocks and links of the README and docs/, from the Markdown itself. A block's fence
+//! says how it is checked, and a fence that is not listed here fails.
 //!
 //! | Fence | Is |
 //! | --- | --- |
@@ -26,6 +26,24 @@ pub struct Block {
 
 fn read(file: &str) -> String {
     fs::read_to_string(Path::new(ROOT).join(file)).unwrap_or_else(|error| panic!("{file}: {error}"))
+}
+
+/// The Markdown files in a folder and its sub-folders.
+fn pages_in(folder: &str) -> Vec<String> {
+    let mut pages = Vec::new();
+    for entry in Path::new(ROOT).join(folder).read_dir().unwrap().map(Result::unwrap) {
+        let path = format!("{folder}/{}", entry.file_name().display());
+        if entry.path().is_dir() {
+            pages.extend(pages_in(&path));
+        } else if path.ends_with(".md") {
+            pages.push(path);
+        }
+    }
+    pages
+}
+
+fn pages() -> impl Iterator<Item = String> {
+    pages_in("docs").into_iter().chain(["README.md".into()])
 }
 
 pub fn blocks(page: &str) -> Vec<Block> {
@@ -91,10 +109,7 @@ fn faults(page: &str) -> String {
 
 #[test]
 fn every_block_works_or_says_that_it_is_not_run() {
-    let files = Path::new(ROOT).join("docs").read_dir().unwrap();
-    let docs = files.map(|file| format!("docs/{}", file.unwrap().file_name().display()));
-    let pages = docs.filter(|file| file.ends_with(".md")).chain(["README.md".into()]);
-    let checks: Vec<_> = pages.map(|page| thread::spawn(move || faults(&page))).collect();
+    let checks: Vec<_> = pages().map(|page| thread::spawn(move || faults(&page))).collect();
     let faults: String = checks.into_iter().map(|check| check.join().unwrap()).collect();
     assert!(faults.is_empty(), "{faults}");
 }
@@ -114,5 +129,49 @@ fn a_block_that_is_wrong_or_unmarked_is_caught() {
     ] {
         let block = Block { fence: fence.into(), code: code.into() };
         assert!(check("docs/new.md", &block, &Sandbox::empty()).is_err(), "{fence}: {code}");
+    }
+}
+
+/// A page without its code blocks, in which `#` and `](` mean something else.
+fn prose(page: &str) -> String {
+    read(page).split("```").step_by(2).collect()
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let words = heading.trim_start_matches('#').trim().to_lowercase();
+    words.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "").replace(' ', "-")
+}
+
+fn resolves(page: &str, link: &str) -> bool {
+    let (file, fragment) = link.split_once('#').unwrap_or((link, ""));
+    // The workshop links to the built page, which a checkout lacks.
+    if link.starts_with("https://") || file == "../../dist/spillgate.html" {
+        return true;
+    }
+    let target = if file.is_empty() { page.into() } else { Path::new(page).with_file_name(file) };
+    let has_heading = || {
+        let text = prose(target.to_str().unwrap());
+        text.lines().any(|line| line.starts_with('#') && anchor(line) == fragment)
+    };
+    Path::new(ROOT).join(&target).exists() && (fragment.is_empty() || has_heading())
+}
+
+#[test]
+fn every_relative_link_and_anchor_resolves() {
+    let mut broken = Vec::new();
+    for page in pages() {
+        let text = prose(&page);
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        let dead = links.filter(|link| !resolves(&page, link));
+        broken.extend(dead.map(|link| format!("{page}: {link}")));
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn a_link_to_a_missing_file_or_heading_is_caught() {
+    for link in ["missing.md", "#missing", "../README.md#missing"] {
+        assert!(!resolves("docs/README.md", link), "{link}");
     }
 }

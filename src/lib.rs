@@ -58,8 +58,8 @@ pub use queue::{
 /// The manual's Rust examples, as doctests.
 #[cfg(all(doctest, not(target_family = "wasm")))]
 mod manual {
-    #[doc = include_str!("../docs/rust.md")]
-    mod rust {}
-    #[doc = include_str!("../docs/worker.md")]
+    #[doc = include_str!("../docs/use/libraries.md")]
+    mod libraries {}
+    #[doc = include_str!("../docs/use/worker.md")]
     mod worker {}
 }

@@ -12,7 +12,7 @@ use crate::support::Sandbox;
 
 /// What the page shows for Rust, and for Python.
 fn printed() -> [String; 2] {
-    let blocks = blocks("docs/cancellation.md").into_iter();
+    let blocks = blocks("docs/learn/cancellation.md").into_iter();
     let outputs = blocks.filter(|block| block.fence.starts_with("text")).map(|block| block.code);
     outputs.collect::<Vec<_>>().try_into().unwrap()
 }

@@ -92,7 +92,7 @@ fn exhausted(sandbox: &Sandbox, id: &str) -> Token {
 #[test]
 fn the_overnight_guide_survives_a_kill() {
     const PROMPTS: u64 = 30;
-    let blocks = blocks("docs/overnight.md");
+    let blocks = blocks("docs/use/overnight.md");
     let code: Vec<_> = blocks.iter().map(|block| block.code.as_str()).collect();
     let [ask, fill, work, morning, settle, reconcile, redrive] = code[..] else {
         panic!("the guide has a block that this test does not run")

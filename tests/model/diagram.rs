@@ -9,7 +9,7 @@ use wasm_bindgen_test::wasm_bindgen_test as test;
 use crate::STEPS;
 use crate::commands::Commands;
 
-const CONTRACT: &str = include_str!("../../docs/contract.md");
+const CONTRACT: &str = include_str!("../../docs/use/contract.md");
 const NO_TASK: &str = "[*]";
 
 /// The state and generation of each task.

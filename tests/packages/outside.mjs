@@ -34,7 +34,8 @@ export function npmProjectWith(source) {
 
 /** Runs each `js` block of the manual. A `console.log` prints what the comment after it says. */
 export function assertManualExamplesRun(project) {
-  const docs = readdirSync(join(checkout, "docs")).filter((file) => file.endsWith(".md"));
+  const files = readdirSync(join(checkout, "docs"), { recursive: true });
+  const docs = files.filter((file) => file.endsWith(".md"));
   const pages = ["README.md", ...docs.map((file) => join("docs", file))];
   const manual = pages.map((page) => readFileSync(join(checkout, page), "utf8")).join("\n");
   const examples = [...manual.matchAll(/(```|~~~)js\r?\n(.*?)\1/gs)];
