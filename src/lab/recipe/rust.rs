@@ -10,7 +10,7 @@ use crate::lab::script::POLICY;
 
 /// The types that a program may name. It imports those that it does.
 const TYPES: &str = "CallFilter CallOutcome Claim Clock Cost Durability ErrorClass Evidence \
-    Finding NewCall NewTask Order SourceText Policy Preset Queue Reason Resolution Setback State TaskFilter \
+    Finding NewCall NewTask Order Page Policy Preset Queue Reason Resolution Setback State TaskFilter \
     Terms Token";
 
 /// In bytes.
@@ -107,7 +107,7 @@ fn method(call: &PlannedCommand) -> (String, String) {
     };
     let mut setup = String::new();
     let mut bind = |name: &str, value: String| setup += &format!("let {name} = {value};\n");
-    let page = || fields.structure("SourceText", &["after", "limit"]);
+    let page = || fields.structure("Page", &["after", "limit"]);
     let arguments = match &call.command {
         Command::Init(_) => {
             let changes = fields.assignments("settings");
