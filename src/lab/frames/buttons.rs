@@ -1,4 +1,4 @@
-//! What a learner can do next. Each button is one line of script, so buttons and text stay one language.
+//! The buttons that a learner can press next. Each button adds one line to the script.
 
 use serde::Serialize;
 
@@ -8,10 +8,10 @@ use crate::lab::play::{Actor, Life, World};
 use crate::lab::script::{Role, Step};
 use crate::ledger::CallState;
 
-/// 40 characters and 120 bytes: under the lesson queue's `max_payload` by one count, over by the other.
+/// A payload of 40 characters and 120 bytes. It is over the lesson's `max_payload` only in bytes.
 const JAPANESE: &str =
     "ご注文ありがとうございます。商品は明日の午前中に発送します。またお越しください。";
-/// Only the latest tasks get offers, as only they are on the stage.
+/// The most tasks that get buttons. The stage has no room for more.
 const MOST_TASKS: usize = 16;
 const ESTIMATE: u64 = 8;
 const BILL: u64 = 3;
@@ -35,16 +35,16 @@ pub enum Owner {
     Machine,
 }
 
-/// Text as a script word.
+/// Writes `text` as one word of a script, in quotes unless it cannot be taken for a keyword.
 fn quoted(text: &str) -> String {
     let plain = text.chars().all(|letter| letter.is_alphanumeric() || letter == '-')
         && text.chars().any(|letter| letter == '-' || letter.is_numeric());
     if plain { text.into() } else { serde_json::Value::from(text).to_string() }
 }
 
-/// The likeliest come first for each owner.
-pub fn offers(world: &World, stored: &Stored, played: &[Step], design: &Design) -> Vec<Button> {
-    let mut offers = Vec::new();
+/// Lists the buttons of every owner, with each owner's most likely next step first.
+pub fn buttons(world: &World, stored: &Stored, played: &[Step], design: &Design) -> Vec<Button> {
+    let mut buttons = Vec::new();
     for actor in &world.actors {
         let mut choices = match actor.role {
             _ if actor.held.is_some() => vec![("Finish it".into(), "resume".into())],
@@ -69,28 +69,28 @@ pub fn offers(world: &World, stored: &Stored, played: &[Step], design: &Design) 
             label,
             line: format!("{}: {words}", actor.name),
         };
-        offers.extend(choices.into_iter().map(button));
+        buttons.extend(choices.into_iter().map(button));
     }
-    offers.extend(on_tasks(world, stored));
+    buttons.extend(on_tasks(world, stored));
     let next_due =
         stored.tasks.iter().filter_map(|task| task.due).filter(|&due| due > world.tick + 1).min();
     let ticks = [("+1".into(), world.tick + 1)]
         .into_iter()
         .chain([next_due.map_or(("+5".into(), world.tick + 5), |due| (format!("to {due}"), due))]);
-    offers.extend(ticks.map(|(label, tick)| Button {
+    buttons.extend(ticks.map(|(label, tick)| Button {
         on: Owner::Clock,
         label,
         line: format!("@{tick}"),
     }));
-    offers.push(Button {
+    buttons.push(Button {
         on: Owner::Machine,
         label: "Cut the power".into(),
         line: "power_cut".into(),
     });
-    offers
+    buttons
 }
 
-/// A label, and what follows the actor's name.
+/// A button's label, and its script line without the actor's name.
 type Choice = (String, String);
 
 fn of_client(actor: &Actor, world: &World, stored: &Stored, played: &[Step]) -> Vec<Choice> {
@@ -201,7 +201,7 @@ fn on_tasks(world: &World, stored: &Stored) -> Vec<Button> {
         world.actors.iter().find(|actor| actor.role == role).map_or(otherwise, |actor| &*actor.name)
     };
     let (client, operator) = (first(Role::Client, "shop"), first(Role::Operator, "ops"));
-    let mut offers = Vec::new();
+    let mut buttons = Vec::new();
     for task in stored
         .tasks
         .iter()
@@ -210,7 +210,7 @@ fn on_tasks(world: &World, stored: &Stored) -> Vec<Button> {
     {
         let (id, generation) = (quoted(&task.id), task.generation);
         let mut button = |label: &str, line| {
-            offers.push(Button { on: Owner::Task(task.id.clone()), label: label.into(), line })
+            buttons.push(Button { on: Owner::Task(task.id.clone()), label: label.into(), line })
         };
         let redrive = format!("{operator}: redrive {id} {generation}");
         if task.state == Some(State::Failed) {
@@ -227,5 +227,5 @@ fn on_tasks(world: &World, stored: &Stored) -> Vec<Button> {
             );
         }
     }
-    offers
+    buttons
 }

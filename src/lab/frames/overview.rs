@@ -1,4 +1,4 @@
-//! A run in brief, for the list of steps and the timeline.
+//! A summary of each step of a run, for the page's list of steps and its timeline.
 
 use rusqlite::named_params;
 use serde::Serialize;
@@ -39,17 +39,17 @@ pub struct StepSummary {
     pub tick: u64,
     pub actor: Option<String>,
     pub label: String,
-    /// The op, or the name of any other kind of step.
+    /// The command's op, or the kind of step if it is not a command.
     pub verb: &'static str,
     pub subject: Option<String>,
     pub status: Option<String>,
     pub verdict: Option<Verdict>,
-    /// Whether a process died in this step.
     pub crash: bool,
-    /// The claims that are believed in, or still running, after this step.
+    /// The leases that a worker believes it holds after this step, or that are still live.
     pub leases: Vec<LeaseSpan>,
-    /// The earliest end of a backoff or delay, and the earliest deadline of an unfinished task.
+    /// The earliest tick at which a backoff or delay ends.
     pub waits_until: Option<u64>,
+    /// The earliest deadline of an unfinished task.
     pub deadline: Option<u64>,
     pub accounts: Vec<Account>,
     pub surprise: Option<String>,
@@ -63,11 +63,11 @@ pub struct LeaseSpan {
     pub generation: u64,
     pub since: u64,
     pub until: u64,
-    /// Whether the database agrees.
+    /// Whether the database agrees that this lease is still held.
     pub live: bool,
 }
 
-/// A lease outlives its worker, so those of the step before are carried on while they are live.
+/// Lists the leases after a step. A live lease in `earlier` is kept even if its worker has died.
 fn leases(player: &mut Player<Simulator>, earlier: &[LeaseSpan]) -> Result<Vec<LeaseSpan>> {
     let believed = player.world.actors.iter().filter(|actor| actor.working).filter_map(|actor| {
         let task = actor.claim.as_ref()?;
@@ -98,7 +98,7 @@ fn leases(player: &mut Player<Simulator>, earlier: &[LeaseSpan]) -> Result<Vec<L
 }
 
 impl StepSummary {
-    /// `player` has just played `step`.
+    /// Summarises `step`, which `player` has just played.
     pub(crate) fn new(
         step: &Step,
         event: Event,

@@ -1,10 +1,10 @@
-//! A run that can be looked at from any step: what the page draws.
+//! Plays a script once, and then builds the frame of any step that the page asks for.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::buttons::{Button, offers};
+use super::buttons::{Button, buttons};
 use super::overview::{Overview, StepSummary};
 use crate::command::{Command, Reply};
 use crate::lab::host::{
@@ -16,7 +16,7 @@ use crate::lab::script::Script;
 use crate::read::Violation;
 use crate::{Error, Result, Settings, State};
 
-/// A frame is replayed from the last saved player, so it costs the same anywhere in a long run.
+/// How often the player is saved. A frame replays from the last save, so long runs stay fast.
 const STEPS_BETWEEN_SAVES: usize = 8;
 
 pub struct Playback {
@@ -26,7 +26,7 @@ pub struct Playback {
     overview: Overview,
 }
 
-/// The three truths at one moment.
+/// The state of a run at one moment: the actors, the outside service and the database's rows.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Scene {
@@ -40,7 +40,7 @@ pub struct Scene {
     pub states: Option<BTreeMap<State, u64>>,
 }
 
-/// One step in full. Frame 0 is the start, before any step.
+/// One step, with its SQL and the scenes before and after it. Frame 0 is the start of the run.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Frame {
@@ -51,11 +51,11 @@ pub struct Frame {
     pub transitions: Vec<Transition>,
     pub command: Option<Command>,
     pub reply: Option<Reply>,
-    /// What can be done after this step.
+    /// The buttons to show after this step.
     pub offers: Vec<Button>,
 }
 
-/// What a learner can do to a command after the fact.
+/// A fault that a learner adds to a command that has already run.
 #[derive(Clone, Copy, Debug)]
 pub enum InjectedFault {
     LoseReply,
@@ -71,7 +71,7 @@ impl Playback {
             let event = player.play(step)?;
             steps.push(StepSummary::new(step, event, &mut player, steps.last())?);
             if broken.is_none() {
-                // Auditing all rows at every step is slow. For the real design, frames alone do it.
+                // Auditing all rows at every step is slow, so the real design is audited per frame.
                 let violations = if design.is_real() {
                     player.world.broken.clone()
                 } else {
@@ -81,7 +81,7 @@ impl Playback {
             }
             if steps.len() % STEPS_BETWEEN_SAVES == 0 {
                 saved.push(player.clone());
-                // Go on from the copy, so that a replay from it writes the very same bytes.
+                // Continue from a copy, so that a replay from the save writes the same bytes.
                 player = player.clone();
             }
         }
@@ -90,7 +90,7 @@ impl Playback {
         Ok(Self { script, design, saved, overview: Overview { steps, reveal, has_race, broken } })
     }
 
-    /// The script of the first `steps` steps, to go on from. A fault befalls the last of them.
+    /// Returns the script of the first `steps` steps, with `fault` added to the last one.
     pub fn fork(&self, steps: usize, fault: Option<InjectedFault>) -> Result<String> {
         let mut script = self.script.clone();
         script.declare_cast();
@@ -100,7 +100,7 @@ impl Playback {
             match fault {
                 InjectedFault::LoseReply => last.set_fault(None, true),
                 InjectedFault::CrashAfter { statements } => {
-                    // A name stays right when a later release adds a statement.
+                    // Name the statement: its number would change if a release added another.
                     let traced = self.frame(steps)?.statements;
                     let crash = match traced.get(statements.wrapping_sub(1)) {
                         Some(traced) => {
@@ -119,7 +119,7 @@ impl Playback {
         console::query(self.player_after(steps)?.host.connection()?, sql)
     }
 
-    /// The database after `steps` steps, as one file.
+    /// Returns the database after `steps` steps, as the bytes of an SQLite file.
     pub fn database(&self, steps: usize) -> Result<Vec<u8>> {
         Ok(self.player_after(steps)?.host.connection()?.serialize(rusqlite::MAIN_DB)?.to_vec())
     }
@@ -128,7 +128,6 @@ impl Playback {
         &self.overview
     }
 
-    /// A player that has played the first `steps` steps.
     fn player_after(&self, steps: usize) -> Result<Player<Simulator>> {
         let played = self.script.steps.get(..steps).ok_or_else(|| self.no_such_step())?;
         let mut player = self.saved[steps / STEPS_BETWEEN_SAVES].clone();
@@ -168,17 +167,17 @@ impl Playback {
             frame.statements = player.host.stop_recording();
             frame.after = scene(&mut player, &window)?;
             frame.transitions = frame.after.stored.transitions_since(&frame.before.stored);
-            frame.tell(event);
+            frame.narrate(event);
         }
         frame.offers =
-            offers(&player.world, &frame.after.stored, &self.script.steps[..number], &self.design);
+            buttons(&player.world, &frame.after.stored, &self.script.steps[..number], &self.design);
         Ok(frame)
     }
 }
 
 impl Frame {
-    /// Adds to the event's own narration what only the rows can show.
-    fn tell(&mut self, event: Event) {
+    /// Fills in the command, reply and narration, adding what only the rows can show.
+    fn narrate(&mut self, event: Event) {
         let mut sentences = vec![event.narration];
         match event.outcome {
             Outcome::Crashed { request, .. } => {

@@ -1,4 +1,4 @@
-//! A step's outcome, put into words and held against the script.
+//! The result of one step: its outcome, its narration, and whether the script expected it.
 
 use std::cell::LazyCell;
 
@@ -9,13 +9,11 @@ use crate::Claim;
 use crate::command::Reply;
 use crate::lab::script::Step;
 
-/// A step, after it has happened.
 #[derive(Clone, Debug)]
 pub struct Event {
     pub outcome: Outcome,
-    /// The task that it was about.
+    /// The id of the task that the step was about.
     pub subject: Option<String>,
-    /// What happened, in a sentence.
     pub narration: String,
     /// How the outcome differs from what the script expected.
     pub surprise: Option<String>,

@@ -3,19 +3,19 @@
 //! The [`Player`] keeps what each actor knows in a [`World`], checks the invariants of the whole
 //! run after each step, and tells what happened in an [`Event`].
 
-mod allowance;
 mod event;
 mod monitor;
 pub(crate) mod narration;
 mod outcome;
+mod output_limit;
 mod player;
 mod transcript;
 mod world;
 
-pub use allowance::OutputLimit;
 pub use event::Event;
 pub use monitor::promises;
 pub use outcome::{Outcome, fact};
+pub use output_limit::OutputLimit;
 pub use player::Player;
 pub use transcript::Transcript;
 pub use world::{Actor, Life, World};

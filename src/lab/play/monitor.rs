@@ -12,7 +12,7 @@ use crate::ledger::{Balance, CallState, Reserve};
 use crate::read::Violation;
 use crate::{Admission, Claim, ClaimedTask, ErrorClass, Policy, Result, Settings};
 
-/// Names and promises.
+/// The name of each invariant of a run, and what it promises.
 const PROMISES: [(&str, &str); 8] = [
     ("replay_recognised", "Accepted work that is sent again within the replay window is a replay"),
     ("attempts_bounded", "A task is handed out at most max_attempts times between redrives"),
@@ -40,7 +40,7 @@ pub fn violation(invariant: &str, detail: String) -> Violation {
 #[derive(Clone, Debug, Default, Hash)]
 pub struct Monitor {
     accepted: BTreeMap<String, Accepted>,
-    /// Tasks with a dispatched call, and the generation and name of each.
+    /// The task id, generation and name of each dispatched call.
     dispatched: BTreeSet<(String, u64, String)>,
     unfinished_at: LastSeenUnfinished,
     purged: BTreeSet<String>,
@@ -50,7 +50,7 @@ pub struct Monitor {
 #[derive(Clone, Debug, Default)]
 struct LastSeenUnfinished(BTreeMap<String, u64>);
 
-/// Only a purge depends on these, and the search makes none, so they tell no states apart.
+/// Hashes nothing. Only a purge reads these ticks, and the search never purges.
 impl Hash for LastSeenUnfinished {
     fn hash<H: Hasher>(&self, _: &mut H) {}
 }
@@ -70,19 +70,19 @@ impl Monitor {
         self.accepted.contains_key(id)
     }
 
-    /// Then the id can stand for two tasks, each with its own operation key.
+    /// Whether `id` was purged. If so, it can name two tasks, each with its own operation key.
     pub fn saw_purged(&self, id: &str) -> bool {
         self.purged.contains(id)
     }
 
-    /// A lower `max_attempts` takes back no retry that was already granted.
+    /// Applies new settings. A lower `max_attempts` does not cancel a retry already granted.
     pub fn follow(&mut self, settings: &Settings) {
         for task in self.accepted.values_mut().filter(|task| task.work.2.max_attempts.is_none()) {
             task.max_attempts = settings.policy.max_attempts.map(|max| max.max(task.attempts + 1));
         }
     }
 
-    /// `reply` is absent if the command crashed, and so may or may not have happened.
+    /// Checks one command. `reply` is `None` after a crash, when it may or may not have committed.
     pub fn see(
         &mut self,
         request: &Request,
@@ -110,7 +110,7 @@ impl Monitor {
         if broken.is_some() { Ok(broken) } else { self.refunded(command.id(), host) }
     }
 
-    /// A task that went inside its window stays on the books, so that its repeat is caught.
+    /// Forgets purged tasks, except those purged too early: a repeat of one must still be caught.
     fn forget_purged(&mut self, now: u64, settings: &Settings, host: &mut impl Host) -> Result<()> {
         let Reply::Snapshot(Report::Ok(left)) = host.look(Command::Snapshot {})? else {
             return Ok(());
@@ -128,7 +128,7 @@ impl Monitor {
         Ok(())
     }
 
-    /// A command that crashed gets the benefit of the doubt.
+    /// Records what a command changed. After a crash, it assumes the result that allows the most.
     fn note(&mut self, command: &Command, reply: Option<&Reply>) {
         let granted = reply.map(|reply| reply.verdict() == Verdict::Success);
         if let (Command::RedriveAll { .. }, Some(true) | None) = (command, granted) {
@@ -197,7 +197,7 @@ impl Monitor {
     fn claimed(&mut self, claim: &ClaimedTask) -> Option<Violation> {
         let (id, now) = (&claim.token.id, claim.now);
         let task = self.accepted.get_mut(id)?;
-        // Without a bound the count does not matter, and would only tell equal states apart.
+        // Without a limit, counting attempts would only make equal search states differ.
         task.attempts += u64::from(task.max_attempts.is_some());
         if task.cancelled || task.denied {
             return Some(violation(
@@ -243,7 +243,7 @@ impl Monitor {
     }
 }
 
-/// The task that, by this reply, had not finished before the command.
+/// Returns the id of the task that this reply shows was unfinished before the command.
 fn seen_unfinished<'a>(command: &'a Command, reply: &'a Reply) -> Option<&'a str> {
     match reply {
         Reply::Claim(Claim::Claimed(task)) => Some(&task.token.id),

@@ -1,4 +1,4 @@
-//! What came of a step.
+//! The ways in which a step can end, and the facts that a script can read from each.
 
 use serde_json::{Value, json};
 
@@ -19,21 +19,21 @@ pub enum Outcome {
         at: Crash,
         exit_code: i32,
     },
-    /// Stopped between the two commits of a flawed design.
+    /// The command is paused between the two commits of a flawed design.
     Held {
         request: Request,
     },
     Sent(Receipt),
     /// The actor needed a claim, and has none.
     NoClaim,
-    /// The actor is held in one command, and cannot start another.
+    /// The actor is paused inside one command, and cannot start another.
     Occupied,
-    /// For steps that cannot go any other way.
+    /// The step has only one possible outcome, as a `pause` or a move of the clock does.
     Happened,
 }
 
 impl Outcome {
-    /// What `->` compares with and `keep` picks from.
+    /// Returns the outcome as JSON, which a script checks with `->` and saves with `keep`.
     pub fn facts(&self) -> Value {
         match self {
             Self::Replied { reply, .. } => reply.to_json(),
@@ -65,7 +65,7 @@ impl Outcome {
     }
 }
 
-/// One of the [facts](Outcome::facts), such as `usage.0`. Null if there is none.
+/// Looks up a path such as `usage.0` in the [facts](Outcome::facts). A missing one is null.
 pub fn fact<'a>(facts: &'a Value, path: &str) -> &'a Value {
     facts.pointer(&format!("/{}", path.replace('.', "/"))).unwrap_or(&Value::Null)
 }

@@ -138,7 +138,7 @@ impl<H: Host> Player<H> {
         Ok(events)
     }
 
-    /// Nothing, if the call needs a token and the actor has none.
+    /// Builds the request, or returns `None` if it needs a token and the actor has none.
     fn request(&mut self, name: &str, call: &CommandLine) -> Result<Option<Request>> {
         let tick = self.world.tick;
         match self.world.actor(name).claim.as_ref().map(|task| &task.token) {
@@ -192,7 +192,7 @@ impl<H: Host> Player<H> {
         Ok(outcome)
     }
 
-    /// It asks the queue, since a `configure` that crashed may or may not have happened.
+    /// Reads the settings from the queue, since a crashed `configure` may have committed.
     fn follow_settings(&mut self) -> Result<()> {
         if let Reply::Configure(Configure::Configured { settings }) =
             self.host.look(Command::Configure(Changes::default()))?

@@ -1,11 +1,11 @@
-//! A whole script from start to end, and what it gathers on the way.
+//! Plays a whole script, and collects its events and results in a [`Transcript`].
 
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::allowance::OutputLimit;
 use super::event::Event;
+use super::output_limit::OutputLimit;
 use super::player::Player;
 use crate::command::Command;
 use crate::lab::host::Host;
@@ -15,29 +15,28 @@ use crate::{Error, Result, Settings};
 
 #[derive(Clone, Debug)]
 pub struct Transcript {
-    /// As the queue reported them.
+    /// The settings of the script's first queue.
     pub settings: Settings,
-    /// One for each step.
     pub events: Vec<Event>,
-    /// What the script's `keep` lines gathered.
+    /// The result that the script's `keep` lines built.
     pub kept: Value,
     /// The first broken invariant, and how many steps had run. Only an audited run looks for one.
     pub violation: Option<(usize, Violation)>,
 }
 
 impl<H: Host> Player<H> {
-    /// Plays all of `script`. Its races really race, if the host can do that.
+    /// Plays all of `script`. The commands of a race run concurrently if the host has processes.
     pub fn run(script: &Script, host: H) -> Result<Transcript> {
         Self::new(script, host)?.play_all(script, false)
     }
 
-    /// The same, checking every invariant after every step.
+    /// Plays all of `script`, and checks every invariant after every step.
     pub fn run_audited(script: &Script, host: H) -> Result<Transcript> {
         Self::new(script, host)?.play_all(script, true)
     }
 
     fn play_all(mut self, script: &Script, audited: bool) -> Result<Transcript> {
-        let mut run = Transcript {
+        let mut transcript = Transcript {
             settings: self.settings.clone(),
             events: Vec::new(),
             kept: Value::Null,
@@ -60,19 +59,22 @@ impl<H: Host> Player<H> {
                 let facts = self.facts(&events)?;
                 last.keep
                     .iter()
-                    .try_for_each(|keep| keep.apply(&facts, &mut run.kept, &mut kept))
+                    .try_for_each(|keep| keep.apply(&facts, &mut transcript.kept, &mut kept))
                     .map_err(at_line)?;
             }
-            run.events.extend(events);
-            if audited && run.violation.is_none() {
-                run.violation =
-                    self.violations()?.into_iter().next().map(|first| (run.events.len(), first));
+            transcript.events.extend(events);
+            if audited && transcript.violation.is_none() {
+                transcript.violation = self
+                    .violations()?
+                    .into_iter()
+                    .next()
+                    .map(|first| (transcript.events.len(), first));
             }
         }
-        Ok(run)
+        Ok(transcript)
     }
 
-    /// The last outcome's fields, a snapshot and its fields, and a tally of a race.
+    /// Collects the facts for `keep`: the last outcome, a snapshot, and a race's status counts.
     fn facts(&mut self, events: &[Event]) -> Result<Value> {
         let mut snapshot = self
             .host

@@ -1,5 +1,5 @@
-//! The two truths that the database does not hold: what each actor believes, and what has
-//! happened outside.
+//! The state of a run outside the database: what each actor believes, and what the outside service
+//! has received.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -23,7 +23,7 @@ pub struct World {
     pub receipts: Vec<Receipt>,
     #[serde(skip)]
     pub monitor: Monitor,
-    /// The promises that the run has broken so far, each once.
+    /// The invariants that the run has broken so far, each listed once.
     #[serde(skip)]
     pub broken: Vec<Violation>,
 }
@@ -34,12 +34,12 @@ pub struct Actor {
     pub name: String,
     pub role: Role,
     pub life: Life,
-    /// Its last claim. Nobody tells it when that stops being true.
+    /// The actor's last claim. It stays here even after the lease is lost.
     pub claim: Option<ClaimedTask>,
-    /// Whether it believes that it still holds that claim.
+    /// Whether the actor believes that it still holds that claim.
     pub working: bool,
     pub heard: Option<LastReply>,
-    /// The command that it is in the middle of. The page gets its op.
+    /// The command that the actor is paused inside. Only its op is serialised.
     #[serde(serialize_with = "held_op")]
     #[cfg_attr(feature = "web", tsify(type = "string | null"))]
     pub held: Option<(Request, HeldCommand)>,
@@ -51,7 +51,7 @@ pub struct Actor {
 pub enum Life {
     Running,
     Paused,
-    /// Its memory is gone. Its next step is that of a new process.
+    /// The process has lost its memory. The actor's next step starts a new process.
     Dead,
 }
 
@@ -60,7 +60,7 @@ pub enum Life {
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct LastReply {
     pub id: Option<String>,
-    /// Absent if no reply came.
+    /// The reply's status, or `None` if no reply came.
     pub status: Option<String>,
 }
 
@@ -93,7 +93,7 @@ impl World {
         }
     }
 
-    /// For showing: without the monitor's memory, and with only the latest receipts.
+    /// Returns a small copy for the page, with no monitor and only the latest receipts.
     pub fn in_brief(&self) -> Self {
         let receipts =
             self.receipts[self.receipts.len().saturating_sub(RECENT_RECEIPTS)..].to_vec();
@@ -106,7 +106,7 @@ impl World {
         }
     }
 
-    /// Equal for two states from which the same things can happen. `rows` stands for the database.
+    /// Hashes the state for the search to find duplicates. `rows` is a hash of the database.
     pub fn key(&self, rows: u64) -> u64 {
         let mut hasher = DefaultHasher::new();
         (rows, self.tick, &self.monitor).hash(&mut hasher);

@@ -1,4 +1,4 @@
-//! Phrases that the narration of lessons and the replies of the program share.
+//! Phrases that the lessons' narration and the CLI's replies share.
 
 mod unprintable;
 
@@ -7,14 +7,14 @@ pub use unprintable::is_unprintable;
 
 pub const UNKNOWN_ID: &str = "no task has this id";
 
-/// "1 slot", "2 slots".
+/// Formats a number with its noun: "1 slot", "2 slots".
 pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
-/// `task` is what to call the task, `needed` the state in which the command would have worked,
-/// and `when` puts a tick into words.
+/// Explains why a token is stale. `task` is what to call the task, `needed` is the state that the
+/// command requires, and `when` formats a tick.
 pub fn why_stale(task: &str, stale: Stale, needed: State, when: impl Fn(u64) -> String) -> String {
     let Stale { held, current: Some(current), state: Some(state), lease: Some(lease), .. } = stale
     else {

@@ -1,4 +1,4 @@
-//! Sentences about how attempts go on and end.
+//! Narration of the commands about an attempt: fail, defer, heartbeat, cancel and others.
 
 use super::calls::amounts;
 use super::refused_as_stale;
@@ -8,7 +8,12 @@ use crate::lab::wording::{count, why_quarantined};
 use crate::read::Inspect;
 use crate::{Cancel, Checkpoint, ErrorClass, Heartbeat, KeepEvidence, Reconciled, RetryDecision};
 
-pub fn of_aftermath(who: &str, id: &str, command: &Command, outcome: &RetryDecision) -> String {
+pub fn of_retry_decision(
+    who: &str,
+    id: &str,
+    command: &Command,
+    outcome: &RetryDecision,
+) -> String {
     let report = match command {
         Command::Fail { class: ErrorClass::Unknown, .. } => "reports an unknown outcome".into(),
         Command::Fail { class, retry_after: Some(hint), .. } => {

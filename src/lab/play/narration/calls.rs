@@ -1,4 +1,4 @@
-//! Sentences about calls and money.
+//! Narration of the commands about calls and budgets.
 
 use super::refused_as_stale;
 use crate::lab::wording::count;
@@ -6,7 +6,7 @@ use crate::ledger::{
     Account, CallOutcome, CorrectEstimates, Cost, Dispatch, Release, Reserve, Settle,
 };
 
-/// "8 cents and 300 tokens": an account's name doubles as its unit.
+/// Formats a cost as "8 cents and 300 tokens". An account's name is also its unit.
 pub fn amounts(cost: &Cost) -> String {
     let parts: Vec<_> =
         cost.iter().map(|(account, amount)| format!("{amount} {account}")).collect();

@@ -1,4 +1,4 @@
-//! What happened, in plain words. Every number comes from the run; `backticks` mark names.
+//! Describes each step of a run in plain sentences. `Backticks` mark names for the page.
 
 mod attempts;
 mod calls;
@@ -11,7 +11,7 @@ use crate::lab::script::{Action, ActorAction, Receipt, ServiceOutcome, Step};
 use crate::lab::wording::{count, why_quarantined, why_stale};
 use crate::{Stale, State};
 
-/// What a step sets out to do, without giving away how it ends.
+/// Labels a step by what it tries to do. The label must not reveal the outcome.
 pub fn label(step: &Step) -> String {
     if let Some(caption) = &step.caption {
         return caption.clone();
@@ -164,7 +164,7 @@ fn refused_as_stale(who: &str, op: &str, id: &str, stale: &Stale) -> String {
     format!("{who}'s {op} is refused as stale: {why}")
 }
 
-/// What recovery made of a crashed transaction that had written `rows`.
+/// Describes how SQLite recovered from a crash in a command that had written `rows` rows.
 pub fn of_recovery(rows: usize, survived: bool) -> String {
     match (rows, survived) {
         (0, _) => "It had written nothing yet.".into(),
@@ -176,7 +176,7 @@ pub fn of_recovery(rows: usize, survived: bool) -> String {
     }
 }
 
-/// For a task that a command moved in passing, because its time was up.
+/// Describes a task whose time ran out, and which a command about another task then moved.
 pub fn of_bystander(transition: &Transition) -> String {
     let what = match (transition.to, transition.reason) {
         (_, Some(reason)) => {
@@ -189,7 +189,7 @@ pub fn of_bystander(transition: &Transition) -> String {
     format!("On the way, `{}` {what}.", transition.id)
 }
 
-/// For a flawed design whose SQL did not do what the reply says.
+/// Describes a flawed design's reply that does not match the task's row.
 pub fn of_untrue_reply(row: Option<State>) -> String {
     match row {
         Some(state) => format!("So the reply says; in this design, the row says {state}."),

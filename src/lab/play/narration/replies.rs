@@ -1,4 +1,4 @@
-//! A sentence for each reply.
+//! Narration of a command's reply: one sentence for each kind.
 
 use super::{attempts, calls, refused_as_stale};
 use crate::command::{Command, Failure, Reply, Report};
@@ -97,7 +97,7 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
         Reply::Reconcile(outcome) => attempts::of_reconcile(who, id, outcome),
         Reply::Heartbeat(outcome) => attempts::of_heartbeat(who, id, outcome),
         Reply::Fail(outcome) | Reply::Defer(outcome) => {
-            attempts::of_aftermath(who, id, command, outcome)
+            attempts::of_retry_decision(who, id, command, outcome)
         }
         Reply::Cancel(outcome) => attempts::of_cancel(who, id, outcome),
         Reply::Inspect(outcome) => attempts::of_inspect(who, id, outcome),
@@ -150,7 +150,7 @@ fn of_purge(who: &str, purged: &Purged) -> String {
     }
 }
 
-/// For replies about a step or a call, whose name only the command has.
+/// Describes a reply about a checkpoint or a call. Only the command holds that one's name.
 fn of_named_part(who: &str, id: &str, command: &Command, reply: &Reply) -> Option<String> {
     Some(match (command, reply) {
         (Command::Checkpoint { step, .. }, Reply::Checkpoint(outcome)) => {
@@ -198,7 +198,7 @@ fn of_admission(who: &str, id: &str, admission: &Admission) -> String {
     }
 }
 
-/// Why the queue has no room for a task or a checkpoint.
+/// Explains why the queue has no room for a task or a checkpoint.
 pub fn of_shortage(&Shortage { limit, max, used, asked }: &Shortage) -> String {
     match limit {
         Limit::MaxPayload => {

@@ -1,10 +1,10 @@
-//! Limits on what a run gathers. A short script can ask for a long reply thousands of times.
+//! Limits on a run's output. A short script could otherwise ask for thousands of long replies.
 
 use serde_json::Value;
 
 use crate::{Error, Result};
 
-/// A number of bytes of JSON that a run may gather, and how many it has gathered.
+/// A limit on the bytes of JSON that a run collects, and the number collected so far.
 pub struct OutputLimit {
     what: &'static str,
     limit: usize,
@@ -20,8 +20,7 @@ impl OutputLimit {
         Self { what: "the facts that a script keeps", limit: 1 << 20, used: 0 }
     }
 
-    /// # Errors
-    /// If `value` takes the total past the limit.
+    /// Counts the size of `value`, and fails if the total passes the limit.
     pub fn spend(&mut self, value: &Value) -> Result<()> {
         self.used += value.to_string().len();
         if self.used > self.limit {
