@@ -1,4 +1,4 @@
-//! What the page needs to know before it runs anything.
+//! The whole course in one value, which the page loads before it runs anything.
 
 use serde::Serialize;
 
@@ -19,7 +19,7 @@ pub struct Catalogue {
     pub exercises: Vec<Exercise>,
     pub incidents: Vec<Incident>,
     pub challenges: Vec<Challenge>,
-    /// Names and promises.
+    /// The name of each invariant, and what it promises.
     pub invariants: Vec<(&'static str, &'static str)>,
 }
 

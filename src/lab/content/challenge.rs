@@ -1,4 +1,4 @@
-//! The built-in flawed designs: one Markdown file each, with the task of breaking it.
+//! Reads the built-in flawed designs. Each is one Markdown file.
 
 use serde::Serialize;
 
@@ -7,26 +7,26 @@ use super::markdown::{CourseFolder, Sections, prose};
 use crate::Result;
 use crate::lab::host::{Contrast, Design};
 
-const SHELF: CourseFolder =
+const FOLDER: CourseFolder =
     CourseFolder("design", include!(concat!(env!("OUT_DIR"), "/designs.rs")));
 
-/// A flawed design, and the task of breaking it.
+/// A flawed design, which the learner is asked to break.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Challenge {
     pub name: String,
     pub title: String,
     pub chapter: String,
-    /// The invariant that it cannot keep.
+    /// The name of the invariant that the design breaks.
     pub breaks: String,
     pub show: Vec<Panel>,
-    /// Why someone would write it this way.
+    /// Why someone would write the design this way.
     pub story: String,
-    /// The script that the learner goes on from.
+    /// The script that the learner continues.
     pub start: String,
-    /// From gentle to plain.
+    /// The hints, from the smallest to the most direct.
     pub hints: Vec<String>,
-    /// Lines that win from `start`. Any others that break an invariant win too.
+    /// Lines that break the design after `start`. Any others that break an invariant also win.
     pub solution: String,
     pub explanation: String,
     pub contrasts: Vec<Contrast>,
@@ -36,7 +36,7 @@ pub struct Challenge {
 
 impl Challenge {
     pub fn all() -> Result<Vec<Self>> {
-        SHELF.all(Self::parse)
+        FOLDER.all(Self::parse)
     }
 
     fn parse(name: &str, text: &str) -> Result<Self> {
@@ -60,11 +60,11 @@ impl Challenge {
 }
 
 impl Design {
-    /// `real`, or the name of a built-in flawed design.
+    /// Looks up `real`, or a built-in flawed design, by name.
     pub fn named(name: &str) -> Result<Self> {
         if name.eq_ignore_ascii_case("real") {
             return Ok(Self::default());
         }
-        Ok(SHELF.named(name, Challenge::parse)?.design)
+        Ok(FOLDER.named(name, Challenge::parse)?.design)
     }
 }

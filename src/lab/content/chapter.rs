@@ -1,11 +1,11 @@
-//! A chapter: what it needs, and its design questions. Its other steps each name it themselves.
+//! Reads a chapter's summary and design questions. Each lesson or exercise names its own chapter.
 
 use serde::Serialize;
 
 use super::markdown::{CourseFolder, Sections, prose};
 use crate::{Error, Result};
 
-const SHELF: CourseFolder =
+const FOLDER: CourseFolder =
     CourseFolder("chapter", include!(concat!(env!("OUT_DIR"), "/chapters.rs")));
 
 #[derive(Clone, Debug, Serialize)]
@@ -14,12 +14,12 @@ pub struct Chapter {
     pub name: String,
     pub title: String,
     pub summary: String,
-    /// The titles of the chapters that it builds on.
+    /// The titles of the chapters that this one builds on.
     pub needs: Vec<String>,
     pub questions: Vec<Question>,
 }
 
-/// The conditions change: what still holds?
+/// A design question, with its answer and a common mistake.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Question {
@@ -29,9 +29,9 @@ pub struct Question {
 }
 
 impl Chapter {
-    /// In course order.
+    /// Returns the chapters in course order.
     pub fn all() -> Result<Vec<Self>> {
-        SHELF.all(Self::parse)
+        FOLDER.all(Self::parse)
     }
 
     fn parse(name: &str, text: &str) -> Result<Self> {

@@ -1,4 +1,4 @@
-//! An exercise: the learner writes a part of the queue, or of a worker, and has it judged.
+//! Reads the exercises, in which a learner writes part of the queue or of a worker for the judge.
 
 use serde::Serialize;
 
@@ -9,7 +9,7 @@ use super::markdown::{CourseFolder, Line, Sections, prose};
 use crate::lab::host::Design;
 use crate::{Error, Result};
 
-const SHELF: CourseFolder =
+const FOLDER: CourseFolder =
     CourseFolder("exercise", include!(concat!(env!("OUT_DIR"), "/exercises.rs")));
 
 #[derive(Clone, Debug, Serialize)]
@@ -22,11 +22,11 @@ pub struct Exercise {
     pub task: String,
     /// The words that an answer can use, and what each means.
     pub names: Vec<(String, String)>,
-    /// Where the learner begins: plausible, and wrong.
+    /// The answer that the learner starts from. It looks right, but is wrong.
     pub draft: String,
     /// One right answer. The judge never looks at it.
     pub answer: String,
-    /// What is on the stage until there is a ruling.
+    /// The script that the stage shows until the judge has a ruling.
     pub script: String,
     pub hints: Vec<String>,
     pub explanation: String,
@@ -45,14 +45,14 @@ pub enum Form {
 
 impl Exercise {
     pub fn all() -> Result<Vec<Self>> {
-        SHELF.all(Self::parse)
+        FOLDER.all(Self::parse)
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        SHELF.named(name, Self::parse)
+        FOLDER.named(name, Self::parse)
     }
 
-    /// The real design with `guard` in the blank.
+    /// Returns the real design with the learner's `guard` in the blank.
     pub fn design_with(&self, guard: &str) -> Result<Design> {
         let Form::Guard(blank) = &self.form else {
             return Err(Error::invalid(format!("the exercise `{}` has no guard", self.name)));
@@ -85,7 +85,7 @@ impl Exercise {
     }
 }
 
-/// ``- `name`: meaning``
+/// Parses a line of the form ``- `name`: meaning``.
 fn definition((_, line): &Line<'_>) -> Option<(String, String)> {
     let (name, meaning) = line.strip_prefix("- `")?.split_once("`:")?;
     Some((name.into(), meaning.trim().into()))

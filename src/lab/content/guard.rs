@@ -1,4 +1,4 @@
-//! From a learner's condition to a statement that only reads, and always reads the same.
+//! Puts a learner's condition into a statement, and checks that it is read-only and deterministic.
 
 use rusqlite::ErrorCode;
 use serde::Serialize;
@@ -10,7 +10,7 @@ use crate::{Error, Preset, Queue, Result};
 
 const MOST_GUARD_BYTES: usize = 2_000;
 
-/// A real statement without its guard, and the bounds within which one is judged.
+/// A real statement with its guard cut out, and the arenas in which an answer is judged.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Blank {
@@ -18,22 +18,22 @@ pub struct Blank {
     pub after: String,
     #[serde(skip)]
     pub(crate) statement: Statement<'static>,
-    /// The status that the guard exists to give.
+    /// The reply status that a correct guard gives when it refuses.
     #[serde(skip)]
     pub(crate) refusal: String,
-    /// The start and the moves of each small world.
+    /// The start script and the moves of each search arena.
     #[serde(skip)]
     pub(crate) arenas: Vec<(String, String)>,
 }
 
 impl Blank {
-    /// The blank is where the real statement has `answer`, so the two cannot drift apart.
+    /// Cuts `answer` out of the real statement, so the exercise always matches the queue's SQL.
     pub(crate) fn cut(name: &str, answer: &str, sections: &Sections<'_>) -> Result<Self> {
         let statement = Design::statement(name)?;
         let (before, after) = statement.sql.split_once(answer).ok_or_else(|| {
             Error::invalid(format!("the answer is no part of the statement `{name}`"))
         })?;
-        // The worlds are too small to fill a real batch.
+        // An arena has too few tasks to fill a real batch, so the exercise can set a smaller one.
         let after = match (sections.head("batch:"), after.rsplit_once("LIMIT ")) {
             ("", _) | (_, None) => after.into(),
             (batch, Some((rest, _))) => format!("{rest}LIMIT {batch}"),
@@ -45,7 +45,7 @@ impl Blank {
     }
 }
 
-/// `values` are the parameters that the guard may use.
+/// Returns the statement with `typed` as its guard. `values` are the parameters that it may use.
 pub fn fill(blank: &Blank, typed: &str, values: &[&str]) -> Result<String> {
     if typed.len() > MOST_GUARD_BYTES {
         return Err(Error::invalid(format!("a guard can be {MOST_GUARD_BYTES} bytes long")));
@@ -54,7 +54,7 @@ pub fn fill(blank: &Blank, typed: &str, values: &[&str]) -> Result<String> {
     if guard.is_empty() {
         return Err(Error::invalid("the guard is empty: write a condition"));
     }
-    // The brackets keep an OR inside the guard, and a comment must not swallow the last one.
+    // The brackets keep an OR inside the guard. A `--` comment must not hide the closing one.
     let end = if guard.contains("--") { "\n" } else { "" };
     let sql = format!("{}({guard}{end}){}", blank.before, blank.after);
 
@@ -81,7 +81,7 @@ pub fn fill(blank: &Blank, typed: &str, values: &[&str]) -> Result<String> {
     Err(Error::invalid(format!("there is no value `{unknown:.40}` here{only}{others}")))
 }
 
-/// A value that is written without its colon is taken for a column.
+/// Adds a hint to "no such column", which often means a missing colon or missing quotes.
 fn with_spelling_hint(error: Error, values: &[&str]) -> Error {
     let cause = error.to_string();
     match values.iter().find(|value| cause == format!("no such column: {}", &value[1..])) {
@@ -98,7 +98,7 @@ fn parameters(statement: &rusqlite::Statement<'_>) -> Vec<String> {
     (1..=statement.parameter_count()).map(name).collect()
 }
 
-/// Takes a guard as people type or paste it: with its `WHERE` or `AND`, a semicolon, a phone's quotes.
+/// Cleans a pasted guard: a leading `WHERE` or `AND`, a final semicolon, and curly quotes.
 fn tidy(typed: &str) -> String {
     let plain = typed.replace(['‘', '’'], "'").replace('\u{a0}', " ").replace("\r\n", "\n");
     let guard = plain.trim_start_matches('\u{feff}').trim().trim_end_matches(';').trim_end();

@@ -1,4 +1,4 @@
-//! An incident: a run on a design whose flaw is not named, to be found from the trace.
+//! Reads the incidents: runs on a flawed design, whose flaw the learner must find from the trace.
 
 use serde::Serialize;
 
@@ -7,7 +7,7 @@ use super::markdown::{CourseFolder, Sections, prose};
 use crate::Result;
 use crate::lab::host::{Contrast, Design};
 
-const SHELF: CourseFolder =
+const FOLDER: CourseFolder =
     CourseFolder("incident", include!(concat!(env!("OUT_DIR"), "/incidents.rs")));
 
 #[derive(Clone, Debug, Serialize)]
@@ -17,7 +17,6 @@ pub struct Incident {
     pub title: String,
     pub chapter: String,
     pub show: Vec<Panel>,
-    /// What the people on call saw.
     pub report: String,
     pub script: String,
     pub hints: Vec<String>,
@@ -29,11 +28,11 @@ pub struct Incident {
 
 impl Incident {
     pub fn all() -> Result<Vec<Self>> {
-        SHELF.all(Self::parse)
+        FOLDER.all(Self::parse)
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        SHELF.named(name, Self::parse)
+        FOLDER.named(name, Self::parse)
     }
 
     fn parse(name: &str, text: &str) -> Result<Self> {

@@ -1,4 +1,4 @@
-//! A lesson: one Markdown file with a question, a script, a prediction and an explanation.
+//! Reads a lesson: one Markdown file with a question, a script, a prediction and an explanation.
 
 use serde::Serialize;
 
@@ -6,7 +6,7 @@ use super::markdown::{CourseFolder, Sections, fenced, prose};
 use crate::lab::script::Script;
 use crate::{Error, Result};
 
-const SHELF: CourseFolder =
+const FOLDER: CourseFolder =
     CourseFolder("lesson", include!(concat!(env!("OUT_DIR"), "/lessons.rs")));
 
 #[derive(Clone, Debug, Serialize)]
@@ -15,7 +15,7 @@ pub struct Lesson {
     pub name: String,
     pub title: String,
     pub chapter: String,
-    /// The parts of the stage that it needs.
+    /// The panels of the stage that the lesson shows.
     pub show: Vec<Panel>,
     pub question: String,
     pub script: String,
@@ -39,7 +39,7 @@ pub struct Choice {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Panel {
-    /// The gate's checks, one by one.
+    /// The admission checks, one by one.
     Checks,
     Bytes,
     Tenants,
@@ -54,11 +54,11 @@ pub enum Panel {
 impl Lesson {
     /// The built-in lessons, in course order.
     pub fn all() -> Result<Vec<Self>> {
-        SHELF.all(Self::parse)
+        FOLDER.all(Self::parse)
     }
 
     pub fn named(name: &str) -> Result<Self> {
-        SHELF.named(name, Self::parse)
+        FOLDER.named(name, Self::parse)
     }
 
     /// Whether `text` is a lesson rather than a bare script.
@@ -92,13 +92,13 @@ impl Lesson {
         })
     }
 
-    /// Errors name the line of the lesson's file.
+    /// Parses the lesson's script. An error gives the line number in the lesson's file.
     pub fn script(&self) -> Result<Script> {
         Script::parse_from(&self.script, self.script_line)
     }
 }
 
-/// In a lesson's prose, `[lease]` and `[leases|lease]` point to the page's glossary.
+/// Removes the glossary marks, such as `[lease]` and `[leases|lease]`, from a lesson's prose.
 pub fn without_term_marks(prose: &str) -> String {
     let unmarked = |piece: &str| match piece.split_once(']') {
         Some((term, rest)) => format!("{}{rest}", term.split('|').next().unwrap_or_default()),

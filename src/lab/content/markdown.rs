@@ -1,11 +1,11 @@
-//! The little of Markdown that the course is written in.
+//! A parser for the small subset of Markdown that the course uses.
 
 use crate::{Error, Result};
 
-/// With its number in the file.
+/// A line of text, with its number in the file.
 pub type Line<'a> = (usize, &'a str);
 
-/// What its files are called, and their names and texts in course order, as `build.rs` lists them.
+/// A folder of the course: a noun for its files, and each file's name and text in course order.
 pub struct CourseFolder(pub &'static str, pub &'static [(&'static str, &'static str)]);
 
 impl CourseFolder {
@@ -47,7 +47,7 @@ impl<'a> Sections<'a> {
         self.each(heading).next().ok_or_else(missing)
     }
 
-    /// What that section has between its code fences.
+    /// Returns the text between the code fences under `heading`.
     pub fn code(&self, heading: &str) -> Result<String> {
         Ok(fenced(self.find(heading)?)?.1)
     }

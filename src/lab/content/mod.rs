@@ -20,7 +20,7 @@ pub use incident::Incident;
 pub use lesson::Choice;
 pub use lesson::{Lesson, Panel, without_term_marks};
 
-/// `real`, a flawed design, `incident:NAME`, or a learner's own as `EXERCISE:GUARD`.
+/// Finds a design by name: `real`, a flawed design, `incident:NAME`, or `EXERCISE:GUARD`.
 pub fn design_named(name: &str) -> Result<Design> {
     match name.split_once(':') {
         None => Design::named(name),

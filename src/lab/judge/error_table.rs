@@ -1,4 +1,4 @@
-//! A learner's table of what a worker does about each fault: `throttled: requeue hint`.
+//! Parses a learner's table of how a worker handles each error, such as `throttled: requeue hint`.
 
 use std::str::FromStr;
 
@@ -20,7 +20,7 @@ pub enum ToolError {
 #[derive(Clone, Copy, PartialEq, Eq, strum::EnumString, VariantNames)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Response {
-    /// Waits and calls again, without a word to the queue.
+    /// Waits and calls again, without telling the queue.
     Loop,
     Requeue,
     /// Fails the task, and admits a copy under a new id.
@@ -36,7 +36,7 @@ pub struct Handling {
     pub hint: bool,
     /// Sends the operation key.
     pub key: bool,
-    /// Asks the queue before it goes on.
+    /// Sends a heartbeat before it continues, and stops unless the lease is extended.
     pub heartbeat: bool,
 }
 

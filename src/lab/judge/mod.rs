@@ -20,26 +20,25 @@ use error_table::Table;
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Judgement {
-    /// Absent until the judge has finished.
+    /// The ruling, or `None` until the judge has finished.
     pub ruling: Option<Ruling>,
-    /// How much has been tried, in words.
+    /// How much the judge has tried, such as "120 states".
     pub effort: String,
-    /// The worst first.
+    /// The runs that show the ruling, worst first.
     pub findings: Vec<Exhibit>,
-    /// The name of the design that their scripts run on.
+    /// The name of the design that the findings' scripts run on.
     pub design: String,
 }
 
 pub struct Judge {
-    /// Those of a guard. A table is ruled on at once.
+    /// One explorer for each arena of a guard exercise. A table exercise needs none.
     explorers: Vec<Explorer>,
     refusal: String,
     judgement: Judgement,
 }
 
 impl Judge {
-    /// # Errors
-    /// If `answer` cannot run at all. The message is for the learner.
+    /// Starts judging. Fails, with a message for the learner, if `answer` cannot run at all.
     pub fn new(exercise: &Exercise, answer: &str) -> Result<Self> {
         let Form::Guard(blank) = &exercise.form else {
             let (runs, findings) = table_run::of(&answer.parse::<Table>()?)?;
@@ -64,10 +63,8 @@ impl Judge {
         })
     }
 
-    /// Searches up to `states` more states, so that a caller can show progress or stop.
-    ///
-    /// # Errors
-    /// If the guard fails as it runs.
+    /// Searches up to `states` more states, so that a caller can show progress or stop. Fails if
+    /// the guard's SQL fails as it runs.
     pub fn advance(&mut self, states: usize) -> Result<&Judgement> {
         for _ in 0..states {
             if self.judgement.ruling.is_some() {
@@ -80,15 +77,15 @@ impl Judge {
         Ok(&self.judgement)
     }
 
-    /// Harm settles it at once. Work that is held up does so only if no harm turns up later.
+    /// Expands one state. `Unsafe` is ruled at once, but `Blocking` only after the whole search.
     fn expand(&mut self) -> Result<Option<Ruling>> {
-        // One arena after the other, so that an exercise can put its plainest case first.
+        // Search the arenas in order, so that an exercise can put its simplest case first.
         let Some(explorer) = self.explorers.iter_mut().find(|one| one.depth().is_some()) else {
-            let departures = self.explorers.iter().flat_map(Explorer::departures);
-            // A different reply shows more than different rows do.
-            let plainest =
-                departures.min_by_key(|way| (way.own == way.real, way.script.steps.len()));
-            return Ok(Some(match plainest.cloned() {
+            let divergences = self.explorers.iter().flat_map(Explorer::divergences);
+            // Prefer a different reply to different rows: it is easier for a learner to see.
+            let simplest =
+                divergences.min_by_key(|way| (way.own == way.real, way.script.steps.len()));
+            return Ok(Some(match simplest.cloned() {
                 Some(way) => self.find(Ruling::Blocking, way.describe(), way.script),
                 None => Ruling::Right,
             }));
@@ -97,7 +94,7 @@ impl Judge {
         let lets_through = |way: &&Divergence| {
             way.own != way.real && (way.real == self.refusal || way.own == "error")
         };
-        let slipped = explorer.departures().iter().find(lets_through);
+        let slipped = explorer.divergences().iter().find(lets_through);
         let harm = broken.or(slipped.map(|way| (way.describe(), way.script.clone())));
         Ok(harm.map(|(detail, script)| self.find(Ruling::Unsafe, detail, script)))
     }
@@ -109,7 +106,7 @@ impl Judge {
     }
 }
 
-/// The numbers alone do not say what is wrong with them.
+/// Describes a violation with the promise that it breaks, since its detail is often only numbers.
 fn in_words(Violation { invariant, detail }: &Violation) -> String {
     let broken: String =
         promises().filter(|(name, _)| name == invariant).map(|each| each.1).collect();

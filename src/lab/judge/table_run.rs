@@ -1,5 +1,5 @@
-//! A worker follows a learner's table against each fault, on the real queue. The checks look only
-//! at what reached the outside service, and at how the task ended.
+//! Judges an error table: a worker follows it against each error, on the real queue. The checks
+//! look only at what reached the outside service, and at how the task ended.
 
 use std::cmp::Reverse;
 
@@ -15,31 +15,30 @@ use crate::{Result, State};
 
 const DEADLINE: u64 = 12;
 const BACKOFF: u64 = 2;
-/// How long a throttling service asks to be left alone.
+/// The ticks that a throttling service asks the worker to wait.
 const HINT: u64 = 5;
-/// A worker that is still calling here would never stop.
+/// The last tick of a run. A worker that is still calling by then would never stop.
 const HORIZON: u64 = DEADLINE + HINT;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum FaultCourse {
     Clears,
     Lasts,
-    /// It clears, but the task is cancelled during the first call.
+    /// The error clears, but the task is cancelled during the first call.
     Cancelled,
 }
 
-/// How many runs there were, and for each fault its worst finding. The worst of all comes first.
+/// Returns the number of runs, and the worst finding for each error, worst first.
 pub fn of(Table(rows): &Table) -> Result<(usize, Vec<Exhibit>)> {
-    let weathers = [FaultCourse::Clears, FaultCourse::Cancelled, FaultCourse::Lasts];
+    let courses = [FaultCourse::Clears, FaultCourse::Cancelled, FaultCourse::Lasts];
     let mut findings = Vec::new();
     for &(tool_error, handling) in rows {
-        let trials =
-            weathers.map(|course| Ok(TableRun::run(tool_error, handling, course)?.finding()));
-        let found: Vec<_> = trials.into_iter().collect::<Result<_>>()?;
+        let runs = courses.map(|course| Ok(TableRun::run(tool_error, handling, course)?.finding()));
+        let found: Vec<_> = runs.into_iter().collect::<Result<_>>()?;
         findings.extend(found.into_iter().min_by_key(|finding| Reverse(finding.ruling)));
     }
     findings.sort_by_key(|finding| Reverse(finding.ruling));
-    Ok((rows.len() * weathers.len(), findings))
+    Ok((rows.len() * courses.len(), findings))
 }
 
 impl ToolError {
@@ -55,7 +54,7 @@ impl ToolError {
 struct ToolCall {
     tick: u64,
     did_the_work: bool,
-    /// Up to and including this call.
+    /// The script's length in bytes, up to and including this call.
     script_length: usize,
 }
 
@@ -81,7 +80,7 @@ impl TableRun {
         let script = Self::head();
         let player = Player::new(&script.parse()?, Simulator::default())?;
         let (calls, ending) = (Vec::new(), State::Queued);
-        let mut trial = Self {
+        let mut run = Self {
             tool_error,
             handling,
             course,
@@ -92,19 +91,19 @@ impl TableRun {
             copies: 0,
             ending,
         };
-        trial.act("shop: admit charge \"Charge Ada $20\"")?;
-        let mut going = trial.claim()?;
-        while going && trial.tick <= HORIZON {
-            going = trial.call()? && trial.respond()?;
+        run.act("shop: admit charge \"Charge Ada $20\"")?;
+        let mut going = run.claim()?;
+        while going && run.tick <= HORIZON {
+            going = run.call()? && run.respond()?;
         }
         let inspect = Command::Inspect { id: "charge".into() };
-        if let Reply::Inspect(Inspect::Found(found)) = trial.player.host.look(inspect)? {
-            trial.ending = found.record.state;
+        if let Reply::Inspect(Inspect::Found(found)) = run.player.host.look(inspect)? {
+            run.ending = found.record.state;
         }
-        Ok(trial)
+        Ok(run)
     }
 
-    /// Adds a line to the script, plays it, and returns what came of it.
+    /// Adds a line to the script, plays it, and returns the outcome's facts.
     fn act(&mut self, line: &str) -> Result<serde_json::Value> {
         let line = format!("@{} {line}\n", self.tick);
         let alone: Script = (Self::head() + &line).parse()?;
@@ -116,7 +115,7 @@ impl TableRun {
         Ok(self.act("A: claim")?["status"] == "claimed")
     }
 
-    /// Says whether the call went wrong. If it did not, the task is resolved.
+    /// Calls the tool, and returns whether the call failed. A success resolves the task.
     fn call(&mut self) -> Result<bool> {
         let lasts = self.course == FaultCourse::Lasts;
         let fault = match self.tool_error {
@@ -143,7 +142,7 @@ impl TableRun {
         Ok(!fault.is_empty())
     }
 
-    /// Says whether the worker is about to call again.
+    /// Handles a failed call as the table says, and returns whether the worker will call again.
     fn respond(&mut self) -> Result<bool> {
         let hinted = self.handling.hint && self.tool_error == ToolError::Throttled;
         let wait = if hinted { HINT } else { BACKOFF };
@@ -174,7 +173,7 @@ impl TableRun {
         }
     }
 
-    /// A run that went wrong is shown up to the call at fault.
+    /// Rules on this run. If a call did harm, the script is cut after that call.
     fn finding(&self) -> Exhibit {
         let (ruling, detail, length) = match (self.harmful_call(), self.unfitting_end()) {
             (Some((call, harm)), _) => (Ruling::Unsafe, harm, call.script_length),
@@ -189,7 +188,7 @@ impl TableRun {
         Exhibit { ruling, detail, script: self.script[..length].into() }
     }
 
-    /// No call after a cancel, no reset deadline, and no blind retry.
+    /// Finds the first unsafe retry: after a cancel, past the deadline, or blind to the error.
     fn harmful_call(&self) -> Option<(&ToolCall, String)> {
         self.calls.iter().zip(&self.calls[1..]).find_map(|(last, call)| {
             let harm = match self.tool_error {

@@ -1,19 +1,19 @@
-//! What is said about an answer.
+//! The judge's ruling on an answer, and the runs that support it.
 
 use serde::Serialize;
 
-/// From best to worst.
+/// A ruling on an answer. The variants are ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum Ruling {
     Right,
-    /// Nothing bad happens, and work that should get through does not.
+    /// The answer is safe, but it blocks work that should get through.
     Blocking,
     Unsafe,
 }
 
-/// A run that is worth watching.
+/// A run that shows the learner the reason for a ruling.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Exhibit {

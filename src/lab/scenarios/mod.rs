@@ -1,7 +1,7 @@
-//! The eleven frozen scenarios: running them, and comparing what comes out.
+//! Runs the eleven frozen scenarios, and compares their results with the expected values.
 //!
-//! `frozen.json` holds the values that the Python teaching model reports. It is never written
-//! from a run: a difference is a fault to understand.
+//! `frozen.json` holds the values that the Python teaching model reports. Never write it from a
+//! run: a difference means a bug.
 
 use std::fmt;
 
@@ -59,7 +59,7 @@ pub struct Checked {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Difference {
-    /// Such as `utf8_budget.usage[1]`.
+    /// The path to the value, such as `utf8_budget.usage[1]`.
     pub path: String,
     pub expected: String,
     pub found: String,

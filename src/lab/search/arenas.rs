@@ -1,7 +1,7 @@
-//! The bounds of the search: a few small worlds, the same whatever the design.
+//! The arenas of the search: a few small sets of moves, the same for every design.
 //!
-//! One world with every command would have millions of states. Each of these keeps the commands
-//! that can interfere with one another.
+//! One arena with every command would have millions of states. So each keeps only the commands that
+//! can interfere with one another.
 
 use serde::Serialize;
 

@@ -1,4 +1,4 @@
-//! A move that goes one way on a design, and another way on the real one.
+//! Records a move whose result on a learner's design differs from its result on the real design.
 
 use crate::Result;
 use crate::command::{Failure, Reply};
@@ -7,9 +7,9 @@ use crate::lab::script::Script;
 
 #[derive(Clone, Debug)]
 pub struct Divergence {
-    /// Ends with that move.
+    /// The run that ends with the move.
     pub script: Script,
-    /// The two statuses. If they are equal, the rows differ.
+    /// The move's status on each design. If `own` equals `real`, the rows differ instead.
     pub own: String,
     pub real: String,
 }

@@ -17,14 +17,14 @@ struct Move {
     fault: Option<Fault>,
 }
 
-/// A state is stored as the move that first led to it, and rebuilt when its turn comes.
+/// A search state. Only the move that first reached it is stored; a replay rebuilds the rest.
 struct Node {
     parent: usize,
     by: Move,
     depth: usize,
 }
 
-/// A state on the path that the database stands at the end of.
+/// A state on the path from the root to the database's current state. Each has a savepoint.
 struct Stop {
     node: usize,
     world: World,
@@ -34,22 +34,21 @@ struct Stop {
 
 pub struct Explorer {
     design: Design,
-    /// How many a run may have.
+    /// The most faults that one run may have.
     faults: u8,
-    /// The arena's start, and apart from it, its moves.
     start: Script,
     moves: Vec<Step>,
     player: Player<SavepointHost>,
     path: Vec<Stop>,
-    /// In the order found, so also by depth. Those from `next` on wait for their turn.
+    /// The states in the order found, so also by depth. Those from `next` on are not yet expanded.
     nodes: Vec<Node>,
     next: usize,
     seen: HashMap<u64, u8>,
     audited: HashSet<u64>,
     pub transitions: usize,
     pub not_yet_reached: Vec<&'static str>,
-    /// The first of each kind, if each move is compared with the real design's.
-    departures: Option<Vec<Divergence>>,
+    /// The first divergence of each kind, or `None` if moves are not compared with the real design.
+    divergences: Option<Vec<Divergence>>,
 }
 
 impl Explorer {
@@ -89,24 +88,24 @@ impl Explorer {
             audited: HashSet::new(),
             transitions: 0,
             not_yet_reached: Vec::new(),
-            departures: None,
+            divergences: None,
         })
     }
 
-    /// Has each move made on the real design too, from the same state.
+    /// Makes the explorer also try each move on the real design, and record any divergence.
     pub fn beside_the_real_design(self) -> Self {
-        Self { departures: Some(Vec::new()), ..self }
+        Self { divergences: Some(Vec::new()), ..self }
     }
 
-    pub fn departures(&self) -> &[Divergence] {
-        self.departures.as_deref().unwrap_or_default()
+    pub fn divergences(&self) -> &[Divergence] {
+        self.divergences.as_deref().unwrap_or_default()
     }
 
     pub fn states(&self) -> usize {
         self.nodes.len()
     }
 
-    /// Of the next state to expand; nothing once the arena is exhausted.
+    /// Returns the depth of the next state to expand, or `None` once the arena is exhausted.
     pub fn depth(&self) -> Option<usize> {
         self.nodes.get(self.next).map(|node| node.depth)
     }
@@ -125,7 +124,7 @@ impl Explorer {
             if let Some(violation) = self.try_move(plain)? {
                 return Ok(Some((self.script(node, plain), violation)));
             }
-            // The run itself shows where it could have been stopped.
+            // The move without a fault has just recorded where it can crash or be held.
             let CommandState { points, split, .. } = std::mem::take(&mut self.player.host.command);
             let crashes =
                 points.into_iter().filter(|_| may_fail).map(|point| Fault::Crash(Crash::At(point)));
@@ -146,7 +145,7 @@ impl Explorer {
         &self.path[self.path.len() - 1]
     }
 
-    /// Leaves out only moves that could not change anything.
+    /// Whether a move is worth trying. Only moves that could change nothing are left out.
     fn is_enabled(&self, action: &Action, may_fail: bool) -> bool {
         let Action::Act { actor, does } = action else {
             return may_fail || !matches!(action, Action::PowerCut);
@@ -167,7 +166,7 @@ impl Explorer {
         step
     }
 
-    /// Makes the move from the end of the path, and returns how many faults the run has then had.
+    /// Makes a move from the current state. Returns its outcome and the run's number of faults.
     fn make(&mut self, chosen: Move) -> Result<(Outcome, u8)> {
         self.player.world = self.here().world.clone();
         self.player.host.command = CommandState::default();
@@ -188,7 +187,7 @@ impl Explorer {
         Ok((outcome, self.here().faults + u8::from(fault)))
     }
 
-    /// Takes the move back afterwards.
+    /// Makes a move on the real design, and rolls it back. Returns its outcome and its rows' hash.
     fn make_for_real(&mut self, chosen: Move) -> Result<(Outcome, u64)> {
         self.player.host.follow(Design::default());
         let made = (self.make(chosen)?.0, self.rows()?);
@@ -218,7 +217,7 @@ impl Explorer {
                 return Ok(Some(violation));
             }
         }
-        let real = self.departures.is_some().then(|| self.make_for_real(chosen)).transpose()?;
+        let real = self.divergences.is_some().then(|| self.make_for_real(chosen)).transpose()?;
         let (outcome, faults) = self.make(chosen)?;
         self.transitions += 1;
         self.note(chosen, &outcome);
@@ -227,13 +226,13 @@ impl Explorer {
             && (real.status(), real_rows) != (outcome.status(), rows)
         {
             let divergence = Divergence::new(self.script(parent, chosen), &outcome, &real)?;
-            divergence.add_to(self.departures.get_or_insert_default());
+            divergence.add_to(self.divergences.get_or_insert_default());
         }
         let mut violation = self.player.world.broken.first().cloned();
         if violation.is_none() && self.audited.insert(rows) {
             violation = self.player.violations()?.into_iter().next();
         }
-        // A state that was reached before with no more faults used has all the same futures.
+        // Skip a state already reached with as few faults: nothing new can follow from it.
         let fewest_faults = self.seen.entry(self.player.world.key(rows)).or_insert(u8::MAX);
         if faults < *fewest_faults {
             *fewest_faults = faults;
@@ -254,7 +253,7 @@ impl Explorer {
         }
     }
 
-    /// From the root, without it.
+    /// Lists the nodes from the root to `node`, without the root.
     fn lineage(&self, mut node: usize) -> Vec<usize> {
         let mut lineage = Vec::new();
         while node != 0 {
@@ -265,7 +264,7 @@ impl Explorer {
         lineage
     }
 
-    /// Neighbours in the queue of states share most of their path, so little is replayed.
+    /// Brings the database to `node`'s state. Only moves that are not on the path are replayed.
     fn go_to(&mut self, node: usize) -> Result<()> {
         let lineage = self.lineage(node);
         let shared = lineage

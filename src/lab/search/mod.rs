@@ -1,7 +1,7 @@
-//! Finding the shortest failure of a design, by trying everything within stated bounds.
+//! Finds the shortest failure of a design, by trying every order of moves within each arena.
 //!
-//! The search runs the real SQL. It is told nothing about the design: it only makes moves, and
-//! asks the invariants.
+//! The search runs the real SQL. It knows nothing about the design: it only makes moves, and checks
+//! the invariants.
 
 mod arenas;
 mod divergence;
@@ -23,7 +23,6 @@ use crate::read::Violation;
 pub struct Search {
     design: Design,
     arenas: Vec<Arena>,
-    /// One for each arena.
     explorers: Vec<Explorer>,
     found: Option<Counterexample>,
 }
@@ -42,7 +41,7 @@ pub struct Progress {
     pub states: usize,
     pub transitions: usize,
     pub violation: Option<Counterexample>,
-    /// A failure is found, or every arena is exhausted.
+    /// Whether a failure was found, or every arena is exhausted.
     pub finished: bool,
     /// All runs of this many moves have been tried.
     pub depth: Option<usize>,
@@ -55,7 +54,7 @@ pub struct ArenaProgress {
     pub arena: Arena,
     pub states: usize,
     pub exhausted: bool,
-    /// Of the arena's `sometimes`.
+    /// The outcomes in the arena's `sometimes` that no run has reached.
     pub not_reached: Vec<&'static str>,
 }
 
@@ -73,7 +72,7 @@ impl Search {
     /// Expands up to `states` more states, so that a caller can show progress or stop.
     pub fn advance(&mut self, states: usize) -> Result<Progress> {
         for _ in 0..states {
-            // The arenas deepen in step, so no longer failure is found before a shorter one.
+            // Expand the shallowest arena, so that the shortest failure is found first.
             let open = self.explorers.iter_mut().filter(|explorer| explorer.depth().is_some());
             let next =
                 open.min_by_key(|explorer| explorer.depth()).filter(|_| self.found.is_none());

@@ -1,4 +1,4 @@
-//! A host that can take steps back: a database in memory, with a savepoint for each step.
+//! A host that can undo steps: a database in memory, with a savepoint for each step.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -12,8 +12,8 @@ use crate::lab::host::{
 use crate::queue::store::open::with_statement_cache;
 use crate::{Queue, Result};
 
-/// The clock is left out: the world has the tick, and the row only lags behind it. So is what only
-/// a purge reads, since the search makes none, and the history, which no transition reads.
+/// Builds one SELECT for each table of a search state. It leaves out the clock (the world has the
+/// tick), the history (no transition reads it) and what only a purge reads (the search has none).
 const STATE_SELECTS: &str = "
     SELECT printf('SELECT %s FROM %s', (
       SELECT group_concat(name) FROM pragma_table_info(tables.name)
@@ -23,9 +23,9 @@ const STATE_SELECTS: &str = "
 
 pub struct SavepointHost {
     queue: Queue<LabExecutor>,
-    /// One for each table that is part of a state.
+    /// The results of `STATE_SELECTS`.
     selects: Vec<String>,
-    /// How the last command of an actor went.
+    /// What the executor recorded about an actor's last command.
     pub command: CommandState,
 }
 
@@ -40,7 +40,7 @@ impl SavepointHost {
         })
     }
 
-    /// Call once the queue exists.
+    /// Prepares for the search. Call it after the queue has been created.
     pub fn begin(&mut self) -> Result<()> {
         let executor = self.queue.executor();
         executor.use_savepoints();
@@ -58,7 +58,7 @@ impl SavepointHost {
         self.execute(&format!("SAVEPOINT step{depth}"))
     }
 
-    /// Keeps that savepoint, and drops those after it.
+    /// Rolls back to the savepoint at `depth`, which stays. Later savepoints are dropped.
     pub fn return_to(&mut self, depth: usize) -> Result<()> {
         self.execute(&format!("ROLLBACK TO step{depth}"))?;
         // Only a release shortens SQLite's undo log, which every later rollback would read again.
@@ -71,7 +71,7 @@ impl SavepointHost {
         Ok(())
     }
 
-    /// Equal for equal rows.
+    /// Hashes the rows that make up a search state.
     pub fn fingerprint(&mut self) -> Result<u64> {
         let mut hasher = DefaultHasher::new();
         for select in &self.selects {
@@ -105,7 +105,7 @@ impl SavepointHost {
 }
 
 impl Host for SavepointHost {
-    /// It is only ever used new.
+    /// Does nothing, since this host is never reused.
     fn reset(&mut self) -> Result<()> {
         Ok(())
     }
