@@ -1,4 +1,4 @@
-//! A learner's own SQL: read-only, repeatable, and bounded in work, size and rows.
+//! Runs a learner's own SQL, read-only and with limits on its steps, value sizes and rows.
 
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
@@ -11,10 +11,10 @@ use crate::{Error, Result};
 const MOST_ROWS: usize = 200;
 const MOST_QUERY_BYTES: usize = 10_000;
 const MOST_VALUE_BYTES: i32 = 4_096;
-/// In steps of SQLite's virtual machine.
+/// The most steps of SQLite's virtual machine that a query may take.
 const MOST_QUERY_WORK: i32 = 500_000;
 const WORK_BETWEEN_LOOKS: i32 = 1_000;
-/// With these, the same run could go two ways.
+/// SQL functions that could give different results in two runs of the same script.
 const UNREPEATABLE: &str = "random randomblob changes total_changes last_insert_rowid date time \
     datetime julianday unixepoch strftime timediff current_date current_time current_timestamp";
 
@@ -27,7 +27,7 @@ pub struct QueryResult {
     pub cut: bool,
 }
 
-/// Leaves its limits on `connection`, so give it one that is then thrown away.
+/// Runs a learner's query. Its limits stay on `connection`, so pass one that is then dropped.
 pub fn query(connection: &mut Connection, sql: &str) -> Result<QueryResult> {
     if sql.len() > MOST_QUERY_BYTES {
         return Err(Error::invalid(format!("a query can be {MOST_QUERY_BYTES} bytes long")));
@@ -56,7 +56,7 @@ pub fn only_read(connection: &mut Connection, may_call: fn(&str) -> bool) -> Res
     }))?)
 }
 
-/// Allows about so many more steps, and only small values. `None` lifts both limits.
+/// Limits SQL on `connection` to about `work` steps and to small values. `None` lifts both limits.
 pub fn bound(connection: &mut Connection, work: Option<i32>) -> Result<()> {
     let countdown = work.map(|mut left| {
         move || {

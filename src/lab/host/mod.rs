@@ -33,7 +33,7 @@ pub use trace::TracedStatement;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
     Crash(Crash),
-    /// Between two commits. The real design has no such place, so there it changes nothing.
+    /// A pause between two commits. It has no effect on the real design, which commits once.
     Hold,
 }
 
@@ -46,7 +46,7 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// For the lab's own commands, which must not fail.
+    /// Returns the reply to one of the lab's own commands. Any other answer is an error.
     pub(crate) fn into_reply(self) -> Result<Reply> {
         match self {
             Self::Replied(Reply::Error(Failure::Error(error))) => Err(error),
@@ -69,7 +69,7 @@ pub(crate) fn create_queue(host: &mut (impl Host + ?Sized), setup: &Setup) -> Re
     }
 }
 
-/// The simulated disk, or real processes on a file. An `Err` means that the host itself failed.
+/// A place where commands run. An `Err` means that the host failed, not that a command did.
 pub trait Host {
     /// Starts over, with no database.
     fn reset(&mut self) -> Result<()>;
@@ -79,7 +79,7 @@ pub trait Host {
         create_queue(self, setup)
     }
 
-    /// A command that never gets as far as its fault replies as usual.
+    /// Runs a command. If it never reaches the point of its `fault`, it replies as usual.
     fn send(&mut self, request: &Request, fault: Option<Fault>) -> Result<Answer>;
 
     /// Finishes a command that this host has held.
@@ -87,13 +87,13 @@ pub trait Host {
         Err(failure("this host holds no commands".into()))
     }
 
-    /// A command of the lab's own, which is no step of any actor.
+    /// Runs one of the lab's own commands, which is not a step of any actor.
     fn look(&mut self, command: Command) -> Result<Reply> {
         self.send(&command.into(), None)?.into_reply()
     }
 
-    /// Sends all at once. SQLite's write lock makes any race some order of whole transactions,
-    /// so a host without processes takes them in the order given.
+    /// Runs the requests concurrently. SQLite's write lock puts racing transactions in some order,
+    /// so a host without processes can run them in the order given.
     fn race(&mut self, requests: &[Request]) -> Result<Vec<Answer>> {
         requests.iter().map(|request| self.send(request, None)).collect()
     }

@@ -1,4 +1,4 @@
-//! The tables as plain rows, and how two readings of them differ.
+//! Reads the tables as plain rows, and finds what changed between two readings.
 
 use std::collections::BTreeMap;
 
@@ -29,7 +29,7 @@ pub struct Cell {
     pub value: Option<Datum>,
 }
 
-/// A row that appeared (no `before`), changed or went (no `after`).
+/// A row that was inserted (no `before`), updated, or deleted (no `after`).
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct RowChange {
@@ -69,7 +69,7 @@ pub fn cells(row: &Row<'_>) -> rusqlite::Result<Vec<Cell>> {
 struct Table {
     name: String,
     columns: Vec<String>,
-    /// From the key columns to the others.
+    /// Maps each row's key columns to its other columns.
     rows: BTreeMap<Values, Values>,
 }
 

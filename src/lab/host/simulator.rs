@@ -1,4 +1,4 @@
-//! The host that needs no processes: the real queue on the simulated disk.
+//! The host that runs the real queue on the simulated disk, in this process.
 
 use std::sync::{Arc, Mutex};
 
@@ -15,13 +15,13 @@ use super::{Answer, Fault, Host, create_queue};
 use crate::command::{Command, Reply, Request, Setup};
 use crate::{Queue, Result, Settings};
 
-/// Far sooner than the queue's own checkpoints, so that a disk stays cheap to copy and to reopen.
+/// How often the WAL is checkpointed. A short WAL keeps a disk cheap to copy and to reopen.
 const COMMANDS_BETWEEN_CHECKPOINTS: usize = 32;
 
-/// All actors share one connection, since only one transaction can write at a time anyway.
+/// A simulated machine. Its actors share one connection, since only one can write at a time.
 #[derive(Default)]
 pub struct Simulator {
-    /// Connected on first use, as a restarted process would.
+    /// The queue, opened on first use as a restarted process would open it.
     queue: Option<Queue<LabExecutor>>,
     disk: Disk,
     design: Design,
@@ -29,7 +29,7 @@ pub struct Simulator {
     /// creating the tables again.
     created: Arc<Mutex<Option<(Settings, Disk)>>>,
     commands: usize,
-    /// While recording, which tasks to watch, and the statements of the last command.
+    /// While recording: the tasks to read, and the statements of the last command.
     recording: Option<(Window, Vec<TracedStatement>)>,
 }
 
@@ -53,11 +53,11 @@ impl Simulator {
             Some(queue) => Ok(queue),
             closed => {
                 let connection = self.disk.connect()?;
-                // A connection closes only when its disk is thrown away.
+                // Skip the checkpoint on close: a connection closes only when its disk is dropped.
                 connection.set_db_config(SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
                 let queue =
                     closed.insert(Queue::over(LabExecutor::new(connection, self.design.clone())));
-                // Connecting is no part of the first command. On a new disk it finds no queue yet.
+                // Read now, to keep the opening SQL out of the trace. It fails on a new disk.
                 let _ = queue.settings();
                 Ok(queue)
             }
@@ -103,7 +103,7 @@ impl Simulator {
         self.recording.take().map(|(_, statements)| statements).unwrap_or_default()
     }
 
-    /// For looking at the rows from the side, unseen by the queue and its trace.
+    /// Returns the raw connection, for reads that bypass the executor and its trace.
     pub(crate) fn connection(&mut self) -> Result<&mut Connection> {
         Ok(&mut self.queue()?.executor().connection)
     }
@@ -118,14 +118,14 @@ impl Host for Simulator {
     fn fresh_queue(&mut self, setup: &Setup) -> Result<Settings> {
         let created = self.created.clone();
         let mut created = lock(&created);
-        // A queue that drew its own seed never matches, so the next one draws too.
+        // A setup without a seed never matches, so each such queue draws a new seed.
         if let Some((settings, disk)) = created.as_ref().filter(|(had, _)| *had == setup.settings())
         {
             *self = Self { disk: disk.clone(), ..self.emptied() };
             return Ok(settings.clone());
         }
         let settings = create_queue(self, setup)?;
-        // A script begins on a queue that has long been there, whatever its design.
+        // Sync the new queue, so that no design can lose it in a power cut.
         self.disk.settle();
         *created = Some((settings.clone(), self.disk.clone()));
         Ok(settings)

@@ -1,4 +1,4 @@
-//! What the database holds, in the shape that the stage draws.
+//! Reads the database's rows into the shape that the page's stage draws.
 
 use rusqlite::{Connection, named_params};
 use serde::Serialize;
@@ -24,7 +24,7 @@ UNION SELECT seq FROM intents WHERE id = :id";
     BREAKERS = "stage_breakers", "Services that are failing.", "SELECT service, failures, retry_at, probe FROM breakers";
 }
 
-/// More than the stage has room for.
+/// How many of the latest tasks and calls are read. The stage has room for fewer.
 const RECENT_TASKS: u64 = 16;
 const RECENT_CALLS: u64 = 32;
 
@@ -52,10 +52,10 @@ impl Window {
 pub struct Stored {
     pub usage: Usage,
     pub tenants: Vec<(String, Usage)>,
-    /// Those in the window, and how many finished ones are not.
+    /// The tasks in the window. `unlisted` counts the finished tasks outside it.
     pub tasks: Vec<StoredTask>,
     pub unlisted: usize,
-    /// Each with its task's `seq`.
+    /// The `seq` of each checkpoint's task, and the name of its step.
     pub checkpoints: Vec<(u64, String)>,
     pub accounts: Vec<Account>,
     pub calls: Vec<CallRecord>,
@@ -78,7 +78,7 @@ pub struct StoredTask {
     pub id: String,
     pub bytes: usize,
     pub payload: String,
-    /// Absent, like `state`, while there is only the intent.
+    /// The tenant. It and `state` are `None` while an intent has no task.
     pub tenant: Option<String>,
     pub state: Option<State>,
     pub generation: u64,
@@ -89,7 +89,7 @@ pub struct StoredTask {
     pub reason: Option<Reason>,
     pub effect: bool,
     pub admitted_at: u64,
-    /// As given, without the queue's defaults.
+    /// The policy as it was admitted, without the queue's defaults.
     pub policy: Policy,
     pub calls: u64,
 }
@@ -160,7 +160,7 @@ impl Stored {
         })
     }
 
-    /// A new generation counts as a transition, even from `inflight` to `inflight`.
+    /// Lists the tasks whose state or generation changed, even from `inflight` to `inflight`.
     pub fn transitions_since(&self, earlier: &Self) -> Vec<Transition> {
         let moved = |task: &StoredTask| {
             let place = earlier.tasks.binary_search_by_key(&task.seq, |task| task.seq).ok();

@@ -1,4 +1,4 @@
-//! Recording what SQLite runs, and what each statement does to the rows.
+//! Records the statements that SQLite runs, and what each does to the rows.
 
 use std::sync::mpsc;
 
@@ -17,12 +17,12 @@ use crate::queue::store::executor::{Args, Executor, OnRow, Statement};
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct TracedStatement {
     pub name: String,
-    /// The name of the place after it, for `crash=` and for links.
+    /// The name of the position after this statement, for `crash=` and for links.
     pub position: String,
-    /// The same place as `crash=N` and links of version 1 count it, if they do.
+    /// The same position as `crash=N` and version 1 links number it. They skip some statements.
     pub number: Option<usize>,
     pub purpose: String,
-    /// From SQLite's trace, with the values filled in.
+    /// The SQL from SQLite's trace, with the values filled in.
     pub sql: String,
     pub returned: Vec<Vec<Cell>>,
     pub changes: Vec<RowChange>,
@@ -30,7 +30,7 @@ pub struct TracedStatement {
     pub stored: Option<Stored>,
     /// The crash point that follows the statement.
     pub crash_point: Option<String>,
-    /// Whether it is a flawed design's own.
+    /// Whether the statement comes from a flawed design.
     pub flawed: bool,
 }
 
@@ -67,7 +67,7 @@ impl Recording {
         on_row: OnRow<'_>,
         flawed: bool,
     ) -> Result<u64> {
-        // Whatever is in the trace by now is the lab's own reading of the tables.
+        // Discard the trace so far. It holds only the lab's own reads of the tables.
         self.traced.try_iter().for_each(drop);
         let mut returned = Vec::new();
         let changed = connection.run(statement, args, &mut |row| {

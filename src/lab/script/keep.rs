@@ -5,11 +5,11 @@ use serde_json::Value;
 use crate::lab::play::OutputLimit;
 use crate::{Error, Result};
 
-/// Deeper than any result, and shallow enough to print.
+/// The most levels in a path. No result needs more, and the limit keeps printing safe.
 const MAX_DEPTH: usize = 8;
 
-/// `held=usage` keeps the fact `usage` under `held`. In a path, `.` goes into an object, a number
-/// picks a place in a list, and a closing `[]` appends to one.
+/// One item of a `keep` line: `held=usage` stores the fact `usage` at the path `held`. In a path,
+/// `.` enters an object, a number indexes a list, and a final `[]` appends to a list.
 #[derive(Clone, Debug)]
 pub struct Keep {
     path: String,
@@ -17,7 +17,7 @@ pub struct Keep {
 }
 
 impl Keep {
-    /// Without a path, `0.point` keeps the fact that it ends in.
+    /// Parses an item. A lone word is the path, and its last part is the fact, as in `0.point`.
     pub fn new(path: Option<&str>, word: &str) -> Result<Self> {
         let word = word.to_ascii_lowercase();
         let keep = match path {
@@ -34,12 +34,12 @@ impl Keep {
         &self,
         facts: &Value,
         result: &mut Value,
-        allowance: &mut OutputLimit,
+        limit: &mut OutputLimit,
     ) -> Result<()> {
         let fact = facts
             .get(&self.fact)
             .ok_or_else(|| Error::invalid(format!("there is no `{}` to keep here", self.fact)))?;
-        allowance.spend(fact)?;
+        limit.spend(fact)?;
         let misfit =
             || Error::invalid(format!("`{}` does not fit what was kept before", self.path));
         let (path, appends) =
@@ -54,7 +54,7 @@ impl Keep {
     }
 }
 
-/// Creates the place if it is new. A list only grows by one at a time.
+/// Returns the child at `key`, and creates it if it is new. A list can grow by only one item.
 fn enter<'a>(parent: &'a mut Value, key: &str) -> Option<&'a mut Value> {
     let index = key.parse::<usize>().ok();
     if parent.is_null() {

@@ -1,4 +1,4 @@
-//! Scripts: who does what, one short line for each step. docs/scripts.md has the format.
+//! The script language: one short line for each step of an actor. docs/scripts.md has the format.
 
 mod command_line;
 mod keep;
@@ -18,7 +18,7 @@ use keep::Keep;
 
 #[derive(Clone, Debug)]
 pub struct Script {
-    /// The queue that it starts on.
+    /// The settings of the queue that the script starts on.
     pub setup: Setup,
     setup_text: String,
     /// Actors that are there from the start, whether or not they ever act.
@@ -30,16 +30,15 @@ pub struct Script {
 
 #[derive(Clone, Debug)]
 pub struct Step {
-    /// Counts from 1.
+    /// The step's line number, counted from 1.
     pub line: usize,
-    /// The time of the step.
     pub tick: u64,
     pub action: Action,
     /// The action as written, without its tick or faults.
     pub text: String,
     /// The fields that the outcome should have, starting with its `status`.
     pub expected: Vec<(String, String)>,
-    /// Steps that race each other have the same number: the line of their `race`.
+    /// The line number of the step's `race`, if any. Steps that race each other share it.
     pub race: Option<usize>,
     pub keep: Vec<Keep>,
     /// The line's comment.
@@ -65,9 +64,9 @@ pub enum ActorAction {
         fault: Option<Fault>,
         lose_reply: bool,
     },
-    /// The work itself: a request to a service outside.
+    /// Sends a request to the outside service. This stands for the task's real work.
     Send(ServiceRequest),
-    /// The rest of a command that was held.
+    /// Finishes a command that was held.
     Resume,
     Pause,
     Wake,
@@ -89,7 +88,7 @@ impl Role {
 }
 
 impl Step {
-    /// The op, or the name of any other kind of step.
+    /// Returns the command's op, or the kind of step if it is not a command.
     pub fn verb(&self) -> &'static str {
         match &self.action {
             Action::Wait => "wait",
@@ -106,7 +105,7 @@ impl Step {
         }
     }
 
-    /// Does nothing to a step that is no command.
+    /// Sets a command's fault, and whether its reply is lost. Other steps do not change.
     pub fn set_fault(&mut self, new_fault: Option<Fault>, lose: bool) {
         if let Action::Act { does: ActorAction::Command { fault, lose_reply, .. }, .. } =
             &mut self.action
@@ -135,8 +134,8 @@ impl Step {
 }
 
 impl Script {
-    /// The declared actors, then the others in order of appearance, each in the role that its
-    /// first command gives it.
+    /// Lists the actors: first the declared ones, then the others in order of appearance. An
+    /// undeclared actor gets its role from its first command.
     pub fn cast(&self) -> Vec<(&str, Role)> {
         let mut steps: Vec<_> = self.steps.iter().collect();
         steps.sort_by_key(|step| step.line);
@@ -154,7 +153,7 @@ impl Script {
         cast
     }
 
-    /// Keeps every actor on the stage, even if its steps are then removed.
+    /// Declares every actor, so that it stays on the stage even if its steps are removed.
     pub fn declare_cast(&mut self) {
         self.declared = self.cast().into_iter().map(|(name, role)| (name.into(), role)).collect();
     }
@@ -163,11 +162,11 @@ impl Script {
         self.declared.retain(|(name, _)| self.steps.iter().any(|step| step.actor() == Some(name)));
     }
 
-    /// Puts each race in the order that `seed` draws. With seed 0 they stay as written.
+    /// Shuffles the steps of each race by `seed`. With seed 0 they stay as written.
     pub fn shuffle_races(&mut self, seed: u64) {
         let mut random = oorandom::Rand32::new(seed);
         for race in self.steps.chunk_by_mut(Step::races).filter(|_| seed != 0) {
-            // What is kept after a race is kept after all of it, whoever comes last.
+            // A `keep` runs after the whole race, so it must stay on the last step.
             let keep = std::mem::take(&mut race[race.len() - 1].keep);
             for place in 1..race.len() as u32 {
                 race.swap(place as usize, random.rand_range(0..place + 1) as usize);

@@ -1,4 +1,4 @@
-//! From text to a [`Script`].
+//! Parses text into a [`Script`].
 
 use std::str::FromStr;
 
@@ -14,7 +14,7 @@ pub const MAX_SCRIPT_BYTES: usize = 256 << 10;
 pub(crate) const MAX_LINE_BYTES: usize = 2_000;
 const MAX_STEPS: usize = 2_000;
 const MAX_ACTORS: usize = 64;
-/// With real processes, all the racers are alive at once.
+/// The most commands in one race. On a host with real processes, each needs its own at once.
 const MAX_RACERS: usize = 64;
 
 impl FromStr for Script {
@@ -26,7 +26,7 @@ impl FromStr for Script {
 }
 
 impl Script {
-    /// `first_line` is the number of the text's first line in its file, for messages.
+    /// Parses a script that starts at line `first_line` of its file, which errors refer to.
     pub(crate) fn parse_from(text: &str, first_line: usize) -> Result<Self> {
         if text.len() > MAX_SCRIPT_BYTES {
             return Err(Error::invalid(format!(
@@ -189,7 +189,7 @@ impl Parser {
         Ok(())
     }
 
-    /// `a:` and `A:` are one actor, under the spelling that came first.
+    /// Registers an actor and returns its name. Case is ignored, and the first spelling is kept.
     fn actor(&mut self, name: &str) -> Result<String> {
         if let Some(known) = self.actors.iter().find(|known| known.eq_ignore_ascii_case(name)) {
             return Ok(known.clone());

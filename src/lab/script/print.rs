@@ -1,4 +1,4 @@
-//! From a [`Script`] back to text, for forks and counterexamples.
+//! Prints a [`Script`] as text, for forks and counterexamples.
 
 use std::fmt::{self, Write};
 
@@ -6,12 +6,12 @@ use super::parse::MAX_LINE_BYTES;
 use super::{Action, ActorAction, Role, Script, Step};
 use crate::lab::host::Fault;
 
-/// Prints what happens, in the order that it happens. Expectations, results and race blocks are
-/// left out, since they need not hold for a run that goes on differently.
+/// Prints the steps in the order played. Expectations, `keep` lines and race blocks are left out,
+/// since they may not hold once the run continues differently.
 impl fmt::Display for Script {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         writeln!(out, "{}", self.setup_text)?;
-        // The order of the cast is the order on the stage, so only neighbours share a line.
+        // The stage shows actors in this order, so only neighbours of one role share a line.
         for group in self.cast().chunk_by(|(_, left), (_, right)| left == right) {
             let keyword = Role::KEYWORDS
                 .iter()

@@ -1,20 +1,20 @@
-//! A stand-in for every service beyond the database. It knows nothing of leases or budgets.
+//! The simulated outside service that workers call. It knows nothing of leases or budgets.
 
 use serde::Serialize;
 
 use crate::ClaimedTask;
 
-/// Characters, and more than the stage can show.
+/// How many characters of a payload a receipt keeps. The stage shows fewer.
 const PAYLOAD_KEPT: usize = 80;
 
 /// A worker's request, and how the script has the service treat it.
 #[derive(Clone, Debug, Default)]
 pub struct ServiceRequest {
-    /// Carries the operation key.
+    /// Whether the request carries the operation key.
     pub keyed: bool,
-    /// Changes nothing, like a search.
+    /// Whether the request changes nothing, like a search.
     pub read_only: bool,
-    /// The service refuses with this, and does nothing.
+    /// If set, the service refuses with this message and does nothing.
     pub refusal: Option<String>,
     pub bill: u64,
     pub lose_reply: bool,
@@ -36,7 +36,7 @@ pub enum ServiceOutcome {
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Receipt {
-    /// Counts from 1.
+    /// The request's number, counted from 1.
     pub number: usize,
     pub status: ServiceOutcome,
     pub id: String,
@@ -47,7 +47,7 @@ pub struct Receipt {
     pub bill: u64,
     /// How often the task's work has been done, up to and including this request.
     pub times: usize,
-    /// All bills so far.
+    /// The total of all bills so far.
     pub billed: u64,
 }
 

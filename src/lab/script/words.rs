@@ -1,8 +1,8 @@
-//! One line, split into words.
+//! Splits a script line into words, and joins them again.
 
 use crate::{Error, Result};
 
-/// `value` or `key=value`.
+/// One word of a line: `value` or `key=value`.
 #[derive(Clone, Debug)]
 pub struct Word {
     pub key: Option<String>,
@@ -49,7 +49,7 @@ pub fn join<'a>(words: impl IntoIterator<Item = &'a Word>) -> String {
     words.into_iter().map(written).collect::<Vec<_>>().join(" ")
 }
 
-/// In `cost.USD`, only the part before the dot is a keyword.
+/// Lowercases a key up to its first dot, so `cost.USD` keeps the account's name as written.
 fn lowercase_field(key: &str) -> String {
     let (field, rest) = key.split_at(key.find('.').unwrap_or(key.len()));
     field.to_ascii_lowercase() + rest
@@ -60,7 +60,7 @@ fn is_key(text: &str) -> bool {
         && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "_-.[]".contains(letter))
 }
 
-/// Quoted text follows JSON's rules for escapes.
+/// Reads quoted text with JSON's escapes. Returns the text and the bytes that it took.
 fn quoted_text(rest: &str) -> Result<(String, usize)> {
     let mut texts = serde_json::Deserializer::from_str(rest).into_iter();
     match texts.next() {

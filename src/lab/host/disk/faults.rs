@@ -1,4 +1,4 @@
-//! What a real disk does on a bad day: it refuses an access, or loses power halfway through one.
+//! Faults for the simulated disk: an access that fails, or a power cut partway through a write.
 
 use std::cell::RefCell;
 use std::sync::{Arc, Mutex};
@@ -16,12 +16,11 @@ const SECTOR_BYTES: usize = 512;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Access {
     Read,
-    /// A truncation is one too.
+    /// A write or a truncation.
     Write,
     Sync,
 }
 
-/// Why an access fails.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DiskError {
     Full,
@@ -32,11 +31,11 @@ pub enum DiskError {
 /// What a power cut does to the writes since each file's last sync.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Damage {
-    /// None of them arrives.
+    /// No write reaches the disk.
     Dropped,
-    /// They arrive in order, up to some byte in the middle of one.
+    /// The writes reach the disk in order, and stop partway through one.
     Torn,
-    /// Some of their sectors arrive, in any order.
+    /// Some sectors of the writes reach the disk, in any order.
     Reordered,
 }
 
@@ -70,13 +69,13 @@ pub(crate) fn permit(access: Access) -> VfsResult<()> {
     Err(VfsError::new(code, "a simulated fault".into()))
 }
 
-/// The queue's own connection, since a disk allows no second one.
+/// Returns the queue's own connection, since a simulated disk allows only one.
 pub fn connection(queue: &mut Queue) -> &mut Connection {
     queue.executor()
 }
 
 impl Disk {
-    /// A disk that has long held this database.
+    /// Creates a disk that holds `database`, fully synced.
     pub fn holding(database: &[u8]) -> Self {
         let (disk, bytes) = (Self::default(), database.to_vec());
         let file = File { written: bytes.clone(), synced: bytes, unsynced: Vec::new() };
@@ -84,8 +83,8 @@ impl Disk {
         disk
     }
 
-    /// The library's own queue on this disk, with nothing of the lab in between. A WAL that a
-    /// crash left behind is rewritten first, as it is for a real file.
+    /// Opens a plain queue on this disk, without the lab's executor. A WAL that a crash left behind
+    /// is rewritten first, as it is for a real file.
     pub fn queue(&self) -> Result<Queue> {
         let wal = lock(&FILES).get(&format!("{}-wal", self.name)).cloned();
         let has_frames = wal.is_some_and(|wal| !lock(&wal.0).written.is_empty());
@@ -98,7 +97,7 @@ impl Disk {
         Ok(Queue::over(connection))
     }
 
-    /// One of the things that a power cut may leave.
+    /// Returns a copy of the disk after a power cut that did random damage of the given kind.
     pub fn after_power_cut_with(&self, damage: Damage, random: &mut Rand32) -> Self {
         self.copy(|file| {
             let mut bytes = file.synced.clone();
@@ -120,7 +119,7 @@ impl Damage {
                 arrived
             }
             Self::Reordered => {
-                // From half of them missing to hardly any, which recovery finds harder to notice.
+                // Lose from 1 sector in 2 to 1 in 64. A small loss is harder for recovery to see.
                 let odds = 2 << below(6);
                 let sectors = unsynced.iter().flat_map(sectors);
                 let mut arrived: Vec<_> = sectors.filter(|_| below(odds) != 0).collect();

@@ -1,7 +1,7 @@
-//! A disk in memory that knows which bytes were only written and which were synced.
+//! A simulated disk: an SQLite VFS in memory that tracks which written bytes have been synced.
 //!
-//! SQLite uses it like any other. After a crash it opens what is left, and its own recovery
-//! decides which transactions happened.
+//! After a crash, SQLite opens what is left, and its own recovery decides which transactions were
+//! committed.
 
 #[cfg(not(target_family = "wasm"))]
 pub mod faults;
@@ -23,14 +23,14 @@ use crate::queue::store::open::with_statement_cache;
 /// What SQLite appends to a database's name for each of its files.
 const SUFFIXES: [&str; 3] = ["", "-wal", "-journal"];
 
-/// The files of all disks, since SQLite finds a file by nothing but its name.
+/// The files of all disks. They share one map, since a VFS finds a file only by its name.
 static FILES: Mutex<BTreeMap<String, Handle>> = Mutex::new(BTreeMap::new());
 
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// The name by which SQLite knows these disks.
+/// Registers the VFS on first use, and returns its name.
 fn vfs() -> &'static str {
     const NAME: &str = "spillgate-simulated-disk";
     static REGISTER: Once = Once::new();
@@ -43,7 +43,7 @@ fn vfs() -> &'static str {
     NAME
 }
 
-/// One database and its log. A clone is what a process crash leaves: every byte written.
+/// One database and its WAL. A clone keeps every written byte, as a process crash does.
 pub struct Disk {
     name: String,
 }
@@ -62,16 +62,16 @@ impl Clone for Disk {
 }
 
 impl Disk {
-    /// Only one connection at a time may use a disk.
+    /// Opens a connection. Only one connection at a time may use a disk.
     pub fn connect(&self) -> Result<Connection> {
         let connection =
             Connection::open_with_flags_and_vfs(&self.name, OpenFlags::default(), vfs())?;
-        // With the file to itself, SQLite keeps the log's index on the heap, not in shared memory.
+        // In exclusive mode, SQLite keeps the WAL index on the heap and needs no shared memory.
         connection.pragma_update(None, "locking_mode", "EXCLUSIVE")?;
         Ok(with_statement_cache(connection))
     }
 
-    /// What a power cut leaves: only the synced bytes.
+    /// Returns a copy of the disk after a power cut, with only the synced bytes.
     pub fn after_power_cut(&self) -> Self {
         self.copy(|file| File {
             written: file.synced.clone(),
@@ -80,7 +80,7 @@ impl Disk {
         })
     }
 
-    /// As after a long quiet spell, when everything written has reached the disk.
+    /// Syncs every file, as the operating system would after some idle time.
     pub fn settle(&self) {
         for suffix in SUFFIXES {
             lock(&FILES).get(&format!("{}{suffix}", self.name)).inspect(|file| file.settle());
@@ -126,7 +126,7 @@ impl Change {
     fn apply(&self, file: &mut Vec<u8>) {
         match self {
             Self::Write { at, bytes } => {
-                // Only a gap is zeroed: in a build for size, `resize` goes byte by byte.
+                // Zero only the gap: in a build optimised for size, `resize` is slow.
                 file.resize(file.len().max(*at), 0);
                 let (over, beyond) = bytes.split_at(bytes.len().min(file.len() - at));
                 file[*at..][..over.len()].copy_from_slice(over);
@@ -252,7 +252,7 @@ impl SQLiteVfs<Self> for Vfs {
     }
 }
 
-/// A simulated machine has no time or chance of its own.
+/// The VFS has no clock or randomness, so that every run is repeatable.
 impl OsCallback for Vfs {
     fn sleep(&self, _: Duration) {}
 
