@@ -1,4 +1,4 @@
-//! A chart that a view can draw without knowing its meaning.
+//! Charts as plain data, so that the page can draw one without knowing what it means.
 
 use serde::Serialize;
 
@@ -9,7 +9,7 @@ use super::record::{Count, Measure, READINGS, Record};
 pub struct Chart {
     pub title: &'static str,
     pub unit: &'static str,
-    /// Divide a value by this, 1 or 100, to get it in `unit`.
+    /// The divisor, 1 or 100, that converts a value to `unit`.
     pub scale: u64,
     pub kind: ChartKind,
     pub x_label: &'static str,
@@ -31,12 +31,12 @@ pub enum ChartKind {
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Series {
     pub name: &'static str,
-    /// A line to compare with, such as theory or a limit. It is never stacked.
+    /// Whether this is a line to compare with, such as theory or a limit. It is never stacked.
     pub reference: bool,
     pub values: Vec<Option<u64>>,
 }
 
-/// A chart over time, before it has values.
+/// The definition of a chart over time: which measures it shows.
 pub(super) struct Plot {
     pub title: &'static str,
     pub unit: &'static str,
@@ -75,7 +75,7 @@ impl Plot {
     }
 }
 
-/// A value with its scale of 1 or 100 applied.
+/// Formats `value / scale`, where `scale` is 1 or 100.
 pub fn decimal(value: u64, scale: u64) -> String {
     if scale == 1 { format!("{value}") } else { format!("{}.{:02}", value / 100, value % 100) }
 }

@@ -1,17 +1,17 @@
-//! Everything that one simulation depends on, besides its seed.
+//! The parameters of one simulation: everything that it depends on, except its seed.
 
 use oorandom::Rand64;
 
 use crate::{Limits, MAX_INTEGER, Preset, Settings};
 
-/// As a limit or a time: never reached.
+/// A limit or a time that is never reached.
 pub const ENDLESS: u64 = MAX_INTEGER;
 
 #[derive(Clone)]
 pub struct Model {
     pub settings: Settings,
     pub stream: Stream,
-    /// A second tenant. Its tasks are counted apart.
+    /// The arrivals of a second tenant, whose tasks are counted separately.
     pub flood: Option<Stream>,
     /// The most tasks that arrive.
     pub tasks: u64,
@@ -45,11 +45,11 @@ pub struct Service {
     pub stalls_at: u64,
     pub resumes_at: u64,
     pub timeout: u64,
-    /// Whether calls go through the ledger, and so past a breaker and an allowance.
+    /// Whether calls go through the ledger, where the breaker and `max_calls` can refuse them.
     pub guarded: bool,
 }
 
-/// In cents. A call costs from a fifth of `dearest` up to all of it.
+/// Prices in cents. A call costs from a fifth of `dearest` up to all of it.
 #[derive(Clone, Copy)]
 pub struct Prices {
     pub budget: u64,
@@ -59,7 +59,7 @@ pub struct Prices {
 }
 
 impl Model {
-    /// Steady arrivals at `load` percent of what the workers can do, with no limit and no fault.
+    /// Creates a model with steady arrivals at `load` percent of capacity, and no limit or fault.
     pub fn new(workers: u64, work: f64, load: u64, duration: u64) -> Self {
         let limits = Limits {
             global_slots: ENDLESS,
@@ -92,13 +92,13 @@ impl Model {
 }
 
 impl Stream {
-    /// At `load` percent of a capacity of one task every `pace` ticks.
+    /// Creates a stream at `load` percent of a capacity of one task every `pace` ticks.
     pub fn at(load: u64, pace: f64) -> Self {
         Self { mean_gap: pace * 100.0 / load as f64, burst: 1, from: 0, until: ENDLESS }
     }
 }
 
-/// The platform's own logarithm may differ in its last bit from one target to the next.
+/// Draws an exponential time. It uses `libm`, whose logarithm is the same on every platform.
 pub fn exponential(random: &mut Rand64, mean: f64) -> u64 {
     nearest(-mean * libm::log(1.0 - random.rand_float()))
 }

@@ -19,7 +19,7 @@ pub enum Count {
     FloodRefused,
     FloodDone,
     // The rest are levels, which also fall.
-    /// Unfinished, but neither quarantined nor of the flood.
+    /// The unfinished tasks, except quarantined ones and those of the flood.
     Backlog,
     Quarantined,
     FloodBacklog,
@@ -46,13 +46,13 @@ impl std::ops::IndexMut<Count> for Counts {
 
 #[derive(Clone, Copy)]
 pub enum Measure {
-    /// How much a count rose.
+    /// How much a count rose between two readings.
     Rise(Count),
-    /// Where it stood at the end.
+    /// A count's value at the later reading.
     Level(Count),
-    /// Of the latencies of the tasks that finished.
+    /// A percentile of the latencies of the tasks that finished.
     Percentile(usize),
-    /// In hundredths, since the start.
+    /// The calls per offered task since the start, in hundredths.
     CallsPerTask,
     Capacity,
     Slots,
@@ -61,9 +61,9 @@ pub enum Measure {
 
 pub struct Record {
     pub model: Model,
-    /// The first is from before the start.
+    /// The counts at each reading. The first reading is taken before the start.
     pub readings: Vec<Counts>,
-    /// In the order finished.
+    /// Each task's latency, in the order that the tasks finished.
     pub latencies: Vec<u64>,
 }
 
@@ -72,7 +72,7 @@ impl Record {
         self.model.duration / READINGS as u64
     }
 
-    /// Between two readings.
+    /// Computes `measure` between the readings `from` and `to`.
     pub fn measure(&self, measure: Measure, from: usize, to: usize) -> Option<u64> {
         let (before, after) = (&self.readings[from], &self.readings[to]);
         let finished = |counts: &Counts| (counts[Count::InTime] + counts[Count::Late]) as usize;
@@ -103,7 +103,7 @@ impl Record {
     }
 }
 
-/// The least value that `percent` of them do not exceed. Bisection spares the page a sort's code.
+/// Finds a percentile by bisection, since a sort would add code to the WebAssembly build.
 fn percentile(values: &[u64], percent: usize) -> Option<u64> {
     let (mut low, mut high) = (0, *values.iter().max()?);
     while low < high {

@@ -9,7 +9,7 @@ use super::experiments::Experiment;
 use super::record::{READINGS, Record};
 use super::sweep;
 
-/// Whatever is given for each side is in the order of `sides`.
+/// The result of a trial. Values that are given for each side are in the order of `sides`.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct LoadReport {
@@ -17,13 +17,13 @@ pub struct LoadReport {
     /// The last tick.
     pub duration: u64,
     pub charts: Vec<Chart>,
-    /// For every chart over time.
+    /// The faults to mark on every chart over time.
     pub markers: Vec<Marker>,
     pub totals: Vec<Total>,
     pub conclusion: String,
 }
 
-/// The ticks of a fault.
+/// The range of ticks during which a fault lasts.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Marker {
@@ -65,7 +65,7 @@ impl LoadReport {
         Self { sides, duration: model.duration, charts, markers, totals, conclusion }
     }
 
-    /// One row for each point. The labels are our own, and none has a quotation mark.
+    /// Writes a CSV row for each point. No label has a quotation mark, so none needs escaping.
     pub fn csv(&self) -> String {
         let mut csv = String::from("chart,unit,side,series,x_label,x,value\n");
         for Chart { title, unit, scale, x_label, x, sides, .. } in &self.charts {

@@ -1,4 +1,4 @@
-//! One moment of a simulation, cut down to what the stage has room for.
+//! Builds the page's [`Scene`] for one moment of a simulation, with only what the stage can show.
 
 use super::simulation::Simulation;
 use crate::lab::frames::Scene;
@@ -8,7 +8,7 @@ use crate::lab::script::Role;
 use crate::{Result, State};
 
 const WORKERS: usize = 4;
-/// The first unfinished tasks and the last finished ones.
+/// An SQL condition for the first unfinished tasks and the last finished ones.
 const IN_VIEW: &str = "seq IN (SELECT seq FROM tasks WHERE due IS NOT NULL OR reason IS NOT NULL
   ORDER BY seq LIMIT 24)
 OR seq IN (SELECT seq FROM tasks WHERE due IS NULL AND reason IS NULL ORDER BY seq DESC LIMIT 6)";

@@ -12,7 +12,7 @@ use crate::{Admission, ClaimedTask, Finding, NewTask, Queue, Result, Settings, T
 
 pub const ACCOUNT: &str = "cents";
 
-/// Within one tick, they happen in this order.
+/// An event of the simulation. Within one tick, events happen in the order of the variants.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Event {
     Finish {
@@ -27,12 +27,12 @@ pub enum Event {
     Reading,
 }
 
-/// Drawn on arrival, so that no policy can change what the tasks are.
+/// A task's random properties. They are drawn on arrival, so every policy gets the same tasks.
 #[derive(Clone, Copy)]
 pub struct Job {
     pub arrived_at: u64,
     pub work: u64,
-    /// From 0 to 99. Decides whether it is poison, what it costs and how long it holds back.
+    /// A draw from 0 to 99 that decides if it is poison, its cost, and its wait after a refusal.
     pub luck: u64,
     pub flood: bool,
 }
@@ -47,23 +47,23 @@ pub struct Simulation {
     pub system: System,
 }
 
-/// All that surrounds the queue.
+/// Everything outside the queue: the clock, the arrivals, the workers and the service.
 pub struct System {
     pub now: u64,
     pub counts: Counts,
     pub record: Record,
     events: BinaryHeap<Reverse<(u64, Event)>>,
-    /// One for each stream.
+    /// One generator for each stream of arrivals.
     random: [Rand64; 2],
-    /// A task's id holds its place in this list.
+    /// Every job so far. The task with the id `tN` is at index N.
     pub jobs: Vec<Job>,
-    /// One for each worker.
+    /// Each worker's current attempt.
     pub attempts: Vec<Option<Attempt>>,
     pub idle: Vec<usize>,
-    /// No more tasks than this are due. At 0 a claim would be wasted.
+    /// An upper bound on the tasks that are due. At 0, workers do not try to claim.
     pub due: u64,
     pub quarantine: Vec<Token>,
-    /// When the service will have worked off the calls that it has.
+    /// The tick at which the service will have answered all the calls that it has.
     pub service_free_at: u64,
 }
 
@@ -188,7 +188,7 @@ impl System {
         Ok(())
     }
 
-    /// Backlog and money are the queue's own figures.
+    /// Records the counts. The backlog and the money are read from the queue itself.
     fn take_reading(&mut self, queue: &mut Queue) -> Result<()> {
         let counts = &mut self.counts;
         counts[Count::Quarantined] = self.quarantine.len() as u64;

@@ -1,4 +1,4 @@
-//! Poisson arrivals, exponential work and no faults: the M/M/c/K queue.
+//! Simulates the M/M/c/K queue: Poisson arrivals, exponential work and no faults.
 
 use serde::Serialize;
 
@@ -9,18 +9,18 @@ use crate::{Error, Result};
 
 const MAX_TASKS: u64 = 1_000_000;
 const MAX_WORKERS: u64 = 10_000;
-/// For the rate, the mean and their product.
+/// The allowed range of the arrival rate, the service mean and their product.
 const RANGE: std::ops::RangeInclusive<f64> = 1e-6..=1e6;
-/// The queue's clock counts whole ticks, and rounding would bias a short mean. So it runs finer:
-/// the longer of the mean gap and the mean work lasts this many of its ticks.
+/// How many of the queue's ticks the longer of the mean gap and the mean work lasts. The queue
+/// counts whole ticks, and on a coarser clock rounding would bias a short mean.
 const FINE_TICKS: f64 = 1e9;
 const EVENTS_BETWEEN_REPORTS: usize = 20_000;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Steady {
-    /// Tasks a tick.
+    /// The mean number of arrivals per tick.
     pub arrival_rate: f64,
-    /// In ticks.
+    /// The mean work of a task, in ticks.
     pub service_mean: f64,
     pub workers: u64,
     /// The most unfinished tasks, those being worked on included.
@@ -35,15 +35,13 @@ pub struct Summary {
     pub accepted: u64,
     pub refused: u64,
     pub completed: u64,
-    /// From admission to done, in ticks.
+    /// The mean time from admission to done, in ticks.
     pub mean_latency: f64,
 }
 
 impl Steady {
-    /// Offers all the tasks and lets the queue drain. `progress` hears how many have been offered.
-    ///
-    /// # Errors
-    /// At once, on a setting past its limit.
+    /// Offers all the tasks and lets the queue drain. `progress` gets the number offered so far.
+    /// Fails before it starts if a setting is out of range.
     pub fn run(&self, mut progress: impl FnMut(u64)) -> Result<Summary> {
         self.check()?;
         let fineness = FINE_TICKS / self.service_mean.max(1.0 / self.arrival_rate);

@@ -1,4 +1,4 @@
-//! Useful throughput against offered load: a short run for each point, with theory beside it.
+//! Charts useful throughput against offered load, from a short run for each load and from theory.
 
 use super::chart::{Chart, ChartKind, Series};
 use super::model::{ENDLESS, Model, Stream, nearest};
@@ -6,7 +6,7 @@ use super::record::{Count, READINGS, Record};
 use super::theory::refusal_probability;
 
 const LONGEST_RUN: u64 = 12_000;
-/// The first quarter, in which the queue fills, is left out.
+/// How many quarters of a run are measured. The first, in which the queue fills, is left out.
 const QUARTERS: usize = 3;
 
 pub fn at_load(model: &Model, load: u64) -> Model {
@@ -14,7 +14,7 @@ pub fn at_load(model: &Model, load: u64) -> Model {
     Model { stream: Stream::at(load, 1.0 / model.capacity(1)), duration, ..model.clone() }
 }
 
-/// `records` has both sides for each of the `loads`.
+/// Builds the chart. `records` has both sides for each of the `loads`.
 pub fn chart(loads: &[u64], records: &[Record]) -> Chart {
     let side = |side: usize| {
         let (mut measured, mut expected) = (Vec::new(), Vec::new());

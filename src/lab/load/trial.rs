@@ -1,4 +1,4 @@
-//! One run of an experiment, a slice at a time.
+//! Runs an experiment in slices, so that the caller can show progress or stop.
 
 use serde::Serialize;
 
@@ -14,26 +14,25 @@ pub struct Trial {
     experiment: &'static Experiment,
     values: Vec<u64>,
     seed: u64,
-    /// The two sides, and then both again for each load of a sweep.
+    /// The models of the two sides, and then of both again for each load of a sweep.
     models: Vec<Model>,
     records: Vec<Record>,
     running: Option<Simulation>,
-    /// The side that the last scene came from. A later scene goes on from there.
+    /// The side and simulation of the last scene, so that a later scene can continue from it.
     replay: Option<(usize, Simulation)>,
 }
 
 #[derive(Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct LoadProgress {
-    /// In simulated ticks, like `total`.
+    /// The simulated ticks so far, out of `total`.
     pub done: u64,
     pub total: u64,
     pub result: Option<LoadReport>,
 }
 
 impl Trial {
-    /// # Errors
-    /// Unless `values` has one allowed value for each control.
+    /// Prepares a trial. Fails unless `values` has one allowed value for each control.
     pub fn new(experiment: &'static Experiment, values: &[u64], seed: u64) -> Result<Self> {
         experiment.check(values)?;
         let mut models = Vec::new();
@@ -49,7 +48,7 @@ impl Trial {
         Ok(Self { experiment, values, seed, models, records, running: None, replay: None })
     }
 
-    /// Simulates up to `events` more arrivals, ends of attempts and the like.
+    /// Simulates up to `events` more events, such as arrivals and ends of attempts.
     pub fn advance(&mut self, events: usize) -> Result<LoadProgress> {
         let mut done = 0;
         if let Some(model) = self.models.get(self.records.len()) {
@@ -76,13 +75,13 @@ impl Trial {
         }
     }
 
-    /// Absent until the trial is over.
+    /// Returns the report, or `None` until the trial is over.
     pub fn report(&self) -> Option<LoadReport> {
         (self.records.len() == self.models.len())
             .then(|| LoadReport::new(self.experiment, &self.values, &self.records))
     }
 
-    /// Side 0 or 1 at the end of `tick`, which is simulated again up to there.
+    /// Returns the scene of side 0 or 1 at the end of `tick`, by simulating that side again.
     pub fn scene(&mut self, side: usize, tick: u64) -> Result<Scene> {
         let duration = self.models[0].duration;
         if side > 1 || tick > duration {

@@ -1,4 +1,4 @@
-//! What a simulated worker does: claim, ask leave to call, work, and report.
+//! What a simulated worker does: claim, reserve a call, work, and report.
 
 use super::model::{Model, Service};
 use super::record::Count;
@@ -10,8 +10,8 @@ use crate::{
 };
 
 const CALL: &str = "call";
-/// Tasks that an open breaker turned away come back over 100 times this many ticks. All at once,
-/// they would swamp the service again.
+/// Spreads the return of tasks that an open breaker refused over 100 times this many ticks. If they
+/// all came back at once, they would overload the service again.
 const RETURN_SPREAD: u64 = 15;
 
 impl Model {
@@ -38,7 +38,7 @@ impl System {
                     }
                 }
                 Claim::Empty { next_due, now } if next_due == Some(now) => {}
-                // The others met their deadlines while they waited.
+                // The other tasks that were counted as due expired while they waited.
                 Claim::Empty { .. } => self.due = 0,
             }
         }
@@ -84,7 +84,7 @@ impl System {
         self.schedule(ends_at, Event::Finish { worker });
     }
 
-    /// When the service will answer a call that leaves now.
+    /// Queues a call at the service, and returns the tick at which it will be answered.
     fn serve(&mut self, service: Service, job: Job) -> u64 {
         let start = self.service_free_at.max(self.now);
         self.service_free_at = start + job.work;
@@ -131,8 +131,8 @@ impl System {
         Ok(())
     }
 
-    fn follow(&mut self, token: &Token, aftermath: RetryDecision) {
-        match aftermath {
+    fn follow(&mut self, token: &Token, decision: RetryDecision) {
+        match decision {
             RetryDecision::Retry { at, .. } => self.schedule(at, Event::Wake),
             RetryDecision::Quarantined { .. } => self.quarantine.push(token.clone()),
             _ => {}

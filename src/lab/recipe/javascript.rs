@@ -1,4 +1,4 @@
-//! An ES module for the npm package.
+//! Writes a plan as an ES module that uses the npm package.
 
 use serde_json::Value;
 
@@ -81,7 +81,7 @@ fn statement(call: &PlannedCommand, before: &str, after: &str) -> String {
     format!("{before}queue.apply({{\n  {},\n}}){after};", entries.join(",\n  "))
 }
 
-/// With `as_json`, every key is quoted.
+/// Writes `value` as a JavaScript literal. With `as_json`, every key is quoted.
 pub fn literal(value: &Value, as_json: bool) -> String {
     match value {
         Value::String(text) => quoted(text),

@@ -1,7 +1,7 @@
-//! A script as a program to take home, in the shell, Rust or JavaScript.
+//! Turns a script into a program that a learner can run, in the shell, Rust or JavaScript.
 //!
-//! The script is played on the simulator, which leaves a plan: the requests that were really
-//! made, and how each ended. One file for each language writes that plan out.
+//! The script is first played on the simulator. That gives a plan: the requests that were made, and
+//! how each ended. One file for each language then writes the plan as source code.
 
 mod javascript;
 mod plan;
@@ -23,11 +23,10 @@ pub enum Language {
     JavaScript,
 }
 
-/// A whole program that makes the script's calls, prints each outcome, and says in a comment what
-/// it will be. It holds no control character but the ends of its lines.
+/// Writes a program that makes the script's calls and prints each outcome, with the expected
+/// outcome in a comment. The program has no control characters except line ends.
 ///
-/// # Errors
-/// If a power cut undoes commits, since no program could go on to the same outcomes.
+/// Fails if a power cut undoes commits, since no program could reach the same outcomes.
 pub fn recipe(script: &Script, title: Option<&str>, language: Language) -> Result<String> {
     let plan = plan::of(script)?;
     Ok(match language {

@@ -1,4 +1,4 @@
-//! What a program has to do to repeat a run, in any language.
+//! Plays a script to get its plan: what a program, in any language, must do to repeat the run.
 
 use serde_json::{Map, Value, json};
 
@@ -10,7 +10,7 @@ use crate::lab::script::{Action, ActorAction, Script, Step};
 use crate::{Claim, Error, Preset, Purge, Result, Token};
 
 pub enum Part {
-    /// Something that happens away from the queue, in words.
+    /// A step that never reaches the queue. It becomes a comment.
     Aside(String),
     FreshQueue(Box<PlannedCommand>),
     PlannedCommand(Box<PlannedCommand>),
@@ -18,7 +18,7 @@ pub enum Part {
 }
 
 impl Part {
-    /// Those of the script's actors.
+    /// Returns the actors' commands in this part. The `init` of a fresh queue is not one.
     pub fn calls(&self) -> &[PlannedCommand] {
         match self {
             Self::PlannedCommand(call) => std::slice::from_ref(call),
@@ -42,18 +42,18 @@ pub struct PlannedCommand {
     /// The request as JSON, with no defaults, and a `tick` only if it moves the clock.
     pub fields: Map<String, Value>,
     pub ending: Ending,
-    /// The name of the earlier claim whose token it shows.
+    /// The name of the earlier claim whose token this command uses.
     pub token: Option<String>,
-    /// The name of this claim, if a later call shows its token.
+    /// The name of this claim, if a later command uses its token.
     pub keeps: Option<String>,
     /// Whether it is a purge that stopped at the end of its batch.
     pub leaves_more: bool,
 }
 
 pub enum Ending {
-    /// `facts` are the values that the script points out, and whether the reply was lost.
+    /// The command replied. `facts` lists the script's expected fields, and notes a lost reply.
     Replied { status: &'static str, facts: String },
-    /// If it `stored` nothing, the queue is as if the call had never been made.
+    /// The command crashed. Unless it `stored` something, the queue is as if it had never run.
     Crashed { at: Crash, stored: bool },
 }
 
@@ -81,7 +81,7 @@ pub fn of(script: &Script) -> Result<Vec<Part>> {
         planner.add(steps)?;
     }
     let Planner { mut parts, claims, .. } = planner;
-    // Only now is it known which claims need a name.
+    // Only a claim whose token is used later needs a name.
     for call in parts.iter_mut().flat_map(Part::calls_mut) {
         call.keeps.take_if(|name| !claims.iter().any(|claim| claim.shown && claim.name == *name));
     }
@@ -89,7 +89,7 @@ pub fn of(script: &Script) -> Result<Vec<Part>> {
 }
 
 fn fresh_queue(heading: String, setup: &Setup) -> Part {
-    // A script spells out its clock and seed, which the lesson preset has anyway.
+    // Leave out the clock and the seed 0, which the lesson preset has anyway.
     let setup = match setup.preset {
         Some(Preset::Lesson) => {
             Setup { clock: None, seed: setup.seed.filter(|&seed| seed != 0), ..setup.clone() }
@@ -118,24 +118,24 @@ fn without_nulls(object: &Value) -> Map<String, Value> {
 struct Planner {
     player: Player<Simulator>,
     parts: Vec<Part>,
-    /// As the queue has stored it. A call that fails or is rolled back does not move it.
+    /// The clock as the queue has stored it. A command that fails or rolls back does not move it.
     clock: u64,
     claims: Vec<Claimed>,
 }
 
 struct Claimed {
-    /// Those of its actor's name.
+    /// The letters of the actor's name, in lower case.
     letters: String,
-    /// The letters, and a number from their second claim on.
+    /// The claim's name in the program: `letters`, with a number from the second claim on.
     name: String,
     token: Token,
     shown: bool,
 }
 
 impl Planner {
-    /// `steps` is one step, or a race.
+    /// Plays one step, or all the steps of a race, and adds the result to the plan.
     fn add(&mut self, steps: &[Step]) -> Result<()> {
-        // Racers start together: none can count on another to move the clock or make a claim.
+        // Build all requests first: a racer cannot rely on another's claim or move of the clock.
         let requests: Vec<_> = steps.iter().map(|step| self.request(step)).collect();
         let (events, changed) = match steps {
             [step] if risks_a_commit(step) => {
@@ -174,7 +174,7 @@ impl Planner {
         Ok(())
     }
 
-    /// Empty for a step that is no command.
+    /// Returns the fields of a step's request. They are empty if the step is not a command.
     fn request(&mut self, step: &Step) -> Map<String, Value> {
         let (Some(actor), Some(call)) = (step.actor(), step.call()) else { return Map::new() };
         let claim = self.player.world.actor(actor).claim.as_ref();
@@ -240,7 +240,7 @@ impl Planner {
         name
     }
 
-    /// Nothing, if the line spells out a token of its own.
+    /// Names the claim whose token `call` uses. It is `None` if the line gives its own token.
     fn token_of(&mut self, step: &Step, call: &PlannedCommand) -> Option<String> {
         step.call().filter(|call| call.uses_token())?;
         let token = Token::new(call.command.id()?, call.fields.get("generation")?.as_u64()?);

@@ -1,4 +1,4 @@
-//! A `main.rs` for the typed API.
+//! Writes a plan as a `main.rs` that uses the typed Rust API.
 
 use serde_json::{Map, Value};
 
@@ -8,12 +8,12 @@ use super::text::capitalised;
 use crate::command::Command;
 use crate::lab::script::POLICY;
 
-/// The types that a program may name. It imports those that it does.
+/// The types that a program may use. It imports only those that it does use.
 const TYPES: &str = "CallFilter CallOutcome Claim Clock Cost Durability ErrorClass Evidence \
     Finding NewCall NewTask Order Page Policy Preset Queue Reason Resolution Setback State TaskFilter \
     Terms Token";
 
-/// In bytes.
+/// The most bytes of type names in a one-line `use`.
 const MOST_IMPORTED_ON_ONE_LINE: usize = 80;
 
 const SHOW: &str = r#"
@@ -98,7 +98,7 @@ fn make(source: &mut SourceText, call: &PlannedCommand) {
     }
 }
 
-/// The lines that prepare its arguments, and the call of the method.
+/// Returns the lines that prepare a command's arguments, and the method call itself.
 fn method(call: &PlannedCommand) -> (String, String) {
     let fields = Fields { op: call.command.op(), fields: &call.fields };
     let token = match &call.token {
@@ -220,7 +220,7 @@ impl Fields<'_> {
         Some(Fields { op: self.op, fields: self.fields.get(field)?.as_object()? })
     }
 
-    /// Empty, if there is no such field.
+    /// Returns the field as an expression, or an empty string if there is no such field.
     fn value(&self, field: &str) -> String {
         match (self.fields.get(field), self.enum_of(field)) {
             (Some(Value::String(word)), Some(name)) => format!("{name}::{}", capitalised(word)),
@@ -259,7 +259,7 @@ impl Fields<'_> {
         fields.iter().map(|field| self.value(field)).collect::<Vec<_>>().join(", ")
     }
 
-    /// A struct all of whose `fields` have a default.
+    /// Writes a struct literal. Any of `fields` that the request lacks takes its default.
     fn structure(&self, name: &str, fields: &[&str]) -> String {
         let given = fields.iter().filter(|field| self.fields.contains_key(**field));
         let entry = |field: &&str| match *field {
@@ -275,7 +275,7 @@ impl Fields<'_> {
         format!("{name} {{ {} }}", entries.join(", "))
     }
 
-    /// A line for each setting that is changed under `path`.
+    /// Writes an assignment for each setting that is changed under `path`.
     fn assignments(&self, path: &str) -> String {
         let mut lines = String::new();
         for field in self.fields.keys() {

@@ -1,4 +1,4 @@
-//! A POSIX shell script. Each call is a process, so it can really crash and really race.
+//! Writes a plan as a POSIX shell script. Each command is a process, so it can crash and race.
 
 use serde_json::{Map, Value};
 
@@ -29,7 +29,7 @@ pub fn write(plan: &[Part], title: Option<&str>) -> String {
                 source.code(&command(call, &file));
             }
             Part::PlannedCommand(call) => alone(&mut source, call, &file),
-            // Later calls count on the order that the race took.
+            // Later commands depend on the order that this race took, so it runs in sequence.
             Part::Race(calls) if has_calls(&plan[place + 1..]) => {
                 source.heading(ONE_ORDER);
                 calls.iter().for_each(|call| alone(&mut source, call, &file));
@@ -41,7 +41,7 @@ pub fn write(plan: &[Part], title: Option<&str>) -> String {
     source.text
 }
 
-/// Whether anything more is asked of the queue before a fresh one.
+/// Whether another command follows on the same queue.
 fn has_calls(rest: &[Part]) -> bool {
     let next = rest.iter().find(|part| !matches!(part, Part::Aside(_)));
     matches!(next, Some(Part::PlannedCommand(_) | Part::Race(_)))
@@ -92,8 +92,8 @@ fn command(call: &PlannedCommand, file: &str) -> String {
     line
 }
 
-/// Flags take no escapes, count no statements, never stop a purge after one batch, and have checks
-/// of their own for bad input.
+/// Whether a command must go through `pipe`. Flags cannot escape text, crash after a statement or
+/// stop a purge after one batch, and they refuse bad input with other errors.
 fn needs_pipe(call: &PlannedCommand) -> bool {
     call.fields.values().filter_map(Value::as_str).any(|text| text.contains(is_unprintable))
         || matches!(

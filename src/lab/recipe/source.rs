@@ -1,9 +1,9 @@
-//! The text of a program, with comments that nobody's words can break out of.
+//! Builds the text of a program. A script's own words cannot break out of its comments.
 
 use super::plan::{Ending, PlannedCommand};
 use crate::lab::wording::is_unprintable;
 
-/// Comments wrap here.
+/// The column at which comments wrap.
 const WIDTH: usize = 96;
 
 pub const ONE_ORDER: &str =
@@ -30,7 +30,7 @@ impl SourceText {
         self.wrap(self.comment_mark, words);
     }
 
-    /// Each line is `mark` and then as many words as fit, with a space before each.
+    /// Wraps `words` into lines that each start with `mark`.
     pub fn wrap(&mut self, mark: &str, words: &str) {
         for paragraph in words.split('\n') {
             let mut line = String::from(mark);
@@ -44,7 +44,7 @@ impl SourceText {
         }
     }
 
-    /// A comment that starts a new block.
+    /// Starts a new block with a comment.
     pub fn heading(&mut self, words: &str) {
         if !self.text.is_empty() {
             self.text.push('\n');
@@ -66,7 +66,7 @@ impl SourceText {
         self.comment(&format!("-> {status}{facts}"));
     }
 
-    /// For a language that has one process, and cannot lose it. Says whether to make the call.
+    /// Writes a command's heading for a language with no crashes. Returns whether to make the call.
     pub fn introduce(&mut self, call: &PlannedCommand) -> bool {
         self.heading(&call.heading);
         let Ending::Crashed { stored, .. } = call.ending else { return true };

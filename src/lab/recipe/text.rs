@@ -1,8 +1,8 @@
-//! Anyone's text, made fit to stand in a program.
+//! Helpers that turn text into string literals and identifiers for a generated program.
 
 use crate::lab::wording::is_unprintable;
 
-/// A string of JSON and of JavaScript.
+/// Quotes `text` as a string that is valid in both JSON and JavaScript.
 pub fn quoted(text: &str) -> String {
     let mut quoted = String::new();
     for letter in serde_json::Value::from(text).to_string().chars() {
@@ -17,7 +17,7 @@ pub fn quoted(text: &str) -> String {
     quoted
 }
 
-/// `tenant_full` as `TenantFull`.
+/// Converts `tenant_full` to `TenantFull`.
 pub fn capitalised(name: &str) -> String {
     let mut joined = String::new();
     for word in name.split('_') {

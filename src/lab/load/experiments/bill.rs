@@ -1,4 +1,4 @@
-//! The runaway bill.
+//! The experiment "The runaway bill": checking a budget, compared with reserving from it.
 
 use super::{Experiment, Labels, number, right, wrong};
 use crate::lab::load::ChartKind::{Lines, Stacked};

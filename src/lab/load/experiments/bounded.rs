@@ -1,4 +1,4 @@
-//! Bounded against unbounded.
+//! The experiment "Bounded against unbounded": an overloaded queue with and without a slot limit.
 
 use super::{Experiment, Labels, number, right, wrong};
 use crate::lab::load::ChartKind::{Lines, Stacked};

@@ -1,4 +1,4 @@
-//! The five experiments, a file each.
+//! The five overload experiments, and the types that describe one.
 
 mod bill;
 mod bounded;
@@ -42,21 +42,21 @@ pub struct Experiment {
     pub name: &'static str,
     pub title: &'static str,
     pub question: &'static str,
-    /// About the run with the default controls.
+    /// The question that the learner answers first. It assumes the default controls.
     pub prediction: &'static str,
     pub choices: &'static [Guess],
-    /// Why it goes as it does. The report's own sentence gives only the numbers.
+    /// Why the result comes out as it does. The report's conclusion gives only the numbers.
     pub explanation: &'static str,
     pub controls: &'static [Control],
-    /// Absent if the first two controls pick the sides.
+    /// The labels of the two sides, or `None` if the first two controls pick them.
     #[serde(skip)]
     sides: Option<Labels>,
-    /// From the controls' values and a side.
+    /// Builds the model of one side from the controls' values.
     #[serde(skip)]
     pub(super) model: fn(&[u64], usize) -> Model,
     #[serde(skip)]
     pub(super) plots: &'static [Plot],
-    /// Loads at which to run both sides once more.
+    /// The offered loads, in percent of capacity, at which both sides are run again.
     #[serde(skip)]
     pub(super) sweep: &'static [u64],
     #[serde(skip)]
@@ -82,7 +82,7 @@ pub struct Control {
     pub max: u64,
     pub step: u64,
     pub default: u64,
-    /// If there are any, the value is a place in this list.
+    /// The choices, if the control is a list. Its value is then an index into them.
     pub options: &'static [&'static str],
 }
 

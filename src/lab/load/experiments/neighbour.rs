@@ -1,4 +1,4 @@
-//! The noisy neighbour.
+//! The experiment "The noisy neighbour": how tenant limits and fair claiming contain a flood.
 
 use super::{Experiment, Labels, number, pick, right, wrong};
 use crate::Order;

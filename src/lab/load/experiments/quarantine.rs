@@ -1,4 +1,4 @@
-//! Quarantine fills the queue.
+//! The experiment "Quarantine fills the queue": poison tasks with and without an operator.
 
 use super::{Experiment, Labels, number, right, wrong};
 use crate::lab::load::ChartKind::Stacked;

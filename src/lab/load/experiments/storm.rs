@@ -1,4 +1,4 @@
-//! The retry storm.
+//! The experiment "The retry storm": four retry policies after a service's short outage.
 
 use super::{Experiment, Labels, number, pick, right, wrong};
 use crate::lab::load::ChartKind::Lines;
@@ -71,7 +71,7 @@ pub const EXPERIMENT: Experiment = Experiment {
     conclude,
 };
 
-/// Each policy adds to the one before it.
+/// Builds one side. Each policy in `POLICIES` adds to the one before it.
 fn model(values: &[u64], side: usize) -> Model {
     let (policy, load, outage) = (values[side], values[2], values[3]);
     let (backs_off, jitter, guarded) = (policy >= 1, policy >= 2, policy >= 3);
