@@ -1,11 +1,11 @@
-//! The overload lab's side of the [`Playground`].
+//! The [`Playground`] methods that run overload experiments.
 
 use wasm_bindgen::prelude::*;
 
 use super::{Playground, loaded, to_js};
 use crate::lab::load::{EXPERIMENTS, Experiment, Trial};
 
-/// JavaScript's own conversion would turn 1.5 or NaN into a value that a control allows.
+/// Converts a number, or gives `u64::MAX`, which no control allows, for one such as 1.5 or NaN.
 fn whole(value: f64) -> u64 {
     if value as u64 as f64 == value { value as u64 } else { u64::MAX }
 }
@@ -17,7 +17,7 @@ impl Playground {
         to_js(&EXPERIMENTS.as_slice())
     }
 
-    /// `values` has one number for each control. If they are refused, the last trial stays.
+    /// Starts a trial with one value for each control. If they are refused, the last trial stays.
     #[wasm_bindgen(js_name = startLoad)]
     pub fn start_load(
         &mut self,
@@ -30,7 +30,7 @@ impl Playground {
         Ok(())
     }
 
-    /// A slice of the trial. To stop it, ask for no more.
+    /// Runs up to `events` more events of the trial. To stop the trial, stop calling this.
     #[wasm_bindgen(js_name = continueLoad, unchecked_return_type = "LoadProgress")]
     pub fn continue_load(&mut self, events: usize) -> Result<JsValue, JsError> {
         to_js(&loaded(self.trial.as_mut())?.advance(events)?)

@@ -1,4 +1,4 @@
-//! The queue of the npm package.
+//! The in-memory queue that the npm package exports.
 
 use std::io::{self, Write};
 
@@ -9,10 +9,9 @@ use super::footprint::Footprint;
 use crate::command::{Reply, Request};
 use crate::{Error, ErrorCode, Queue, Result};
 
-/// Half of the longest string that V8 can hold.
+/// The longest reply: half of the longest string that V8 can hold.
 const MAX_REPLY_BYTES: usize = 256 << 20;
 
-/// A queue in memory.
 #[wasm_bindgen]
 pub struct MemoryQueue {
     queue: Queue,
@@ -26,8 +25,8 @@ impl MemoryQueue {
         Ok(Self { footprint: Footprint::of_new_queue()?, queue: Queue::in_memory() })
     }
 
-    /// JSON text both ways, so that JavaScript meets the same parser and limits as `pipe` does,
-    /// and an account called `__proto__` stays a plain key.
+    /// Applies one command. It takes and returns JSON text, so that JavaScript gets the same parser
+    /// and limits as `pipe`, and an account called `__proto__` stays a plain key.
     pub fn apply(&mut self, json: &str) -> Result<String, JsError> {
         let reply = json.parse().and_then(|request| self.apply_within_memory(&request, json.len()));
         self.footprint.update(&mut self.queue, json.len())?;
@@ -65,7 +64,7 @@ fn to_json(reply: &Reply) -> Result<String> {
     Ok(String::from_utf8(json.0).expect("JSON is UTF-8"))
 }
 
-/// Refuses to grow past [`MAX_REPLY_BYTES`].
+/// A buffer that refuses to grow past [`MAX_REPLY_BYTES`].
 struct ReplyBuffer(Vec<u8>);
 
 impl Write for ReplyBuffer {

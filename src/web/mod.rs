@@ -1,4 +1,4 @@
-//! The only module that knows about JavaScript.
+//! The WebAssembly bindings. No other module knows about JavaScript.
 
 mod footprint;
 mod load;
@@ -21,7 +21,7 @@ fn to_js(value: &impl Serialize) -> Result<JsValue, JsError> {
     Ok(value.serialize(&serde_wasm_bindgen::Serializer::json_compatible())?)
 }
 
-/// The page's side of the engine: one loaded run, perhaps its twin, one search, one judge and one load trial.
+/// The engine as the page sees it. It holds at most one run, twin, search, judge and load trial.
 #[wasm_bindgen]
 #[derive(Default)]
 pub struct Playground {
@@ -55,7 +55,7 @@ impl Playground {
         to_js(&Catalogue::new()?)
     }
 
-    /// A script that is refused leaves the loaded run as it was.
+    /// Loads and plays a script. If the script is refused, the last run stays loaded.
     #[wasm_bindgen(unchecked_return_type = "Overview")]
     pub fn load(&mut self, script: &str, seed: u32, design: &str) -> Result<JsValue, JsError> {
         to_js(self.run.insert(playback(script, seed, design)?).overview())
@@ -76,12 +76,12 @@ impl Playground {
         to_js(&loaded(self.twin.as_ref())?.frame(step)?)
     }
 
-    /// The script up to `step`, to go on from.
+    /// Returns the script up to `step`, for the learner to continue.
     pub fn fork(&self, step: usize) -> Result<String, JsError> {
         Ok(loaded(self.run.as_ref())?.fork(step, None)?)
     }
 
-    /// The same, with that step's process killed after so many statements, or else its reply lost.
+    /// Like `fork`, but that step crashes after `statements` statements, or else loses its reply.
     #[wasm_bindgen(js_name = forkWithMishap)]
     pub fn fork_with_mishap(
         &self,
@@ -109,7 +109,7 @@ impl Playground {
         Ok(())
     }
 
-    /// A slice of the search, short enough for other questions to be answered in between.
+    /// Expands up to `states` more states. Small slices let other calls run in between.
     #[wasm_bindgen(js_name = continueSearch, unchecked_return_type = "Progress")]
     pub fn continue_search(&mut self, states: usize) -> Result<JsValue, JsError> {
         to_js(&loaded(self.search.as_mut())?.advance(states)?)
@@ -126,7 +126,7 @@ impl Playground {
         to_js(loaded(self.judge.as_mut())?.advance(states)?)
     }
 
-    /// Runs the eleven and compares them with the frozen values.
+    /// Runs the eleven scenarios, and compares their results with the frozen values.
     #[wasm_bindgen(js_name = runAll, unchecked_return_type = "Comparison")]
     pub fn run_all(&self, seed: u32) -> Result<JsValue, JsError> {
         let simulator = Simulator::default();

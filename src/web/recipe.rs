@@ -1,4 +1,4 @@
-//! A script as a program to take home.
+//! The [`Playground`] method that turns a script into a program.
 
 use wasm_bindgen::prelude::*;
 
@@ -8,7 +8,7 @@ use crate::lab::script::Script;
 
 #[wasm_bindgen]
 impl Playground {
-    /// It leaves the loaded run as it was.
+    /// Translates `script` into a program in `language`. The loaded run does not change.
     pub fn recipe(
         &self,
         script: &str,
