@@ -1,4 +1,4 @@
-//! `spillgate completions SHELL`.
+//! `spillgate completions SHELL`: prints the shell's tab-completion script.
 
 use std::io::{self, Write};
 

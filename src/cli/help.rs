@@ -18,7 +18,7 @@ Exit codes:
   0 success, 1 failure, 2 bad usage or input, 3 refusal, 4 a drain left tasks to look at,
   73 and 75 a crash that you asked for";
 
-/// The headings of `--help`, each with the subcommand that it stands above.
+/// The headings of `--help`, each with the first subcommand of its group.
 const GROUPS: [(&str, &str); 8] = [
     ("Send work", "init"),
     ("Do work", if cfg!(unix) { "work" } else { "claim" }),
@@ -30,7 +30,7 @@ const GROUPS: [(&str, &str); 8] = [
     ("Learn", "run"),
 ];
 
-/// A command's first example is also the tip for calling it wrongly.
+/// The examples in `--help`. A command's first example is also the tip in a usage error.
 const EXAMPLES: &str = "\
 init jobs.sqlite
 init small.sqlite --tenant-slots 100 --lease 2m --max-attempts 3 --order round_robin
@@ -78,7 +78,7 @@ judge reservation 'spent + reserved + :amount <= budget'
 load --list
 load bounded --seed 7";
 
-/// Ours, then what other queues call it.
+/// Synonyms for commands. Each line has the real name, and then what other queues call it.
 const OTHER_NAMES: [&str; 12] = [
     "init create new",
     "admit add enqueue publish push put send submit",
@@ -102,7 +102,7 @@ pub fn explained(program: Command) -> Command {
     program.help_template(template).after_help(GETTING_STARTED).mut_subcommands(with_examples)
 }
 
-/// Clap would put all subcommands under one heading.
+/// Lists the subcommands under [`GROUPS`]. Clap would put them all under one heading.
 fn grouped_actions(program: &Command) -> String {
     let (header, literal) = (program.get_styles().get_header(), program.get_styles().get_literal());
     let mut text = String::new();
@@ -121,7 +121,7 @@ fn examples(action: &Command) -> impl Iterator<Item = String> {
     own.map(|line| format!("spillgate {line}"))
 }
 
-/// They go in the template, because clap would wrap a long line of `after_help` in two.
+/// Adds a command's examples to its help template. In `after_help`, clap would wrap long lines.
 fn with_examples(action: Command) -> Command {
     let lines: Vec<_> = examples(&action).collect();
     if lines.is_empty() {
@@ -135,7 +135,7 @@ fn with_examples(action: Command) -> Command {
     action.help_template(template)
 }
 
-/// `words` is the command line, with the program's name first.
+/// Adds a tip to a usage error. `words` is the command line, with the program's name first.
 pub fn with_tip(mut usage: clap::Error, program: &Command, words: &[OsString]) -> clap::Error {
     let action = |at: usize| program.find_subcommand(words.get(at)?);
     let tip = match usage.kind() {
@@ -160,7 +160,7 @@ pub fn with_tip(mut usage: clap::Error, program: &Command, words: &[OsString]) -
     usage
 }
 
-/// For `--payload -x`, where the value reads as a flag.
+/// Suggests `--payload=-x` for `--payload -x`, where clap takes the value for a flag.
 fn how_to_join(action: &Command, words: &[OsString]) -> Option<String> {
     let mut flags = action.get_arguments().filter(|flag| flag.get_action().takes_values());
     flags.find_map(|flag| {

@@ -31,7 +31,7 @@ pub fn main() -> ExitCode {
     // do not inherit a handler, as they would `SIG_IGN`.
     #[cfg(unix)]
     let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
-    // A worker may have a thousand janitors, and the whole parser would take much of their memory.
+    // A worker may have a thousand janitors, so each skips the full parser to save memory.
     #[cfg(unix)]
     if std::env::args_os().nth(1).is_some_and(|word| word == "janitor") {
         return work::janitor::Janitor::parse_from(std::env::args_os().skip(1)).run();
@@ -58,7 +58,7 @@ fn parse() -> Result<Program, clap::Error> {
     Program::from_arg_matches(&matches.map_err(|usage| help::with_tip(usage, &program, &words))?)
 }
 
-/// `--lease -5` is a bad lease, not an unknown flag.
+/// Accepts negative values, so that `--lease -5` is a bad lease and not an unknown flag.
 fn with_negative_values(command: clap::Command) -> clap::Command {
     command.mut_subcommands(with_negative_values).mut_args(|flag| {
         let takes_value = flag.get_action().takes_values();
@@ -66,7 +66,7 @@ fn with_negative_values(command: clap::Command) -> clap::Command {
     })
 }
 
-/// Clap hands over `--help` and `--version` as errors too.
+/// Prints a usage error. Clap also reports `--help` and `--version` as errors.
 fn explain_usage(usage: &clap::Error) -> Verdict {
     if usage.use_stderr() && std::env::args_os().any(|argument| argument == "--json") {
         let text = usage.to_string();

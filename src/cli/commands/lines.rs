@@ -1,11 +1,11 @@
-//! Cutting a stream into requests, in bounded memory.
+//! Reads requests from a stream, one on each line, in bounded memory.
 
 use std::io::{self, BufRead, BufReader, Read};
 
 use crate::command::Request;
 use crate::{Error, Result};
 
-/// Bounds the input that one shared commit takes on, apart from its first line.
+/// The size of the read buffer. It bounds the input of one group commit, after its first line.
 pub const BUFFER_BYTES: usize = 1 << 20;
 
 /// The longest line that is read. JSON may spend six bytes on one byte of payload (`\u0001`),
@@ -18,7 +18,7 @@ pub struct Lines<R> {
     input: BufReader<R>,
     line: Vec<u8>,
     number: u64,
-    /// A line that is too long is refused at once, since its end may never come.
+    /// Whether the rest of a line must be skipped. A long line is refused before its end arrives.
     inside_refused_line: bool,
 }
 
@@ -46,7 +46,7 @@ impl<R: Read> Lines<R> {
         self.number
     }
 
-    /// `None` for a blank line.
+    /// Reads and parses the next line. Returns `None` for a blank line.
     pub fn read(&mut self, limit: u64) -> io::Result<Option<Result<Request>>> {
         self.number += 1;
         self.line.clear();

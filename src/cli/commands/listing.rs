@@ -17,7 +17,7 @@ use crate::ledger::{CallFilter, CallRecord, Cost};
 use crate::read::{MAX_PAGE, Page, TaskFilter};
 use crate::{MAX_INTEGER, Reason, Result, State};
 
-/// The rows of a table, unless told otherwise.
+/// How many rows are printed without `--limit`, `--all` or `--jsonl`.
 const USUAL_ROWS: u64 = 100;
 
 #[derive(Args)]
@@ -184,7 +184,7 @@ impl Listing {
         output::after_printing(written, Verdict::Success)
     }
 
-    /// Gives pages to `take` while it returns true. Returns where to go on, if rows are left.
+    /// Passes pages to `take` while it returns true. Returns the next `--after`, if rows are left.
     fn each_page<R>(
         &self,
         fetch: impl Fn(&mut Database, Page) -> Result<Rows<R>>,
@@ -206,7 +206,7 @@ impl Listing {
         }
     }
 
-    /// Ready to paste into a POSIX shell.
+    /// Builds the `settle` command for `call`, ready to paste into a POSIX shell.
     fn settle_command(&self, call: &CallRecord) -> String {
         let db = self.db.to_string_lossy();
         let db = if db.starts_with('-') { format!("./{db}") } else { db.into() };

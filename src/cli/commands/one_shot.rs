@@ -15,17 +15,17 @@ use crate::{Clock, Result};
 
 /// The flags that are particular to one command.
 pub trait Flags: Args {
-    /// Whose crash points apply; `None` for a command that only reads.
+    /// The operation whose crash points apply, or `None` for a command that only reads.
     const WRITES: Option<Operation>;
 
     fn command(self, clock: Clock) -> Result<Command>;
 
-    /// The clock that durations are read on.
+    /// Returns the clock that gives the durations in the flags their unit.
     fn clock(&self, database: &mut Database) -> Result<Clock> {
         Ok(database.settings()?.clock)
     }
 
-    /// Carries the request out, and prints what came of it.
+    /// Runs the request, and prints the reply.
     fn answer(
         request: &Request,
         database: &mut Database,

@@ -16,7 +16,7 @@ use crate::lab::host::Crash;
 use crate::lab::wording::count;
 use crate::queue::store::crash_point::CrashPoint;
 
-/// The most commands under one commit. Other writers wait for as long as it takes.
+/// The most commands in one group commit. Other writers wait until it ends.
 const BATCH: usize = 512;
 
 const EXAMPLE: &str = r#"Example:
@@ -45,8 +45,8 @@ impl Pipe {
         let crash = self.crash_at.map(Crash::At).or(self.crash_after);
         let mut database = Database::new(self.db, crash);
         let mut tally = Tally::default();
-        // A commit takes on what one read delivers, and a pipe holds only 64 KiB unless it is
-        // asked. This fails, harmlessly, if the input is no pipe.
+        // A group commit takes what one read delivers, and by default a pipe holds only 64 KiB. If
+        // the input is not a pipe, this fails and does no harm.
         #[cfg(target_os = "linux")]
         let _ = rustix::pipe::fcntl_setpipe_size(io::stdin(), super::lines::BUFFER_BYTES);
         if io::stdin().is_terminal() {
@@ -77,7 +77,7 @@ fn serve(
         let (numbers, requests) = read_batch(&mut lines, max_payload)?;
         let mut answered = 0;
         while answered < requests.len() {
-            // A crash is counted in the statements of the plain `snapshot`.
+            // `--crash-after` counts the statements of the plain `snapshot`, so do not stream then.
             if let Ok(Request { command: Command::Snapshot {}, tick }) = requests[answered]
                 && !database.may_crash()
             {
@@ -95,7 +95,7 @@ fn serve(
     Ok(())
 }
 
-/// The one reply that grows with the queue is written as it is read.
+/// Writes a snapshot while it is read, since it is the only reply that grows with the queue.
 fn stream_snapshot(
     database: &mut Database,
     tick: Option<u64>,
@@ -118,8 +118,8 @@ fn stream_snapshot(
     output.flush()
 }
 
-/// One line and those that have arrived behind it, with their numbers. It never waits for a second
-/// line, whose sender may be waiting for the reply to the first.
+/// Reads one line and any that have already arrived after it, with their line numbers. It never
+/// waits for a second line, because the sender may be waiting for the reply to the first.
 fn read_batch(
     lines: &mut Lines<impl Read>,
     max_payload: Option<u64>,
@@ -166,7 +166,7 @@ impl Tally {
         }
     }
 
-    /// Silent when every command succeeded.
+    /// Prints the refusals and errors on standard error, or nothing if there were none.
     fn print(&self) {
         let commands = count(self.commands, "command");
         if !self.refusals.is_empty() {

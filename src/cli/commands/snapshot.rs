@@ -11,14 +11,14 @@ use crate::command::{Report, Verdict};
 use crate::read::Snapshot;
 use crate::{Clock, Result};
 
-/// What closes the reply's last field, the list of tasks, and then the reply.
+/// The JSON that closes the list of tasks, which is the last field, and then the reply.
 const JSON_END: &str = "]}";
 
 /// How far a snapshot got.
 pub struct Progress {
     pub read: Result<()>,
     pub written: io::Result<()>,
-    /// Whether any of it has gone out.
+    /// Whether any of the snapshot has been written.
     pub begun: bool,
 }
 
@@ -43,18 +43,18 @@ pub fn print(
     Ok(output::after_printing(written.and_then(|()| out.flush()), Verdict::Success))
 }
 
-/// The reply as one line of JSON.
+/// Writes the snapshot as one line of JSON.
 pub fn write_line(database: &mut Database, tick: Option<u64>, out: &mut impl Write) -> Progress {
     let mut progress = each_page(database, tick, |page, _, shown| write_json(out, page, shown));
     if progress.begun {
-        // A reply that broke off is left open, so that no program takes it for the whole.
+        // After a failed read, leave the JSON unclosed, so that no program takes it as complete.
         let end = if progress.read.is_ok() { JSON_END } else { "" };
         progress.written = progress.written.and_then(|()| writeln!(out, "{end}"));
     }
     progress
 }
 
-/// `write` gets a page, the snapshot's time, and how many tasks came before.
+/// Calls `write` with each page, the snapshot's time, and the number of tasks before the page.
 fn each_page(
     database: &mut Database,
     tick: Option<u64>,
@@ -64,7 +64,7 @@ fn each_page(
     let rows_show_progress = io::stdout().is_terminal();
     let read = database.with_queue(false, |queue| {
         if let Some(tick) = tick {
-            // Apart, so that a slow reader never sits on the write lock.
+            // Move the clock in its own transaction, so slow output never holds the write lock.
             queue.at(tick).now()?;
         }
         queue.snapshot_in_pages(|page, now| {

@@ -1,4 +1,4 @@
-//! Real child processes, for crashes and races that no simulation has to be trusted for.
+//! Runs commands in child processes, so that crashes and races are real and not simulated.
 
 use std::io::{self, BufRead, BufReader, ErrorKind, Write};
 use std::path::Path;
@@ -25,8 +25,7 @@ pub enum Answer {
 }
 
 impl Answer {
-    /// # Errors
-    /// If the process died instead.
+    /// Returns the reply, or an error if the process died instead.
     pub fn reply(self) -> io::Result<Reply> {
         match self {
             Self::Reply(reply) => Ok(reply),
@@ -39,10 +38,7 @@ impl Answer {
 }
 
 impl Child {
-    /// `program` is the path of `spillgate`.
-    ///
-    /// # Errors
-    /// If it cannot be started.
+    /// Starts the process. `program` is the path of `spillgate`.
     pub fn spawn(program: &Path, db: &Path, crash: Option<Crash>) -> io::Result<Self> {
         let mut process = process::Command::new(program)
             .arg("pipe")
@@ -54,17 +50,15 @@ impl Child {
             .arg(db)
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
-            // Its tally says nothing that the replies have not.
+            // Its closing summary only repeats what the replies say.
             .stderr(Stdio::null())
             .spawn()?;
         let replies = BufReader::new(process.stdout.take().expect("its output is piped"));
         Ok(Self { process, replies })
     }
 
-    /// Sends one command and waits for what comes of it.
-    ///
-    /// # Errors
-    /// If the pipes fail, or the child writes something that is no reply to `request`.
+    /// Sends one command and waits for the answer. Fails if the pipes fail, or if the child writes
+    /// something that is not a reply to `request`.
     pub fn ask(&mut self, request: &Request) -> io::Result<Answer> {
         self.send(request)?;
         self.receive(request)
@@ -96,16 +90,12 @@ impl Drop for Child {
     }
 }
 
-/// Runs each request in a process of its own, all at once, and returns the replies in the order
-/// of `requests`.
+/// Runs each request in its own process, all at once, and returns the replies in request order.
 ///
-/// Starting a process takes far longer than a command, so without a barrier the racers would
-/// take turns. Here each has opened the file and answered a read before any gets its command,
-/// and none can write until all have theirs. If there is no queue yet, as in a race to create
-/// it, there is no lock to hold and only the first half applies.
-///
-/// # Errors
-/// If a process cannot be started, or dies.
+/// Starting a process takes far longer than a command, so without a barrier the racers would take
+/// turns. There are two barriers: each racer answers a read before any gets its command, and this
+/// process holds the write lock until all have theirs. If there is no queue yet, as in a race to
+/// create it, only the first barrier applies.
 pub fn race(program: &Path, db: &Path, requests: &[Request]) -> io::Result<Vec<Reply>> {
     let mut racers: Vec<_> =
         requests.iter().map(|_| Child::spawn(program, db, None)).collect::<io::Result<_>>()?;

@@ -58,7 +58,7 @@ fn task(exercise: &Exercise) -> Vec<String> {
     text.lines().map(String::from).collect()
 }
 
-/// All but the worst run is comment, so the output is a script for `run`.
+/// Formats a judgement as a script for `run`: the worst run, with everything else in comments.
 fn report(Judgement { ruling, effort, findings, .. }: &Judgement) -> Vec<String> {
     let ruling = match ruling {
         Some(Ruling::Right) => "Right",

@@ -1,4 +1,4 @@
-//! The host on which a script meets real processes and a real file.
+//! The host that plays a script with real processes and a real file.
 
 use std::io;
 use std::path::PathBuf;
@@ -25,7 +25,7 @@ fn failed(error: io::Error) -> Error {
 }
 
 impl Processes {
-    /// `program` is the path of `spillgate`.
+    /// Creates the host. `program` is the path of `spillgate`.
     pub fn new(program: impl Into<PathBuf>) -> Result<Self> {
         Ok(Self { program: program.into(), folder: TempDir::new().map_err(failed)? })
     }
@@ -34,7 +34,7 @@ impl Processes {
         Self::new(std::env::current_exe().map_err(failed)?)
     }
 
-    /// Refuses a script that could be played only in part.
+    /// Refuses a script with a power cut before it starts, since this host cannot simulate one.
     pub(crate) fn check(script: &Script) -> Result<()> {
         match script.steps.iter().find(|step| matches!(step.action, Action::PowerCut)) {
             Some(step) => Err(Error::invalid(format!("line {}: {NEEDS_SIMULATOR}", step.line))),
@@ -66,8 +66,8 @@ impl Host for Processes {
         }
     }
 
-    /// The checks after each step need no process of their own. The file is closed again, so that
-    /// the next crash is still recovered from.
+    /// Runs the lab's own reads in this process. The file is closed again each time, so that SQLite
+    /// still has to recover after the next crash.
     fn look(&mut self, command: Command) -> Result<Reply> {
         match command {
             Command::Init(_) => self.send(&command.into(), None)?,

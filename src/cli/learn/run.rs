@@ -59,7 +59,7 @@ impl Run {
     fn play(&self, file: &Path) -> Result<Verdict> {
         let in_file = |error: Error| Error::new(error.code, format!("{}: {error}", file.display()));
         let (lesson, mut script) = load(file).map_err(in_file)?;
-        // Or a command that failed and piped nothing in would look like a run that went well.
+        // Otherwise empty input from a failed command in a pipeline would look like a good run.
         if script.steps.is_empty() {
             return Err(in_file(Error::invalid("the script has no steps")));
         }

@@ -1,4 +1,4 @@
-//! `spillgate scenarios`: the eleven, with real child processes.
+//! `spillgate scenarios`: runs the eleven frozen scenarios with real child processes.
 
 use std::fs;
 use std::path::{Path, PathBuf};

@@ -1,4 +1,4 @@
-//! Escaping someone else's text, so that it cannot command a terminal or mislead its reader.
+//! Escapes untrusted text, so that it cannot control a terminal or mislead its reader.
 
 use std::io::{self, Write};
 
@@ -14,7 +14,7 @@ const TAG_FLAGS: [&str; 3] = [
     "🏴\u{e0067}\u{e0062}\u{e0077}\u{e006c}\u{e0073}\u{e007f}",
 ];
 
-/// The text with Rust's escapes, such as `\n` and `\u{202e}`, for its unprintable characters.
+/// Replaces unprintable characters with Rust's escapes, such as `\n` and `\u{202e}`.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     let mut end_of_flag = 0;
@@ -31,7 +31,7 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// Compact JSON with `\u` escapes for unprintable characters. A parser gets the same text back.
+/// Writes compact JSON with `\u` escapes for unprintable characters. It parses to the same value.
 pub fn write_printable_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
     Ok(value.serialize(&mut Serializer::with_formatter(out, PrintableJson))?)
 }

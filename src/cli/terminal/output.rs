@@ -1,4 +1,4 @@
-//! Writing to a terminal that may be gone, without letting anyone's text command it.
+//! Prints replies, errors and progress. Untrusted text is escaped, and a closed pipe is tolerated.
 
 use std::io::{self, BufWriter, ErrorKind, IsTerminal, Write};
 use std::sync::mpsc::{self, RecvTimeoutError};
@@ -47,14 +47,14 @@ pub fn print_failure(error: Error, json: bool) -> Verdict {
     if json { print_json(&error.into()) } else { print_error(error) }
 }
 
-/// Replaces the last such line, if a person is watching. An empty one clears it.
+/// Replaces the progress line, if standard error is a terminal. An empty `line` clears it.
 pub fn show_progress(line: &str) {
     if io::stderr().is_terminal() {
         let _ = write!(io::stderr(), "\r\x1b[K{line}");
     }
 }
 
-/// Counts the seconds for a person who is watching, if `work` takes any.
+/// Runs `work`, and shows the elapsed seconds if it is slow and standard error is a terminal.
 pub fn patiently<T>(what: &str, work: impl FnOnce() -> T) -> T {
     if !io::stderr().is_terminal() {
         return work();
@@ -76,11 +76,11 @@ pub fn patiently<T>(what: &str, work: impl FnOnce() -> T) -> T {
 }
 
 pub fn warn(line: &str) {
-    // If standard error is gone too, only the exit code is left to tell.
+    // If standard error is closed too, only the exit code can report the problem.
     let _ = writeln!(io::stderr(), "{}", printable(line));
 }
 
-/// A reader that has seen enough, such as `head`, is no failure. A full disk is.
+/// Turns a failed write into a failure, unless the reader closed the pipe early, as `head` does.
 pub fn after_printing(written: io::Result<()>, verdict: Verdict) -> Verdict {
     match written {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {

@@ -1,15 +1,15 @@
-//! Text in columns. Widths count the cells of a terminal, where `界` and most emoji take two.
+//! Lays text out in columns. Widths are in terminal cells, where `界` and most emoji take two.
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::escape::printable;
 
-/// A longer cell of free text is cut, so that each row stays on its line.
+/// The width at which free text is cut, so that each row stays on one line.
 const EXCERPT_WIDTH: usize = 60;
-/// A longer cell pushes the rest of its own row aside, and no other.
+/// The most that a column is padded to. A wider cell shifts only the rest of its own row.
 const WIDEST_COLUMN: usize = 255;
 
-/// A table that may come in parts. Its columns only ever widen.
+/// A table that can be printed in parts. Its columns can widen between parts, but never shrink.
 pub struct Table<const N: usize> {
     heading: Option<[&'static str; N]>,
     widths: [usize; N],
@@ -20,7 +20,7 @@ impl<const N: usize> Table<N> {
         Self { heading: Some(heading), widths: [0; N] }
     }
 
-    /// Indented, with every column but the last padded. The heading comes with the first row.
+    /// Formats `rows` as indented lines. The heading is printed once, before the first row.
     pub fn lines(&mut self, rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
         let mut rows: Vec<_> = rows.into_iter().map(|row| row.map(|c| printable(&c))).collect();
         if let Some(heading) = self.heading.take_if(|_| !rows.is_empty()) {
@@ -38,17 +38,17 @@ impl<const N: usize> Table<N> {
     }
 }
 
-/// A table without a heading.
+/// Formats a table without a heading.
 pub fn columns<const N: usize>(rows: impl IntoIterator<Item = [String; N]>) -> Vec<String> {
     Table { heading: None, widths: [0; N] }.lines(rows)
 }
 
-/// Names and values, without the names that have no value.
+/// Formats names and values in two columns, and skips each name that has no value.
 pub fn fields<const N: usize>(fields: [(&str, Option<String>); N]) -> Vec<String> {
     columns(fields.into_iter().filter_map(|(name, value)| Some([name.into(), value?])))
 }
 
-/// Each table that has rows, after a blank line.
+/// Joins the tables that have rows, with a blank line before each.
 pub fn set_apart<const N: usize>(tables: [Vec<String>; N]) -> impl Iterator<Item = String> {
     let with_rows = tables.into_iter().filter(|table| !table.is_empty());
     with_rows.flat_map(|table| std::iter::once(String::new()).chain(table))

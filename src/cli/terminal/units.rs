@@ -1,4 +1,4 @@
-//! Durations, sizes and costs, as people type and read them.
+//! Parses and formats durations, sizes and costs.
 
 use std::str::FromStr;
 
@@ -21,7 +21,7 @@ impl FromStr for Span {
         if let Ok(number) = text.parse() {
             return Ok(Self::Bare(number));
         }
-        // In lower case, or `2M` would be two months.
+        // Use lower case, or `2M` would mean two months.
         let duration = humantime::parse_duration(&text.to_lowercase()).map_err(
             |_| "expected a duration such as 500ms, 30s, 2m or 1h, or a number of ticks",
         )?;
@@ -32,7 +32,7 @@ impl FromStr for Span {
     }
 }
 
-/// The value of `flag` in ticks of `clock`.
+/// Converts the value of `flag` to ticks of `clock`.
 pub fn ticks(flag: &str, span: Option<Span>, clock: Clock) -> Result<Option<u64>> {
     let convert = |span| match (span, clock) {
         (Span::Bare(0), _) => Ok(0),
@@ -82,7 +82,7 @@ pub fn parse_size(text: &str) -> Result<u64, &'static str> {
     bytes.ok_or("expected a whole number of bytes, or a size such as 256KiB or 64MiB")
 }
 
-/// Exact: in a larger unit only where that needs no rounding.
+/// Formats a size exactly. A larger unit is used only if it needs no rounding.
 pub fn size(bytes: u64) -> String {
     [(30, "GiB"), (20, "MiB"), (10, "KiB")]
         .into_iter()
@@ -97,7 +97,7 @@ pub fn duration(ticks: u64, clock: Clock) -> String {
     }
 }
 
-/// "at tick 5" on the logical clock; "in 30s" or "2m 5s ago" on the wall clock.
+/// Formats a time: "at tick 5" on the logical clock, "in 30s" or "2m 5s ago" on the wall clock.
 pub fn moment(tick: u64, now: u64, clock: Clock) -> String {
     let distance = match tick.abs_diff(now) {
         long @ 10_000.. => (long + 500) / 1000 * 1000,
@@ -111,7 +111,7 @@ pub fn moment(tick: u64, now: u64, clock: Clock) -> String {
     }
 }
 
-/// "tick 5" on the logical clock. On the wall clock, a time of the system clock in the local zone.
+/// Formats a time: "tick 5" on the logical clock, or the local date and time on the wall clock.
 pub fn date_time(time: u64, clock: Clock) -> String {
     let instant = jiff::Timestamp::from_millisecond(time.cast_signed());
     match (clock, instant) {

@@ -1,4 +1,4 @@
-//! One run of the command, from its start until nothing of it is left.
+//! Runs the command for one attempt, from its start until all its processes have ended.
 
 use std::ffi::OsString;
 use std::os::fd::AsFd;
@@ -29,8 +29,8 @@ pub struct Launcher {
     options: Options,
     janitors: JanitorPool,
     pub watchdog: Arc<Watchdog>,
-    /// Attempts start one at a time, so a burst of short commands shares a few janitors. On macOS
-    /// this also keeps a new janitor from inheriting a pipe that is not yet close-on-exec.
+    /// Held while an attempt starts, so that a burst of short commands shares a few janitors. On
+    /// macOS it also keeps a new janitor from inheriting a pipe that is not yet close-on-exec.
     turn: Mutex<()>,
 }
 
@@ -43,7 +43,7 @@ struct Requested<'a> {
 }
 
 impl Launcher {
-    /// `open_files` is the soft limit that commands get, if it is not the worker's.
+    /// Creates a launcher. `open_files` is the commands' soft limit, if it is not the worker's.
     pub fn new(
         command: &[OsString],
         db: &Path,
@@ -69,7 +69,7 @@ impl Launcher {
         let is_reusable = supervised.is_ok();
         let ending = supervised.unwrap_or_else(|report| *report);
         let report = report_file::read(&folder.0.join(REPORT_FILE), ending, &self.options.cost);
-        // A janitor guards one folder, so this one goes before the janitor is used again.
+        // A janitor guards only one folder, so remove this one before the janitor is reused.
         drop(folder);
         if is_reusable {
             self.janitors.put_back(janitor);
@@ -99,7 +99,7 @@ impl Launcher {
         Ok(Requested { janitor, folder, pipes, starting })
     }
 
-    /// An error means that some of the command may still be running.
+    /// Waits for the command and reports on it. After an `Err`, its processes may still be running.
     fn supervise(
         &self,
         job: &Job<'_>,
@@ -114,17 +114,17 @@ impl Launcher {
             Ok(family) => family,
             Err(error) => return Ok(self.unrunnable(&error).into()),
         };
-        let watch = starting.watch(family, job.signal.clone());
+        let guard = starting.watch(family, job.signal.clone());
         let kill = || family.signal(Signal::KILL, &ProcessTable::read());
         let streams = Streams::of(pipes, &job.task.payload, job.max_result);
         let mut streams = streams.inspect_err(|_| kill()).map_err(lost_track)?;
-        match wait_until_gone(janitor, &watch, &mut streams) {
+        match wait_until_gone(janitor, &guard, &mut streams) {
             Ok(status) => {
                 allow_for_shutdown(status, &job.signal);
-                Ok(streams.printed.into_report(status, watch.cause()))
+                Ok(streams.printed.into_report(status, guard.cause()))
             }
             Err(error) => {
-                let ending = if watch.is_abandoned() {
+                let ending = if guard.is_abandoned() {
                     "a process outlived SIGKILL".into()
                 } else {
                     kill();
@@ -143,7 +143,7 @@ impl Launcher {
 /// Serves the streams until the command and all that it started have ended.
 fn wait_until_gone(
     janitor: &JanitorHandle,
-    watch: &WatchGuard<'_>,
+    guard: &WatchGuard<'_>,
     streams: &mut Streams<'_>,
 ) -> io::Result<ExitStatus> {
     let mut next_notice = || {
@@ -153,7 +153,7 @@ fn wait_until_gone(
     let notice = next_notice()?;
     let Notice::Exited { wait_status, leftovers } = notice else { return Err(unexpected(&notice)) };
     if leftovers {
-        watch.stop_leftovers();
+        guard.stop_leftovers();
         let notice = next_notice()?;
         let Notice::LeftoversGone = notice else { return Err(unexpected(&notice)) };
     }

@@ -1,4 +1,4 @@
-//! What a command prints, kept in bounded memory.
+//! Captures what a command prints, in bounded memory.
 
 use std::fmt::Write;
 
@@ -8,7 +8,7 @@ use crate::worker::{Outcome, Report};
 /// How much of standard error is kept.
 const ERROR_BYTES: usize = 4096;
 
-/// One stream. Of a long one, only the start and the end are kept.
+/// The captured bytes of one stream. If it is long, only its start and its end are kept.
 pub struct Capture {
     bytes: Vec<u8>,
     total: u64,
@@ -17,7 +17,7 @@ pub struct Capture {
 }
 
 impl Capture {
-    /// For standard output, whose whole text becomes the result if it fits `max_payload`.
+    /// Captures standard output, whose whole text becomes the result if it fits `max_payload`.
     pub fn of_output(max_payload: u64) -> Self {
         Self { bytes: Vec::new(), total: 0, limit: max_payload as usize }
     }
@@ -34,7 +34,7 @@ impl Capture {
         }
     }
 
-    /// The report of a command that succeeded, and printed this.
+    /// Builds the report of a command that succeeded, with this output as its result.
     pub fn into_result(self) -> Report {
         let outcome = match str::from_utf8(&self.bytes) {
             _ if self.total > self.limit as u64 => Outcome::too_long(self.total, self.limit as u64),
@@ -48,7 +48,7 @@ impl Capture {
         Report { output: self.text(), ..outcome.into() }
     }
 
-    /// Nothing, if nothing was printed. A byte that is not UTF-8 is written as `\xNN`.
+    /// Returns the text, or `None` if it is empty. A byte that is not UTF-8 is written as `\xNN`.
     pub fn text(&self) -> Option<String> {
         let mut text = String::new();
         for chunk in self.bytes.utf8_chunks() {

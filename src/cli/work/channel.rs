@@ -19,12 +19,12 @@ use serde::{Deserialize, Serialize};
 /// Room for a command's standard input, output and error.
 const DESCRIPTOR_BYTES: usize = rustix::cmsg_space!(ScmRights(3));
 
-/// From the worker to a janitor.
+/// A message from the worker to a janitor.
 #[derive(Serialize, Deserialize)]
 pub enum Request {
     /// The worker is about to create this folder. The janitor removes it if the worker dies.
     Guard(OsString),
-    /// Comes with the command's standard input, output and error.
+    /// Starts a command. Its standard input, output and error are sent with this message.
     Start(Launch),
 }
 
@@ -32,11 +32,11 @@ pub enum Request {
 pub struct Launch {
     /// The program and its arguments.
     pub command: Vec<OsString>,
-    /// These are added to the worker's environment.
+    /// The variables to add to the worker's environment.
     pub variables: Vec<(String, OsString)>,
 }
 
-/// From a janitor to the worker.
+/// A message from a janitor to the worker.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Notice {
     /// The janitor has left the worker's session, and is safe from the worker's signals.

@@ -1,10 +1,10 @@
-//! What this process does when a signal arrives, where `signal_hook` has no safe call for it.
+//! Changes how this process handles signals, in the cases that `signal_hook` has no safe call for.
 
 use std::ffi::c_int;
 use std::sync::Arc;
 use std::{io, mem, ptr};
 
-/// A parent such as `nohup` passes this on, and a handler would undo it.
+/// Whether `signal` is ignored, as under `nohup`. Installing a handler would undo that.
 pub fn is_ignored(signal: c_int) -> bool {
     // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only reads.
     unsafe {
@@ -22,7 +22,7 @@ pub fn survive(signal: c_int) -> io::Result<()> {
     Ok(())
 }
 
-/// A parent that blocks a signal passes that on.
+/// Unblocks `signal`, which this process may have inherited as blocked from its parent.
 pub fn unblock(signal: c_int) {
     // SAFETY: `sigemptyset` initialises the set before the other calls read it.
     unsafe {

@@ -1,4 +1,4 @@
-//! What the way a command ended says about its attempt.
+//! Turns a command's exit status and output into the report of its attempt.
 
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
@@ -16,7 +16,7 @@ const TRANSIENT_EXIT: i32 = 75;
 const PERMANENT_EXIT: i32 = 65;
 /// A shell that a signal has stopped exits with this plus the signal's number.
 const SIGNAL_EXITS: i32 = 128;
-/// How much later than its commands the worker may get a signal that was sent to them all.
+/// How long after its commands the worker may receive a signal that was sent to them all.
 const SIGNAL_LAG: Duration = Duration::from_millis(250);
 
 /// All that a command printed.
@@ -30,10 +30,10 @@ impl Printed {
         Self { output: Capture::of_output(max_payload), errors: Capture::of_errors() }
     }
 
-    /// `cause` is why the command was told to stop, if it was.
+    /// Classifies the exit. `cause` is why the command was told to stop, if it was.
     pub fn into_report(self, status: ExitStatus, cause: Option<Cause>) -> Report {
         let class = match (status.code(), cause) {
-            // Many programs exit with 0 on SIGTERM, half done, so then 0 is not believed.
+            // Many programs exit with 0 on SIGTERM, half done. So 0 counts only without a stop.
             (Some(0), None) => {
                 return Report { log: self.errors.end(), ..self.output.into_result() };
             }
@@ -45,7 +45,7 @@ impl Printed {
         self.into_failure(class, &cause.map_or_else(|| status.to_string(), |it| it.to_string()))
     }
 
-    /// The error is the end of standard error, and then how the command ended.
+    /// Builds a failure whose error is the end of standard error, followed by `ending`.
     pub fn into_failure(self, class: ErrorClass, ending: &str) -> Report {
         let errors = self.errors.end().map(|text| text + " ").unwrap_or_default();
         Report {
@@ -55,8 +55,8 @@ impl Printed {
     }
 }
 
-/// A service manager signals the worker and its commands together. If that may be what ended this
-/// command, this waits for the worker to hear of it, so that the attempt is not counted.
+/// Waits briefly if a shutdown signal may have ended the command. A service manager signals the
+/// worker too, and once the worker has seen that, it does not count the attempt.
 pub fn allow_for_shutdown(status: ExitStatus, signal: &Signal) {
     let stopped_by = status.signal().or(status.code().map(|code| code - SIGNAL_EXITS));
     if matches!(stopped_by, Some(SIGTERM | SIGINT | SIGHUP)) && signal.cause().is_none() {

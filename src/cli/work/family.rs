@@ -1,4 +1,4 @@
-//! A command and every process that descends from it.
+//! Signals a command's family: the command and every process that descends from it.
 //!
 //! Each command leads a process group. On Linux its janitor adopts its orphans, so the family is
 //! exactly the janitor's descendants, even those that have left the group.
@@ -31,7 +31,7 @@ impl Family {
                 parents.extend(seen.insert(child.pid).then_some(child.pid));
             }
         }
-        // To `kill`, group 1 means every process there is.
+        // `kill` would take group 1 to mean every process.
         for group in groups.into_iter().filter(|group| !group.is_init()) {
             // The group may have ended meanwhile.
             let _ = process::kill_process_group(group, signal);
@@ -52,8 +52,8 @@ struct Process {
 }
 
 impl ProcessTable {
-    /// Reads one file for every process, so a table should serve as many families as it can.
-    /// It is empty where there is no Linux `/proc`.
+    /// Reads the table from `/proc`, or returns an empty one where there is no Linux `/proc`. It
+    /// reads a file for every process, so one table should serve as many families as it can.
     pub fn read() -> Self {
         let mut table = Self::default();
         // A `/proc` from another PID namespace has other ids for the same processes.

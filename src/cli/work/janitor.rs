@@ -26,7 +26,7 @@ use super::family::{Family, ProcessTable};
 use super::watchdog::PATIENCE_AFTER_KILL;
 use super::{disposition, open_files};
 
-/// Only a child's end is signalled. Where orphans are not adopted, the janitor has to look.
+/// How often to check for leftover processes. Those that were not adopted send no SIGCHLD.
 const LEFTOVER_POLL: Timespec = Timespec { tv_sec: 0, tv_nsec: 10_000_000 };
 const PAUSE_BETWEEN_KILLS: Duration = Duration::from_millis(50);
 
@@ -72,7 +72,7 @@ impl Janitor {
 
 struct Service {
     channel: Channel,
-    /// Gets a byte for each SIGCHLD.
+    /// The socket that receives a byte for each SIGCHLD.
     child_signals: UnixStream,
     folder: Option<OsString>,
     /// The command, until all its processes are gone.
@@ -93,7 +93,7 @@ impl Service {
         }
     }
 
-    /// Tells the worker what becomes of a command, until all its processes are gone.
+    /// Reports a command's start and end to the worker, and waits until all its processes end.
     fn follow(&mut self, leader: Pid) -> io::Result<()> {
         self.leader = Some(leader);
         self.notify(&Notice::Started { pid: leader.as_raw_nonzero().get() })?;
@@ -117,7 +117,7 @@ impl Service {
         Ok(())
     }
 
-    /// The worker sends nothing while a command runs, so a readable channel is a closed one.
+    /// Waits for SIGCHLD. The worker sends nothing now, so a readable channel means that it closed.
     fn wait_for_child(&mut self, timeout: Option<&Timespec>) -> io::Result<()> {
         let mut sources = [self.channel.as_fd(), self.child_signals.as_fd()]
             .map(|source| PollFd::from_borrowed_fd(source, PollFlags::IN));
@@ -143,7 +143,7 @@ impl Service {
     }
 }
 
-/// Closes the janitor's copies of the three streams.
+/// Starts the command in its own process group, and closes the janitor's copies of its streams.
 fn spawn(launch: &Launch, streams: Vec<OwnedFd>) -> io::Result<Pid> {
     let [stdin, stdout, stderr] = <[_; 3]>::try_from(streams).map_err(|_| Errno::MFILE)?;
     let spawn_words = |words: &[OsString]| {
@@ -167,8 +167,8 @@ fn spawn(launch: &Launch, streams: Vec<OwnedFd>) -> io::Result<Pid> {
     Ok(Pid::from_child(&child?))
 }
 
-/// The first round reads no process table. It is nearly always enough, and a thousand janitors may
-/// be doing this at the same moment.
+/// Kills a family, in rounds. The first round signals only the leader's group: that is nearly
+/// always enough, and saves a thousand janitors from reading the process table at once.
 fn kill(family: Family) {
     let (start, mut reaped) = (Instant::now(), Reaped::default());
     let mut table = ProcessTable::default();

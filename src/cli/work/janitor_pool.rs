@@ -1,5 +1,5 @@
-//! The worker's side of its janitors. They are started on demand and used again, so there are only
-//! as many as there have been commands at once.
+//! The worker's pool of janitors. They are started on demand and reused, so there are only as many
+//! as the most commands that have run at once.
 
 use std::fs::DirBuilder;
 use std::io::{self, ErrorKind, PipeReader, PipeWriter};
@@ -19,17 +19,17 @@ use super::channel::{Channel, Launch, Notice, Request};
 use super::family::Family;
 use super::lock;
 
-/// A signal that is meant for the worker can kill a janitor that is not yet ready.
+/// How often to retry a start. A signal for the worker can kill a janitor that is not yet ready.
 const SPAWN_RETRIES: usize = 2;
 
 pub struct JanitorPool {
     idle: Mutex<Vec<JanitorHandle>>,
-    /// The soft limit that commands get, if it is not the worker's.
+    /// The commands' soft limit on open files, if it is not the worker's.
     open_files: Option<u64>,
 }
 
 impl JanitorPool {
-    /// Starts the first janitor, so that a worker which cannot have one claims nothing.
+    /// Starts the first janitor now, so that a worker that cannot start one fails before it claims.
     pub fn new(open_files: Option<u64>) -> io::Result<Self> {
         let pool = Self { idle: Mutex::default(), open_files };
         pool.put_back(pool.take()?);
@@ -47,13 +47,13 @@ impl JanitorPool {
         (0..SPAWN_RETRIES).fold(spawn(), |spawned, _| spawned.or_else(|_| spawn()))
     }
 
-    /// Only for a janitor whose command is wholly gone.
+    /// Returns a janitor to the pool. All the processes of its command must have ended.
     pub fn put_back(&self, janitor: JanitorHandle) {
         lock(&self.idle).push(janitor);
     }
 }
 
-/// Dropping it ends the janitor, which first kills what is left of its command.
+/// A running janitor. Dropping this ends it, after it has killed what is left of its command.
 pub struct JanitorHandle {
     process: Child,
     channel: Channel,
@@ -90,7 +90,7 @@ impl JanitorHandle {
         }
     }
 
-    /// The janitor learns the name before the folder exists, since the worker may die at any moment.
+    /// Creates an attempt's folder. The janitor is told first, in case the worker dies in between.
     pub fn create_folder(&self) -> io::Result<Folder> {
         let create = |path: &Path| {
             self.channel.send(&Request::Guard(path.into()), &[])?;
@@ -112,7 +112,7 @@ impl JanitorHandle {
         Ok(Pipes { stdin, stdout, stderr })
     }
 
-    /// The inner error says why the command did not start. After the outer one, it may have.
+    /// Waits for the start. An inner error means that nothing ran; an outer one leaves it unknown.
     pub fn started(&self) -> io::Result<Result<Family, String>> {
         match self.receive()? {
             Notice::Started { pid } => {
@@ -137,7 +137,7 @@ pub fn unexpected(notice: &Notice) -> io::Error {
     io::Error::other(format!("unexpected notice from the janitor process: {notice:?}"))
 }
 
-/// Readable when there is a notice.
+/// The descriptor is readable when the janitor has sent a notice.
 impl AsFd for JanitorHandle {
     fn as_fd(&self) -> BorrowedFd<'_> {
         self.channel.as_fd()

@@ -83,12 +83,12 @@ impl Drop for Log {
     }
 }
 
-/// An attempt that went as planned has none.
+/// Returns the log lines for an attempt. One that went as planned has none.
 fn remarks(ended: &Ended) -> impl Iterator<Item = String> {
     let outcome = &ended.report.outcome;
     let fate = match ended.fate {
         TaskFate::Done => None,
-        TaskFate::NotDone(aftermath) => Some(match aftermath {
+        TaskFate::NotDone(decision) => Some(match decision {
             RetryDecision::Retry { .. } if ended.was_interrupted => "handed back".into(),
             RetryDecision::Retry { at, now } => {
                 format!("due again {}", moment(at, now, Clock::Wall))

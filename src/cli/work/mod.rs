@@ -1,4 +1,4 @@
-//! `spillgate work DB -- CMD…`: the worker, with a program in place of a closure.
+//! `spillgate work DB -- CMD…`: a worker that runs a program for each task.
 
 mod attempt;
 mod capture;
@@ -157,7 +157,7 @@ impl Work {
     }
 }
 
-/// Nothing under these locks is left half done by a panic.
+/// Locks a mutex even if it is poisoned. No panic can leave this data half changed.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! The limit on open files, which has to grow with the number of commands.
+//! Raises the limit on open files to fit the number of commands that run at once.
 
 use std::io;
 
@@ -6,12 +6,12 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::{Error, Result};
 
-/// Three pipes, and the socket to the janitor.
+/// The open files for each command: three pipes, and the socket to its janitor.
 const PER_COMMAND: u64 = 4;
-/// For the database, the signal handlers, and the start of one command.
+/// The open files for the database, the signal handlers, and the start of one command.
 const RESERVE: u64 = 64;
 
-/// Raises the soft limit if it is too low, and then returns what it was.
+/// Raises the soft limit if it is too low. Returns the old limit if it was raised.
 pub fn make_room(concurrency: usize) -> Result<Option<u64>> {
     let needed = RESERVE + PER_COMMAND * concurrency as u64;
     let limits = getrlimit(Resource::Nofile);

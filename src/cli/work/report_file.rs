@@ -1,4 +1,4 @@
-//! The file in which a command says what it cost, how long to wait, and whether to go on.
+//! Reads the file in which a command reports its cost, how long to wait, and whether to stop.
 
 use std::borrow::Cow;
 use std::fs::File;
@@ -14,10 +14,10 @@ use crate::{ErrorClass, MAX_INTEGER};
 
 const MAX_BYTES: u64 = 64 << 10;
 
-/// What a field should have held.
+/// A description of what a bad field should have held.
 type Expected = Cow<'static, str>;
 
-/// The fields that are sound count, even if others are not.
+/// Adds the file's fields to `report`. Valid fields are used even if others are not valid.
 pub fn read(path: &Path, mut report: Report, estimate: &Cost) -> Report {
     let mut faults = Vec::new();
     let fields = fields(path).unwrap_or_else(|error| {
@@ -69,15 +69,15 @@ fn cost(value: &Value, estimate: &Cost) -> Result<Cost, Expected> {
     cost.ok_or("whole amounts by account, such as {\"usd\": 120}".into())
 }
 
-/// A whole number, even if it is written `1200.0`.
+/// Reads a whole number, even if it is written `1200.0`.
 fn amount(value: &Value) -> Option<u64> {
     let is_whole =
         |number: &f64| number.fract() == 0.0 && (0.0..=MAX_INTEGER as f64).contains(number);
     value.as_f64().filter(is_whole).map(|number| number as u64)
 }
 
-/// A `Retry-After` header as it came, or a duration with its unit. A bare number could be either
-/// seconds or milliseconds.
+/// Reads the text of a `Retry-After` header, or a duration with its unit. A JSON number other than
+/// 0 is refused, since it could mean seconds or milliseconds.
 fn wait(value: &Value) -> Result<Duration, Expected> {
     let wait = match (value.as_f64(), value.as_str().map(str::trim)) {
         (Some(0.0), _) => Some(Duration::ZERO),
@@ -92,7 +92,7 @@ fn wait(value: &Value) -> Result<Duration, Expected> {
         .ok_or("text such as \"30s\", or a Retry-After header as it came".into())
 }
 
-/// One number with any fraction and a unit, or a sum such as `1m30s`.
+/// Parses a decimal number with a unit, or a sum such as `1m30s`.
 fn with_unit(text: &str) -> Option<Duration> {
     let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
     match number.trim().parse::<f64>() {

@@ -26,7 +26,7 @@ pub fn forward_stop_requests(handle: StopHandle) -> io::Result<()> {
     let listen = move || {
         let mut stopping = false;
         for signal in &mut signals {
-            // A terminal that closes can send several.
+            // A closing terminal can send several SIGHUPs, which are only one request.
             if stopping && signal == SIGHUP {
                 continue;
             }

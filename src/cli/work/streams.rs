@@ -1,4 +1,4 @@
-//! A command's three pipes, served by one thread in bounded memory.
+//! Feeds a command's input and reads its output and errors, on one thread and in bounded memory.
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
@@ -11,10 +11,10 @@ use super::ending::Printed;
 use super::janitor_pool::Pipes;
 
 const CHUNK_BYTES: usize = 64 << 10;
-/// Enough to empty the largest pipe. A writer that escaped could keep it full for ever.
+/// The most chunks that `drain` reads: a full pipe. A stray process could keep writing for ever.
 const LAST_CHUNKS: usize = 16;
 
-/// A pipe is `None` once it is closed.
+/// A command's three pipes. Each is `None` once it is closed.
 pub struct Streams<'a> {
     stdin: Option<File>,
     stdout: Option<File>,
@@ -84,7 +84,7 @@ impl<'a> Streams<'a> {
         match stdin.write(self.unsent) {
             Ok(sent) if sent < self.unsent.len() => self.unsent = &self.unsent[sent..],
             Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-            // All is sent, or the command has no use for the rest.
+            // Everything is sent, or the command has closed its input.
             _ => self.stdin = None,
         }
     }

@@ -9,7 +9,7 @@ use crate::lab::wording::count;
 use crate::read::Stats;
 use crate::worker::{Shortfall, Stopped, Summary, Tally};
 
-/// Returns `verdict`, unless printing fails.
+/// Prints the summary, and returns `verdict` unless printing fails.
 pub fn print(summary: &Summary, queue: &Stats, json: bool, verdict: Verdict) -> Verdict {
     if json {
         #[derive(Serialize)]
@@ -86,7 +86,7 @@ fn notes(tally: &Tally) -> [Option<String>; 7] {
     ]
 }
 
-/// The attempts so far, by what became of their tasks.
+/// Formats the counts of attempts so far, by what became of their tasks.
 pub fn attempts(tally: &Tally) -> String {
     let others = [
         (tally.retried, "retried"),

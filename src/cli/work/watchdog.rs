@@ -1,6 +1,6 @@
-//! One thread that sends commands their signals: SIGTERM when one has to stop, and later SIGKILL.
+//! The thread that signals commands: SIGTERM when one has to stop, and later SIGKILL.
 //!
-//! It keeps time for all attempts, so the thread of each can sleep until its command does something.
+//! It keeps time for all attempts, so each attempt's thread can sleep until its command acts.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError, RwLock, RwLockReadGuard};
@@ -16,12 +16,12 @@ use crate::worker;
 use crate::worker::Cause;
 
 const TICK: Duration = Duration::from_millis(10);
-/// A process that is another user's, or stuck in the kernel, outlasts SIGKILL.
+/// How long to repeat SIGKILL. Another user's process, or one stuck in the kernel, survives it.
 pub const PATIENCE_AFTER_KILL: Duration = Duration::from_secs(10);
 
 pub struct Watchdog {
     grace: Duration,
-    /// By the id of the janitor.
+    /// The running commands, by the process id of their janitor.
     running: Mutex<HashMap<Pid, Entry>>,
     /// Commands start under the read lock, and are suspended under the write lock.
     suspension: RwLock<()>,
@@ -45,7 +45,7 @@ enum Stage {
     Abandoned,
 }
 
-/// Puts off any suspension while a command starts, so that the command cannot miss it.
+/// A guard that delays any suspension while a command starts, so that the command cannot miss it.
 pub struct Starting<'a> {
     watchdog: &'a Watchdog,
     _no_suspension: RwLockReadGuard<'a, ()>,
@@ -110,7 +110,7 @@ impl Entry {
         match self.stage {
             Stage::Running => {
                 let Some(cause) = self.stop.cause() else { return &[] };
-                // After a freeze, the command may have ended without the worker having heard yet.
+                // If the worker was frozen, the command may have ended unnoticed.
                 let has_ended = test_kill_process(self.family.leader) == Err(Errno::SRCH);
                 self.cause = (!has_ended).then_some(cause);
                 self.begin_to_stop()
@@ -121,7 +121,7 @@ impl Entry {
             }
             Stage::Killing(since) if since.elapsed() < PATIENCE_AFTER_KILL => &[Signal::KILL],
             Stage::Killing(_) => {
-                // The end of the janitor wakes the attempt's thread.
+                // Killing the janitor closes its socket, which wakes the attempt's thread.
                 let _ = kill_process(self.family.janitor, Signal::KILL);
                 self.stage = Stage::Abandoned;
                 &[]

@@ -1,4 +1,4 @@
-//! What a worker hears, from its claim to the end of its attempt.
+//! Describes the replies to a worker's commands, from its claim to the end of its attempt.
 
 use std::collections::BTreeMap;
 
@@ -85,7 +85,7 @@ pub fn resolve(outcome: Resolved, clock: Clock) -> String {
     }
 }
 
-pub fn aftermath(outcome: RetryDecision, clock: Clock) -> String {
+pub fn retry_decision(outcome: RetryDecision, clock: Clock) -> String {
     match outcome {
         RetryDecision::Retry { at, now } => {
             format!("the task is due again {}", moment(at, now, clock))
@@ -110,13 +110,13 @@ pub fn why(reason: Reason) -> String {
     format!("{} ({reason})", why_quarantined(reason))
 }
 
-/// Nothing, unless the task is lent out.
+/// Describes when a lease ends or lapsed. It is `None` unless the task is claimed.
 pub fn lease(state: State, ends: u64, now: u64, clock: Clock) -> Option<String> {
     let verb = if ends > now { "ends" } else { "lapsed" };
     state.is_claimed().then(|| format!("{verb} {}", moment(ends, now, clock)))
 }
 
-/// `needed` is the state in which the command would have worked.
+/// Explains a stale token. `needed` is the state that the command requires.
 pub fn stale(token: Stale, needed: State, clock: Clock) -> String {
     why_stale("the task", token, needed, |tick| moment(tick, token.now, clock))
 }

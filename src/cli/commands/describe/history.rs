@@ -1,11 +1,11 @@
-//! A task's attempts, and the evidence that they left.
+//! Describes a task's attempts, and the evidence that they left.
 
 use crate::cli::terminal::table::fields;
 use crate::cli::terminal::units::{date_time, duration, moment};
 use crate::read::TaskDetails;
 use crate::{Clock, KeepEvidence, State, read::AttemptEnding, read::AttemptRecord};
 
-/// How much of an attempt's output is shown. With `--json` it comes whole.
+/// The most characters of an attempt's output to show. `--json` prints all of it.
 const OUTPUT_CHARS: usize = 400;
 
 pub fn keep_evidence(outcome: KeepEvidence) -> &'static str {
@@ -16,7 +16,7 @@ pub fn keep_evidence(outcome: KeepEvidence) -> &'static str {
     }
 }
 
-/// Nothing, unless a worker has the task.
+/// Describes when the current attempt began. It is `None` unless a worker has the task.
 pub fn running_since(details: &TaskDetails, clock: Clock) -> Option<String> {
     let started_at = details.history.last().filter(|last| last.ending.is_none())?.started_at?;
     let age = moment(started_at, details.system_now, clock);

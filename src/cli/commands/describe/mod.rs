@@ -1,4 +1,4 @@
-//! Replies in words. Each begins with its status, and a refusal gives the numbers behind it.
+//! Describes replies for a person. Each begins with its status, and a refusal gives its numbers.
 
 mod attempt;
 mod history;
@@ -14,7 +14,7 @@ pub use task::{TASK_HEADING, task_row};
 use crate::Clock;
 use crate::command::{Failure, Reply, Report};
 
-/// What follows the status on the first line, and the lines below that.
+/// A description: the text after the status on the first line, and the lines below it.
 struct Words(String, Vec<String>);
 
 impl<T: Into<String>> From<T> for Words {
@@ -42,7 +42,9 @@ pub fn describe(reply: &Reply, clock: Clock) -> Vec<String> {
         Reply::Heartbeat(outcome) => attempt::heartbeat(*outcome, clock).into(),
         Reply::Checkpoint(outcome) => attempt::checkpoint(*outcome, clock).into(),
         Reply::Resolve(outcome) => attempt::resolve(*outcome, clock).into(),
-        Reply::Fail(outcome) | Reply::Defer(outcome) => attempt::aftermath(*outcome, clock).into(),
+        Reply::Fail(outcome) | Reply::Defer(outcome) => {
+            attempt::retry_decision(*outcome, clock).into()
+        }
         Reply::Fund(outcome) => money::fund(outcome).into(),
         Reply::Balance(outcome) => money::balance(outcome).into(),
         Reply::Reserve(outcome) => money::reserve(outcome, clock).into(),
@@ -53,7 +55,7 @@ pub fn describe(reply: &Reply, clock: Clock) -> Vec<String> {
         Reply::Purge(outcome) => queue::purge(*outcome).into(),
         Reply::Configure(outcome) => queue::configure(outcome, clock),
         Reply::Error(Failure::Error(error)) => error.to_string().into(),
-        // A report cannot be refused, so its status says nothing.
+        // A report cannot be refused, so its status is not printed.
         Reply::Stats(Report::Ok(stats)) => return stats::lines(stats, clock),
         Reply::Snapshot(_) | Reply::List(_) | Reply::Calls(_) => {
             unreachable!("these are printed as they are read")

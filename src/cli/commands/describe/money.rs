@@ -1,4 +1,4 @@
-//! Accounts and calls.
+//! Describes the replies about accounts and calls.
 
 use super::attempt::{ASKED_TO_STOP, stale};
 use crate::cli::terminal::table::{Table, or_dash};
@@ -12,13 +12,13 @@ use crate::{Clock, State};
 const UNKNOWN_CALL: &str = "no call has this id, generation and name";
 const UNKNOWN_ACCOUNT: &str = "this account was never funded; `stats` shows those that were";
 
-/// As `--cost` takes them. Nothing, if there are none.
+/// Formats amounts as `--cost` takes them, or returns `None` if there are none.
 pub fn amounts(cost: &Cost) -> Option<String> {
     let amounts = cost.iter().map(|(account, amount)| format!("{account}={amount}"));
     amounts.reduce(|all, next| all + " " + &next)
 }
 
-/// As [`amounts`], with a word on the part that is only `estimated`.
+/// Formats `cost` like [`amounts`], and marks the part that is only `estimated`.
 pub fn booked(cost: &Cost, estimated: &Cost) -> Option<String> {
     let all = amounts(cost)?;
     Some(match amounts(estimated) {

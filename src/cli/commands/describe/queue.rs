@@ -1,4 +1,4 @@
-//! The queue as a whole.
+//! Describes the replies about the whole queue: init, configure, audit, purge and snapshot.
 
 use super::Words;
 use super::attempt::lease;

@@ -1,4 +1,4 @@
-//! How full the queue is, why, and with whose tasks.
+//! Describes the reply to `stats`: how full the queue is, why, and with whose tasks.
 
 use super::money::accounts_table;
 use super::queue::in_use;

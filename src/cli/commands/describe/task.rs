@@ -1,4 +1,4 @@
-//! What the sender of a task hears, and its operator.
+//! Describes the replies to the commands of a task's sender and of an operator.
 
 use super::attempt::{lease, stale, why};
 use super::money::{booked, calls_table};
@@ -26,7 +26,7 @@ pub fn admission(outcome: &Admission) -> String {
     }
 }
 
-/// `text` is what to call the text that may be over `max_payload`.
+/// Explains which limit was hit. `text` names what was too long, such as "payload".
 pub fn shortage(Shortage { limit, max, used, asked }: Shortage, text: &str) -> String {
     let (holder, unit) = match limit {
         Limit::MaxPayload => return format!("the {text} is {asked} bytes, and {limit} is {max}"),
@@ -81,7 +81,7 @@ pub fn redrive(outcome: Redrive, clock: Clock) -> String {
     }
 }
 
-/// `which` completes "no task …".
+/// Describes a bulk redrive. `which` completes the sentence "no task …".
 pub fn redrive_all(RedriveAll::Redriven { count: tasks, left }: RedriveAll, which: &str) -> String {
     let back = format!("{} back in line", count(tasks, "task"));
     match (tasks, left) {
@@ -140,7 +140,7 @@ pub const TASK_HEADING: [&str; 7] =
 
 pub fn task_row(task: &TaskRecord) -> [String; 7] {
     let reason = task.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-    // The error of an earlier attempt is old news once there is an effect.
+    // Once the task has an effect, an earlier attempt's error would only mislead.
     let error = task.error.as_deref().filter(|_| !task.effect);
     let error = error.map(|error| format!("error: {}", excerpt(error)));
     [

@@ -1,4 +1,4 @@
-//! A worker's commands, from its claim to the end of its attempt.
+//! The flags of a worker's commands, from its claim to the end of its attempt.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! What a queue is created with, and what can change later.
+//! The flags of `init` and `configure`: a queue's settings, and those that can change later.
 
 use clap::Args;
 

@@ -1,4 +1,4 @@
-//! The commands of the ledger.
+//! The flags of the ledger's commands, for accounts and calls.
 
 use clap::Args;
 

@@ -1,4 +1,4 @@
-//! A policy, for one task or as the queue's default.
+//! The flags of a policy, for one task or as the queue's default.
 
 use clap::Args;
 

@@ -1,4 +1,4 @@
-//! `purge`, batch after batch.
+//! `spillgate purge`: repeats the purge command until no batch is left.
 
 use std::time::Duration;
 
@@ -12,7 +12,7 @@ use crate::command::{Command, Reply, Request, Verdict};
 use crate::queue::store::crash_point::Operation;
 use crate::{Clock, Purged, Result};
 
-/// Long enough for a waiting writer to get the lock.
+/// The pause between batches, long enough for a waiting writer to get the lock.
 const PAUSE: Duration = Duration::from_millis(2);
 
 #[derive(Args)]

@@ -1,4 +1,4 @@
-//! The commands that only look.
+//! The flags of the commands that only read.
 
 use clap::Args;
 

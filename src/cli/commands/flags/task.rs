@@ -1,4 +1,4 @@
-//! The commands of a task's sender, and of its operator.
+//! The flags of the commands of a task's sender and of an operator.
 
 use std::path::PathBuf;
 

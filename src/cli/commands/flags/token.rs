@@ -33,7 +33,7 @@ pub struct TokenFlags {
 
 impl TokenFlags {
     pub fn token(self) -> Result<Token> {
-        // Most tasks are at generation 1, so the environment's would often open another's lock.
+        // Most tasks are at generation 1, so the environment's would often match another task.
         if self.task.id.is_some() && self.generation.is_none() {
             return Err(Error::invalid(format!(
                 "--id needs --generation; leave out both to use {ID} and {GENERATION}"

@@ -11,7 +11,7 @@ use strum::VariantArray;
 use crate::cli::terminal::units::size;
 use crate::{Error, MAX_PAYLOAD_LIMIT, Result};
 
-/// One of `choices`, each a word of the command language and its help.
+/// Parses one of `choices`, each of which is a keyword and its help text.
 pub fn keyword<T: DeserializeOwned + Clone + Send + Sync + 'static>(
     choices: impl IntoIterator<Item = (&'static str, &'static str)>,
 ) -> impl TypedValueParser<Value = T> {
@@ -20,7 +20,7 @@ pub fn keyword<T: DeserializeOwned + Clone + Send + Sync + 'static>(
         .try_map(|word| serde_json::from_value::<T>(word.to_lowercase().into()))
 }
 
-/// Any value of an enum whose names explain themselves.
+/// Parses any variant of an enum whose names need no help text.
 pub fn any<T>() -> impl TypedValueParser<Value = T>
 where
     T: VariantArray
@@ -34,7 +34,7 @@ where
         .try_map(|word| word.to_lowercase().parse::<T>())
 }
 
-/// The text that was given, or else that of `file`, byte for byte.
+/// Returns the contents of `file`, byte for byte, or `given` if there is no file.
 pub fn text(field: &str, given: Option<String>, file: Option<PathBuf>) -> Result<Option<String>> {
     let Some(file) = file else { return Ok(given) };
     read_text(&file, MAX_PAYLOAD_LIMIT).map(Some).map_err(|error| {
@@ -42,7 +42,7 @@ pub fn text(field: &str, given: Option<String>, file: Option<PathBuf>) -> Result
     })
 }
 
-/// `-` is standard input.
+/// Reads a UTF-8 file of at most `most_bytes`. The path `-` means standard input.
 pub fn read_text(file: &Path, most_bytes: u64) -> io::Result<String> {
     let source: Box<dyn Read> =
         if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };

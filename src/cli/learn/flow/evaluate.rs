@@ -1,4 +1,4 @@
-//! The verdict on the experiment, from what the two databases hold and nothing else.
+//! `spillgate flow evaluate`: checks the experiment, using only what the two databases hold.
 
 use std::path::Path;
 
@@ -27,7 +27,7 @@ impl Item {
         Self { ok, check: check.into(), found }
     }
 
-    /// Something that is missing equals nothing.
+    /// Checks that two values are equal. A missing value always fails.
     fn equal(check: &str, found: Option<&String>, expected: Option<&String>) -> Self {
         let ok = found.is_some() && found == expected;
         Self::new(ok, check, found.map_or("nothing".into(), |found| excerpt(found)))

@@ -96,7 +96,7 @@ fn submit(db: &Path) -> Result<Verdict> {
     Ok(output::print_lines([line], Verdict::Success))
 }
 
-/// A claim takes whatever is next, so the experiment must not share a queue with real work.
+/// Refuses a queue with other tasks, since the experiment's claim could take one of them.
 fn require_no_other_work(queue: &mut Queue, db: &Path) -> Result<()> {
     let own = matches!(queue.inspect(TASK_ID)?, Inspect::Found(task) if task.payload == ORDERS);
     let tasks: u64 = queue.stats()?.states.values().sum();
@@ -108,7 +108,7 @@ fn other_work(db: &Path) -> Error {
     Error::invalid(format!("{db} holds other work: give the experiment a file of its own"))
 }
 
-/// The queue, the experiment's task as it stands, and the way to the publisher.
+/// An open experiment: its queue, the current state of its task, and its publisher.
 struct Experiment {
     queue: Queue,
     task: TaskDetails,

@@ -1,4 +1,4 @@
-//! The outside world: a second database, which shares no transaction with the queue.
+//! The experiment's outside service: a second database that shares no transaction with the queue.
 
 use std::path::{Path, PathBuf};
 
@@ -16,7 +16,7 @@ CREATE TABLE IF NOT EXISTS receipts (
   document      TEXT NOT NULL
 ) STRICT";
 
-/// The update changes nothing. It is there so that a repeat returns the first receipt.
+/// Stores a receipt. On a repeat, the update changes nothing but returns the first receipt.
 const PUBLISH: &str = "
 INSERT INTO receipts (sender, operation_key, document) VALUES (?, ?, ?)
 ON CONFLICT (operation_key) DO UPDATE SET number = number
@@ -34,7 +34,7 @@ pub struct Receipt {
 
 pub struct Publisher {
     path: PathBuf,
-    /// Tells this queue's receipts from those of a deleted queue of the same name.
+    /// The queue's seed. It separates its receipts from those of a deleted queue of the same name.
     sender: Option<u64>,
 }
 
@@ -45,7 +45,7 @@ impl Publisher {
         Self { path: path.into(), sender }
     }
 
-    /// Returns the number of the receipt, after its commit.
+    /// Commits the document, and returns the number of its receipt.
     pub fn publish(&self, operation_key: Option<&str>, document: &str) -> Result<u64> {
         self.connected(|connection| {
             let tx = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;

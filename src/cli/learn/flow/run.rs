@@ -1,4 +1,4 @@
-//! One worker's attempt at the experiment's task, with a real death where it is asked for.
+//! `spillgate flow run`: one attempt at the experiment's task. `--fault` makes the process die.
 
 use std::thread;
 use std::time::Duration;
@@ -17,7 +17,7 @@ use crate::{
 };
 
 const FAULT_EXIT_CODE: i32 = 75;
-/// The owner of a lease may be alive, and finish long before it ends.
+/// How often to retry a claim. The lease's owner may be alive, and finish long before it ends.
 const LOOK_AGAIN_MILLIS: u64 = 100;
 
 #[derive(Args)]
@@ -122,7 +122,7 @@ impl Run {
     }
 }
 
-/// `None` once no claim can ever take the task.
+/// Waits until the task can be claimed. Returns `None` if no claim can ever take it.
 fn claim_when_free(queue: &mut Queue, lease: u64) -> crate::Result<Option<ClaimedTask>> {
     let mut announced = false;
     loop {
@@ -148,7 +148,7 @@ struct Attempt {
 }
 
 impl Attempt {
-    /// The value that an earlier attempt saved, or else that of `work`, once it is saved.
+    /// Returns the value that an earlier attempt saved for `step`, or runs `work` and saves that.
     fn step(
         &mut self,
         step: &str,
@@ -171,7 +171,7 @@ impl Attempt {
     }
 }
 
-/// Progress that cannot be written is no reason to stop the work.
+/// Prints a line of progress. A failed write is ignored, since it must not stop the work.
 fn say(line: String) {
     output::print_lines([line], Verdict::Success);
 }

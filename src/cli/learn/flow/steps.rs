@@ -1,4 +1,4 @@
-//! The work itself: a small sales report. Each step needs only what the steps before it saved.
+//! The experiment's work: a small sales report. Each step needs only what earlier steps saved.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ pub const STEPS: [&str; 4] = ["collect", "draft", "verify", "publish"];
 /// The task's payload: one word for each item sold.
 pub const ORDERS: &str = "tea cake tea coffee tea cake";
 
-/// How many of each item, as JSON.
+/// Counts the orders for each item, and returns the counts as JSON.
 pub fn collect(orders: &str) -> String {
     let mut sold = BTreeMap::<_, u64>::new();
     for item in orders.split_whitespace() {
@@ -25,7 +25,7 @@ pub fn draft(collected: &str) -> Result<String> {
     Ok(format!("Sold today: {}", items.join(", ")))
 }
 
-/// Goes back to the orders, so that a wrong checkpoint is not published.
+/// Checks the draft against the original orders, so that a wrong checkpoint is not published.
 pub fn verify(orders: &str, document: &str) -> Result<String> {
     if document != draft(&collect(orders))? {
         return Err(Error::invalid("the draft does not match the orders, so it is not published"));
