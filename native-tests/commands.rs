@@ -1,4 +1,4 @@
-//! `spillgate OP DB …` as a person or a shell script meets it.
+//! Tests `spillgate OP DB …` as a person or a shell script uses it.
 
 use std::{fs, io, process};
 

@@ -1,4 +1,4 @@
-//! A process dies at every crash point, and the next one finds all of its command or none.
+//! Kills a process at every crash point. The next process must find all of its command or none.
 
 use rusqlite::types::Value;
 use serde_json::json;
@@ -7,7 +7,7 @@ use spillgate::lab::host::{CrashPoint, Operation};
 
 use crate::support::{Sandbox, admit, request};
 
-/// A queue's life, in which each writing command has its turn: the name in its crash points, the
+/// A sequence with every writing command. The columns are the name in its crash points, the
 /// command, its status, and the status of a repeat.
 const LIFE: &str = "
     init       | init --preset lesson                                  | created     | exists

@@ -1,4 +1,4 @@
-//! `spillgate explore` and `judge` as programs. `tests/lab` holds the search itself to account.
+//! Tests `spillgate explore` and `judge` as programs. The search itself is tested in `tests/lab`.
 
 use serde_json::Value;
 use spillgate::lab::content::Challenge;

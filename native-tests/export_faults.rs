@@ -1,4 +1,4 @@
-//! However an `export` ends, its name holds a whole copy or nothing.
+//! However an `export` ends, the target path holds a complete copy or nothing.
 
 use std::fs;
 use std::process::Stdio;
@@ -16,7 +16,7 @@ fn admit(queue: &mut Queue, number: u64, bytes: usize) {
     assert!(matches!(reply, Ok(Admission::Accepted { .. })), "{reply:?}");
 }
 
-/// More than SQLite's cache holds, so that the copy is written bit by bit.
+/// Creates a queue larger than SQLite's cache, so that the copy is written in parts.
 fn twenty_megabytes() -> Sandbox {
     let sandbox = Sandbox::with("init --durability process --tenant-slots 100000");
     let mut queue = Queue::open(&sandbox.db).unwrap();
@@ -24,7 +24,7 @@ fn twenty_megabytes() -> Sandbox {
     sandbox
 }
 
-/// Takes the copy away, alone, and returns how many tasks it has. They must be the first so many.
+/// Moves the copy to its own folder and counts its tasks, which must be the first ones admitted.
 fn take_copy(sandbox: &Sandbox) -> Option<u64> {
     let elsewhere = Sandbox::empty();
     fs::rename(sandbox.folder.path().join("copy"), &elsewhere.db).ok()?;
@@ -43,7 +43,7 @@ fn a_kill_halfway_leaves_nothing_under_the_name() {
         sizes.map(|file| file.len()).max().unwrap_or(0)
     };
     for megabytes in [1, 8, 15] {
-        // An export may outrun its kill, and must then be whole.
+        // An export may finish before the kill, and its copy must then be complete.
         wait_until("a kill comes in time", || {
             let mut export = sandbox.command("export copy").stdout(Stdio::null()).spawn().unwrap();
             while written() < megabytes * 1_000_000 && export.try_wait().unwrap().is_none() {

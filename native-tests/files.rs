@@ -97,7 +97,7 @@ fn a_briefly_held_lock_is_waited_out_and_holds_up_no_reader() {
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
     let mut writer = sandbox.command(NOT_INIT[0]).stdout(Stdio::piped()).spawn().unwrap();
     sandbox.run("snapshot").expect(0, "0 slots");
-    // This is the hold itself, not a wait for something to happen.
+    // This sleep is how long the lock is held. It does not wait for an event.
     thread::sleep(Duration::from_millis(200));
     assert_eq!(writer.try_wait().unwrap(), None);
     holder.execute_batch("COMMIT").unwrap();
@@ -111,7 +111,7 @@ fn init_waits_for_a_lock_on_a_file_that_is_not_yet_in_wal_mode() {
     let holder = sandbox.sql();
     holder.execute_batch("BEGIN IMMEDIATE").unwrap();
     let init = sandbox.command("init").stdout(Stdio::piped()).spawn().unwrap();
-    // This is the hold itself, not a wait for something to happen.
+    // This sleep is how long the lock is held. It does not wait for an event.
     thread::sleep(Duration::from_millis(200));
     holder.execute_batch("ROLLBACK").unwrap();
     Ran::from(init.wait_with_output().unwrap()).expect(0, "created");

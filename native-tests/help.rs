@@ -1,4 +1,4 @@
-//! Finding one's way without the manual: examples, tips and completions.
+//! Tests the help that the program gives: examples, tips and completions.
 
 use crate::support::Sandbox;
 

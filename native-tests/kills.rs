@@ -1,4 +1,4 @@
-//! SIGKILL for real producers and workers, at seeded random moments. `KILLS` sets how many.
+//! Sends SIGKILL to real producers and workers at seeded random moments. `KILLS` sets how many.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::{BufRead, BufReader, Write};
@@ -15,15 +15,15 @@ use spillgate::State;
 
 use crate::support::{Sandbox, wait_until};
 
-/// Notes each run outside the queue, and gives its generation as the result.
+/// A command that logs each run to a file, and prints its generation as the result.
 const COMMAND: &str =
     r#"echo "$SPILLGATE_ID $SPILLGATE_GENERATION" >> runs; printf %s "$SPILLGATE_GENERATION""#;
 
 /// What a killed process's client was told.
 #[derive(Default)]
-struct LastReply {
+struct Acknowledged {
     accepted: Vec<String>,
-    /// Ids and generations.
+    /// The id and generation of each task that was reported done.
     done: Vec<(String, u64)>,
     /// Whether it was killed with a command unanswered.
     cut_off: bool,
@@ -38,7 +38,7 @@ fn kill_after(child: &mut Child, delay: Duration) {
 
 type Ask<'a> = &'a mut dyn FnMut(&[Value]) -> Option<Value>;
 
-/// A delay after some number of replies, so that a busy machine still gets work done first.
+/// When to kill: a number of replies, so that a busy machine makes progress, and then a delay.
 type Moment = (u32, Duration);
 
 /// Has `client` talk to a `pipe` until that is killed. The client sends any number of commands,
@@ -67,8 +67,8 @@ fn killed_pipe(sandbox: &Sandbox, (after, delay): Moment, client: impl FnOnce(As
     });
 }
 
-/// Three at a time, so that they share a commit.
-fn produce(round: usize, heard: &mut LastReply, ask: Ask) -> Option<()> {
+/// Admits tasks three at a time, so that they share a commit.
+fn produce(round: usize, heard: &mut Acknowledged, ask: Ask) -> Option<()> {
     for batch in 0.. {
         let ids = [0, 1, 2].map(|number| format!("t{round}-{batch}-{number}"));
         let admit = |id| json!({ "op": "admit", "id": id, "tenant": "t", "payload": id });
@@ -82,7 +82,7 @@ fn produce(round: usize, heard: &mut LastReply, ask: Ask) -> Option<()> {
     None
 }
 
-fn work(heard: &mut LastReply, ask: Ask) -> Option<()> {
+fn work(heard: &mut Acknowledged, ask: Ask) -> Option<()> {
     loop {
         heard.cut_off = false;
         let task = ask(&[json!({ "op": "claim" })])?;
@@ -101,13 +101,13 @@ fn work(heard: &mut LastReply, ask: Ask) -> Option<()> {
 }
 
 /// A producer, a worker over `pipe` and a `spillgate work` run side by side, and each is killed.
-fn round(sandbox: &Sandbox, number: usize) -> LastReply {
+fn round(sandbox: &Sandbox, number: usize) -> Acknowledged {
     let mut random = Rand32::new(number as u64);
     let mut moment = |replies, micros| {
         (random.rand_range(0..replies), Duration::from_micros(random.rand_range(0..micros).into()))
     };
     let (first, second, (_, third)) = (moment(24, 3_000), moment(12, 3_000), moment(1, 40_000));
-    let (mut produced, mut worked) = (LastReply::default(), LastReply::default());
+    let (mut produced, mut worked) = (Acknowledged::default(), Acknowledged::default());
     let mut command = sandbox.command("work --concurrency 2 --max-unknown 0");
     command.args(["--", "sh", "-c", COMMAND]).stdout(Stdio::null()).stderr(Stdio::null());
     let mut worker = command.spawn().unwrap();
@@ -120,7 +120,7 @@ fn round(sandbox: &Sandbox, number: usize) -> LastReply {
         kill_after(&mut worker, third);
         outcome.unwrap();
     });
-    LastReply { accepted: produced.accepted, ..worked }
+    Acknowledged { accepted: produced.accepted, ..worked }
 }
 
 fn assert_sound(sandbox: &Sandbox) {
@@ -139,7 +139,7 @@ fn no_kill_loses_an_accepted_task_or_stores_a_second_effect() {
     let mut heard = Vec::new();
     for number in 0..rounds {
         heard.push(round(&sandbox, number));
-        // Not every time: a clean close would spare the next round its recovery.
+        // Check only some rounds: the check closes the file cleanly, which skips a recovery.
         if number % 10 == 9 {
             assert_sound(&sandbox);
         }

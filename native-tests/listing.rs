@@ -1,10 +1,10 @@
-//! `list` and `calls`: every row once, and no short list that looks whole.
+//! Tests that `list` and `calls` print every row once, and say when a list is incomplete.
 
 use serde_json::json;
 
 use crate::support::{Ran, Sandbox, admit, lines};
 
-/// More than one page of them, with the ids `0` and up. The odd ones are of tenant `odd`.
+/// Creates more than a page of tasks, with ids from `0`. The odd ones belong to tenant `odd`.
 fn many_tasks() -> Sandbox {
     let sandbox = Sandbox::with("init");
     let task = |id: usize| admit(&id.to_string(), ["even", "odd"][id % 2]);

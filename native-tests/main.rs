@@ -1,4 +1,4 @@
-//! What only real files and real processes can show.
+//! The tests that need real files and real processes.
 #![cfg(not(target_family = "wasm"))]
 
 mod commands;

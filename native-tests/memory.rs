@@ -7,7 +7,7 @@ use std::{fs, thread};
 use crate::support::Sandbox;
 
 const LINE_BYTES: usize = 8 << 20;
-/// The program's own memory counts too.
+/// The memory limit, with room for what the program needs by itself.
 const MOST_BYTES: usize = 3 * LINE_BYTES + (24 << 20);
 
 /// Returns the last reply, and the peak resident memory of the process in bytes.

@@ -1,4 +1,4 @@
-//! Twelve processes at once. Who wins is open; how many win is not.
+//! Races twelve processes. Any of them may win, but the number of winners is fixed.
 
 use std::collections::{BTreeMap, BTreeSet};
 

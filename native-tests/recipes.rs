@@ -1,4 +1,4 @@
-//! The programs of `run --as`, really run. The JavaScript ones are in tests/packages.
+//! Runs the programs that `run --as` writes. The JavaScript ones are tested in tests/packages.
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -17,14 +17,14 @@ use crate::support::{Ran, Sandbox, program};
 
 const EVERY_OP: &str = include_str!("../tests/recipes/every_op.script");
 
-/// Every lesson, and a script for all that they leave out.
+/// Returns the script of every lesson, and one more with the ops that the lessons leave out.
 fn scripts() -> Vec<(String, Script)> {
     let lessons = Lesson::all().unwrap();
     let lessons = lessons.iter().map(|lesson| (lesson.name.clone(), lesson.script().unwrap()));
     lessons.chain([("every_op".into(), EVERY_OP.parse().unwrap())]).collect()
 }
 
-/// Those of the steps that reach the queue.
+/// Returns the outcomes of the steps that reach the queue.
 fn outcomes(script: &Script) -> Vec<Outcome> {
     let events = Player::run(script, Simulator::default()).unwrap().events;
     assert_eq!(events.iter().find_map(|event| event.surprise.as_ref()), None);
@@ -130,7 +130,7 @@ fn rust_programs_compile_cleanly_and_get_the_outcomes_of_their_lessons() {
     assert_eq!(ran.out.lines().count(), expected.lines().count());
 }
 
-/// Takes off what `Reply` wraps around an outcome.
+/// Strips the `Reply` wrapper from an outcome's debug text.
 fn as_the_method_returns(reply: &str) -> String {
     let inside =
         |wrapped: &str| wrapped[wrapped.find('(').unwrap() + 1..wrapped.len() - 1].to_owned();

@@ -1,4 +1,4 @@
-//! The eleven and every other lesson, with a real process for each command.
+//! Runs the eleven frozen scenarios and every other lesson, with a real process for each command.
 
 use std::fs;
 use std::process::Command;
@@ -67,7 +67,8 @@ fn a_crash_after_any_statement_leaves_the_same_on_both_hosts() {
             let before = steps[..victim].join("\n");
             let text = format!("{before}\n{step} crash={statements}\nops: snapshot\nops: stats");
             let script: Script = text.parse().unwrap();
-            let facts = |run: Transcript| Value::from_iter(run.events.iter().map(|it| it.outcome.facts()));
+            let facts =
+                |run: Transcript| Value::from_iter(run.events.iter().map(|it| it.outcome.facts()));
             let real = facts(Player::run(&script, Processes::new(program()).unwrap()).unwrap());
             assert_eq!(real, facts(Player::run(&script, Simulator::default()).unwrap()), "{text}");
             real[victim]["status"] != "crashed"
@@ -89,7 +90,7 @@ fn run_reports_surprises_bad_lines_and_what_only_the_simulator_can_do() {
     run("\nA: clam", &[]).expect(2, "script: line 2: unknown step `clam`");
     run("# Nothing yet", &[]).expect(2, "script: the script has no steps");
     run("power_cut", &[]).expect(2, "line 1: a power cut needs the simulated disk");
-    // It says so before it even makes a folder to run in.
+    // The script is refused before a temporary folder is needed.
     let started = Command::new(program())
         .current_dir(&sandbox.folder)
         .env("TMPDIR", "nowhere")

@@ -15,7 +15,7 @@ use crate::support::{Sandbox, wait_until};
 
 const THREADS: usize = 8;
 
-/// One call of two operations, so that half a call would show.
+/// Admits two tasks in one call, so that a partly applied call can be seen.
 fn admit_pair(queue: &mut Queue, id: &str) -> Result<()> {
     for id in [id, &format!("{id}+")] {
         assert_eq!(queue.admit(&NewTask::new(id, "shop", "x"))?, Admission::Accepted { bytes: 1 });
@@ -78,7 +78,7 @@ fn every_reply_that_a_killed_process_gave_is_in_the_file() {
     println!("{kills} kills of {THREADS} threads on one handle: {replies} replies, none lost");
 }
 
-/// The count goes up with every transaction that ends, so it tells which callers shared one.
+/// Counts the transactions that end. Callers that saw the same count shared a transaction.
 fn count_transactions(queue: &mut Queue, refuse_every: Option<u64>) -> Arc<AtomicU64> {
     let ended = Arc::new(AtomicU64::new(0));
     let (commits, rollbacks) = (ended.clone(), ended.clone());
@@ -91,7 +91,7 @@ fn count_transactions(queue: &mut Queue, refuse_every: Option<u64>) -> Arc<Atomi
     ended
 }
 
-/// Who shares a commit is up to the scheduler, so this goes on until several have failed together.
+/// Repeats until several callers fail together, since the scheduler decides who shares a commit.
 fn callers_fail_together(refuse_every: Option<u64>, trouble: fn(&mut Queue) -> Result<()>) {
     let sandbox = Sandbox::with("init --tenant-slots 100000");
     let mut queue = Queue::open(&sandbox.db).unwrap();

@@ -1,4 +1,4 @@
-//! A queue file in a folder of its own, and the program to run on it.
+//! Test helpers: a queue file in its own folder, and ways to run the program on it.
 
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
@@ -39,7 +39,7 @@ pub fn wait_until(what: &str, mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// The input is a file, so all of it is waiting from the start.
+/// Runs `command` with `input` in a file, so that all of it can be read from the start.
 fn fed(command: &mut Command, input: impl AsRef<[u8]>) -> Ran {
     let mut file = tempfile::tempfile().unwrap();
     file.write_all(input.as_ref()).and_then(|()| file.rewind()).unwrap();
@@ -67,7 +67,7 @@ impl Sandbox {
         Self::with("init --preset lesson")
     }
 
-    /// `words` is a command line without the program and the file.
+    /// Builds a command from `words`, a command line without the program and the queue's file.
     pub fn command(&self, words: &str) -> Command {
         let mut words = words.split(' ');
         let mut command = Command::new(program());
@@ -95,12 +95,12 @@ impl Sandbox {
         fed(&mut self.command(words), input)
     }
 
-    /// For a command that takes no queue's file.
+    /// Runs the program without adding the queue's file to `arguments`.
     pub fn spillgate(&self, arguments: &[&str], input: &str) -> Ran {
         fed(Command::new(program()).current_dir(&self.folder).args(arguments), input)
     }
 
-    /// In this folder, and with `spillgate` on the path.
+    /// Makes `command` run in this folder, with `spillgate` on the path.
     #[cfg(unix)]
     pub fn as_a_user<'c>(&self, command: &'c mut Command) -> &'c mut Command {
         let path = std::env::var("PATH").unwrap();
@@ -108,7 +108,7 @@ impl Sandbox {
         command.env("TMPDIR", self.folder.path()).current_dir(&self.folder)
     }
 
-    /// Stops at the first command that fails.
+    /// Runs a bash script, which stops at the first command that fails.
     #[cfg(unix)]
     pub fn bash(&self, script: &str) -> Ran {
         let mut bash = Command::new("bash");
@@ -116,7 +116,7 @@ impl Sandbox {
         fed(self.as_a_user(&mut bash), "")
     }
 
-    /// A write past so many blocks fails, as on a disk that has run out.
+    /// Runs the program with a limit of `blocks` on file size, which acts like a full disk.
     #[cfg(unix)]
     pub fn with_file_size_limit(&self, blocks: u32, arguments: &[&str]) -> Ran {
         let script = format!(r#"ulimit -f {blocks}; exec "$@""#);
@@ -139,14 +139,14 @@ impl Sandbox {
         Connection::open(&self.db).unwrap()
     }
 
-    /// From a fresh handle, and only of a queue that passes its audit.
+    /// Opens the queue again, checks that it passes its audit, and takes a snapshot.
     pub fn snapshot(&self) -> Snapshot {
         let mut queue = Queue::open(&self.db).unwrap();
         assert_eq!(queue.audit(), Ok(Audit::Ok));
         queue.snapshot().unwrap()
     }
 
-    /// The files and folders whose names have this in them.
+    /// Lists the files and folders whose names contain `part`.
     pub fn named(&self, part: &str) -> Vec<PathBuf> {
         let entries = self.folder.path().read_dir().unwrap().map(Result::unwrap);
         let found = entries.filter(|entry| entry.file_name().to_string_lossy().contains(part));

@@ -1,4 +1,4 @@
-//! A file that release 0.1.0 wrote, with tasks in every state, open calls and a purge behind it.
+//! Tests the upgrade of a file from release 0.1.0, with tasks in every state and open calls.
 
 use std::process::Stdio;
 

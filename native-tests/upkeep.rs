@@ -125,7 +125,7 @@ fn a_snapshot_keeps_its_place_in_a_pipe() {
 fn an_export_beside_a_writer_is_whole_and_stands_alone() {
     let (sandbox, stop) = (Sandbox::with(QUICK), AtomicBool::new(false));
     let mut writer = Queue::open(&sandbox.db).unwrap();
-    // So far this is only in the log, which a plain copy would miss.
+    // This task is only in the WAL so far, which a plain copy would miss.
     assert_eq!(writer.apply(&request(admit("first", "t"))).status(), "accepted");
     let exported = thread::scope(|scope| {
         scope.spawn(|| {

@@ -1,4 +1,4 @@
-//! The write-ahead log (WAL) stays small, and is never played into the wrong database.
+//! The write-ahead log (WAL) stays small, and is never replayed into the wrong database.
 
 use std::path::PathBuf;
 use std::{fs, thread};
@@ -27,7 +27,7 @@ fn roomy_queue(sandbox: &Sandbox) -> Queue {
     Queue::create(&sandbox.db, &settings).unwrap()
 }
 
-/// Admits so many bytes, and returns the largest size that the WAL had meanwhile.
+/// Admits `bytes` of payloads, and returns the largest size that the WAL reached.
 fn flood(sandbox: &Sandbox, queue: &mut Queue, name: &str, bytes: u64) -> u64 {
     let payload = "x".repeat(PAYLOAD_BYTES as usize);
     let size_after_admit = |number| {

@@ -1,4 +1,4 @@
-//! The loop itself, in this process.
+//! Tests the worker's loop with a closure, in this process.
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Barrier, Mutex};

@@ -1,4 +1,4 @@
-//! What a command is given, and what is made of how it ends.
+//! Tests what the worker gives a command, and how it interprets the command's exit.
 
 use spillgate::{NewTask, Reason, State};
 

@@ -41,7 +41,7 @@ impl Provider {
         serde_json::from_slice::<Value>(response.as_bytes()).unwrap()[entry].as_u64().unwrap()
     }
 
-    /// The ledger never shows less than the real bill, nor more than the doubtful calls explain.
+    /// Checks that the ledger is at least the real bill, and over it only by the doubtful calls.
     fn check_bill(&self, sandbox: &Sandbox, doubtful_calls: u64, estimate: u64) {
         for fault in ["throttled", "unavailable", "lost"] {
             assert!(self.books(fault) > 0, "nothing was {fault}");
@@ -79,7 +79,7 @@ fn the_python_example_answers_every_question() {
     provider.check_bill(&sandbox, 0, 1600);
 }
 
-/// A task that has run out of attempts, for the morning's commands to work on.
+/// Creates a task that has run out of attempts, for the guide's repair commands to work on.
 fn exhausted(sandbox: &Sandbox, id: &str) -> Token {
     let (mut queue, policy) =
         (sandbox.queue(), Policy { max_attempts: Some(1), ..Policy::default() });

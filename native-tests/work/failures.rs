@@ -1,4 +1,4 @@
-//! One mistake cannot burn a backlog, and the worker's own shutdown costs a task nothing.
+//! One mistake cannot fail a whole backlog, and the worker's shutdown costs a task no attempt.
 
 use rustix::process::{Signal, kill_process};
 use spillgate::{Reason, State, read::AttemptEnding};

@@ -1,4 +1,4 @@
-//! The worker, around closures and around programs.
+//! Tests the worker, both with closures and with programs.
 
 mod cancellation;
 mod closure;
@@ -24,7 +24,7 @@ use spillgate::{NewTask, Queue, State};
 
 use crate::support::{Ran, Sandbox, wait_until};
 
-/// A queue with next to no backoff. Its tasks are `t0`, `t1` and so on, with the id as payload.
+/// Creates a queue with almost no backoff, and tasks `t0`, `t1`, … whose payload is their id.
 fn backlog(tasks: usize, settings: &str) -> Sandbox {
     let sandbox = Sandbox::with(format!("init --backoff-base 1ms {settings}").trim_end());
     let mut queue = sandbox.queue();
@@ -68,7 +68,7 @@ impl Sandbox {
         self
     }
 
-    /// To a process that looks on, this is what a night's sleep does.
+    /// Moves the queue's clock forward, as if the machine had slept for eight hours.
     fn skip_eight_hours(&self) {
         self.sql().execute("UPDATE clock SET tick = tick + 28800000", []).unwrap();
     }
@@ -106,7 +106,7 @@ impl Sandbox {
     }
 }
 
-/// A zombie is dead, however slow the system's first process is to reap it.
+/// Whether a process is running. A zombie counts as dead, however late it is reaped.
 fn is_alive(pid: Pid) -> bool {
     let stat = std::fs::read_to_string(format!("/proc/{}/stat", pid.as_raw_nonzero()));
     test_kill_process(pid).is_ok() && !stat.is_ok_and(|stat| stat.contains(") Z "))

@@ -1,4 +1,4 @@
-//! Reports, and what is booked.
+//! Tests the costs that commands report, and what the worker books in the ledger.
 
 use rustix::process::Signal;
 use spillgate::ledger::{CallOutcome, Cost, NewCall};

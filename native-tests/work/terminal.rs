@@ -62,7 +62,7 @@ impl Drop for Terminal {
     }
 }
 
-/// A worker in the foreground, and then the ids of its command's processes and its own.
+/// Starts a worker in the foreground. Returns the ids of its command's processes, then its own.
 fn working(sandbox: &Sandbox, flags: &str) -> (Terminal, [Pid; 4]) {
     let script = format!("trap 'echo > resumed' CONT; {BROOD} while :; do wait; done");
     let terminal = Terminal::shell(sandbox, &format!("--drain --grace 100ms {flags}"), &script);
@@ -164,7 +164,7 @@ fn ctrl_backslash_kills_the_worker_and_its_commands() {
     wait_until_gone(pids);
 }
 
-/// As under `ssh -t` or `docker run -it`.
+/// The worker leads its own session, as under `ssh -t` or `docker run -it`.
 #[test]
 fn ctrl_z_suspends_nothing_where_no_shell_could_resume_it() {
     let sandbox = backlog(1, "");

@@ -1,4 +1,4 @@
-//! Identity, the five limits, and what frees capacity.
+//! Tests admission: task identity, the five limits, and what frees capacity.
 
 use crate::table::{after_init, lesson, run};
 use crate::test;

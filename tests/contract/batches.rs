@@ -1,11 +1,11 @@
-//! When time acts on many tasks at once, no one call pays for them all.
+//! When many tasks time out or expire at once, each call handles only a bounded batch of them.
 
 use spillgate::Queue;
 
 use crate::table::{after_init, apply, run};
 use crate::test;
 
-/// Gives each of 600 tasks the commands, with `#` for its id.
+/// Creates 600 tasks and runs `commands` for each, with `#` standing for its id.
 fn crowd(settings: &str, commands: &[&str]) -> Queue {
     let mut queue = after_init(&format!("clock=logical lease=5 {settings}"), "");
     for number in 0..600 {

@@ -1,4 +1,4 @@
-//! A run of failures bars a service, until one probe gets through and succeeds.
+//! Consecutive failures open a service's circuit breaker, until one probe call succeeds.
 
 use spillgate::Queue;
 

@@ -1,4 +1,4 @@
-//! A step is saved once, by the holder, for every later attempt.
+//! A checkpoint is saved once, by the lease's holder, and every later attempt receives it.
 
 use crate::table::{apply, holding, run};
 use crate::test;

@@ -153,7 +153,7 @@ fn a_jump_forward_lapses_leases_by_the_usual_rules() {
     );
 }
 
-/// The rows have the system clock in seconds after day 100, and may add or take away whole days.
+/// Runs `rows` in which `at SECONDS DAYS` sets the system clock, relative to day 100.
 fn with_wrong_clock(rows: &str) {
     let convert = |row: &str| match row.trim().split(' ').collect::<Vec<_>>()[..] {
         ["at", seconds, days] => {

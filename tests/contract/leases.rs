@@ -1,4 +1,4 @@
-//! Claims, their order, and the fence around a token.
+//! Tests claims, their order, and the fencing of stale tokens.
 
 use crate::table::lesson;
 use crate::test;

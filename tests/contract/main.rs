@@ -4,7 +4,7 @@
 #[cfg(target_family = "wasm")]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);
 
-/// Each module imports this, which shadows the built-in attribute.
+/// The `test` attribute for this target. Each module imports it in place of the built-in one.
 #[cfg(not(target_family = "wasm"))]
 use core::prelude::v1::test;
 #[cfg(target_family = "wasm")]

@@ -1,4 +1,4 @@
-//! Delay, deadline, timeout and attempts, as time alone applies them.
+//! Tests what the passing of time does to a task: delay, deadline, timeout and attempts.
 
 use crate::table::{after_init, lesson, run};
 use crate::test;

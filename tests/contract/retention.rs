@@ -1,4 +1,4 @@
-//! What a purge forgets, when, and what outlives it.
+//! Tests what a purge deletes, when it does, and what it keeps.
 
 use crate::table::{after_init, apply, holding, run};
 use crate::test;

@@ -1,4 +1,4 @@
-//! Heartbeats, and the six rules that end an attempt: each beats all the rules after it.
+//! Tests heartbeats, and the six rules that end an attempt. An earlier rule overrides a later one.
 
 use std::collections::BTreeSet;
 

@@ -1,3 +1,5 @@
+//! Tests the course's chapters and incidents.
+
 use spillgate::lab::content::{Catalogue, Incident, design_named};
 use spillgate::lab::frames::Playback;
 use spillgate::lab::host::{Design, Simulator};

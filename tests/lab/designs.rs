@@ -1,3 +1,5 @@
+//! Tests the flawed designs, and the search that breaks them.
+
 use spillgate::lab::content::Challenge;
 use spillgate::lab::host::{Design, Simulator};
 use spillgate::lab::play::Player;

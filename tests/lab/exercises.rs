@@ -1,3 +1,5 @@
+//! Tests the judge's rulings on right and wrong answers to the exercises.
+
 use spillgate::lab::content::{Exercise, Form, design_named};
 use spillgate::lab::frames::Playback;
 use spillgate::lab::judge::Ruling::{self, Blocking, Right, Unsafe};
@@ -10,7 +12,7 @@ fn judge(exercise: &str, answer: &str) -> spillgate::Result<Judgement> {
     Ok(Judge::new(&Exercise::named(exercise)?, answer)?.advance(usize::MAX)?.clone())
 }
 
-/// Also plays each finding as the page would.
+/// Asserts that each answer gets `ruling`, and plays each finding as the page would.
 #[track_caller]
 fn rules(exercise: &str, ruling: Ruling, answers: &[&str]) {
     for answer in answers {
@@ -36,7 +38,7 @@ fn each_reference_answer_is_right_and_no_draft_is() {
         if let Form::Guard(_) = form {
             let mut trivial = ["0", "1"].map(|guard| judge(&name, guard).unwrap().ruling.unwrap());
             trivial.sort();
-            // Money that is never given back breaks an invariant, so no refund is merely strict.
+            // Never refunding breaks an invariant, so a guard that refuses all is unsafe here.
             let strict = if name == "refund" { Unsafe } else { Blocking };
             assert_eq!(trivial, [strict, Unsafe], "{name}");
         }

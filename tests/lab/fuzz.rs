@@ -42,7 +42,7 @@ fn mutate(originals: &[String], seed: u64) -> String {
     text
 }
 
-/// `check` says whether the parser took the text. Both answers must be common.
+/// Runs `check`, which returns whether the text parsed, on mutants. Both results must be common.
 fn fuzz(what: &str, originals: &[String], check: fn(&str, u64) -> bool) {
     let mutants = std::env::var("MUTANTS").map_or(2_000, |size| size.parse().unwrap());
     let parses = |&seed: &u64| {

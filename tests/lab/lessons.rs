@@ -1,3 +1,5 @@
+//! Tests the lessons and the eleven frozen scenarios on the simulator.
+
 use std::collections::BTreeSet;
 
 use serde_json::json;

@@ -1,3 +1,5 @@
+//! Tests the frames that the page draws for each step of a run.
+
 use serde_json::json;
 use spillgate::State;
 use spillgate::lab::frames::Playback;

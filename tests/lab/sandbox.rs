@@ -1,3 +1,5 @@
+//! Tests what a learner can do to a run: forks, faults, buttons and the SQL console.
+
 use oorandom::Rand32;
 use serde_json::json;
 use spillgate::lab::content::{Challenge, Lesson};
@@ -30,7 +32,7 @@ fn a_fork_of_any_lesson_replays_to_the_same_scene() {
 }
 
 #[test]
-fn a_mishap_is_written_into_the_script() {
+fn an_injected_fault_is_written_into_the_script() {
     let run = playback("shop: admit \"a b\" \"say \\\"hold\\\" # now\" -> accepted\nA: claim");
     let last_line = |fault| run.fork(1, Some(fault)).unwrap().lines().last().unwrap().to_owned();
     let admit = r#"shop: admit "a b" "say \"hold\" # now""#;

@@ -1,3 +1,5 @@
+//! Tests the script language: parsing, printing, limits and what each step does.
+
 use serde_json::json;
 use spillgate::lab::host::Simulator;
 use spillgate::lab::play::Player;

@@ -1,4 +1,4 @@
-//! Random commands. They follow a model of their own, so that most tokens and calls are real ones.
+//! Generates random commands. It keeps its own model, so that most tokens and calls are valid.
 
 use oorandom::Rand32;
 use serde_json::{Value, json};
@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use crate::model::{Model, over};
 use crate::task::{DAY, Task};
 
-/// Each op, as often as it is to be drawn.
+/// The ops to draw from. Each is repeated in proportion to its weight.
 const OPS: &str = "admit admit admit admit admit claim claim claim claim claim claim claim \
     resolve heartbeat heartbeat fail fail fail defer cancel cancel_unstarted checkpoint checkpoint \
     reserve reserve reserve reserve reserve reserve dispatch dispatch dispatch dispatch dispatch \
@@ -41,7 +41,7 @@ impl Commands {
         commands
     }
 
-    /// Mostly what a worker would do next, which leads deeper than blind draws would.
+    /// Picks the next op: mostly what a worker would do, which reaches deeper states than chance.
     fn op_after(&mut self, reply: &Value) -> &'static str {
         let choices = match reply["status"].as_str() {
             _ if self.one_in(4) => OPS,
@@ -104,7 +104,7 @@ impl Commands {
         }))
     }
 
-    /// Limits go down as often as up, and often below what the queue holds.
+    /// Draws new settings. Limits go down as often as up, and often below what the queue holds.
     fn changes(&mut self) -> Value {
         let mut changes = json!({
             "lease": self.perhaps(4, 2, 8), "replay_window": self.perhaps(3, 0, 12),
@@ -146,7 +146,7 @@ impl Commands {
         format!("t{}", self.between(next.saturating_sub(5), next))
     }
 
-    /// Mostly the token of a task that `fits`; else one that is old, early or of no task.
+    /// Picks a token: mostly of a task that `fits`, otherwise one that is stale or made up.
     fn token(&mut self, fits: impl Fn(&Task) -> bool) -> Value {
         let fitting = self.model.tasks.iter().filter(|task| fits(task));
         let fitting: Vec<_> = fitting.map(|task| (task.id.clone(), task.generation)).collect();
@@ -155,7 +155,7 @@ impl Commands {
         json!({ "id": id, "generation": generation })
     }
 
-    /// Mostly a call that is in one of `states`.
+    /// Picks a call, mostly one that is in one of `states`.
     fn call(&mut self, states: &[&str]) -> Value {
         let any = self.one_in(5);
         let calls = self.model.calls.iter().filter(|call| any || states.contains(&call.state));

@@ -1,4 +1,4 @@
-//! Calls, money and breakers. Balances are not kept: they are summed from the calls.
+//! The model's calls, money and breakers. Balances are not stored, but summed from the calls.
 
 use std::collections::BTreeMap;
 
@@ -119,7 +119,7 @@ impl Model {
         json!({ "status": "reserved", "probe": retry_at.is_some() })
     }
 
-    /// `None` while the breaker is closed.
+    /// Returns when the breaker allows its next probe, or `None` while it is closed.
     fn next_probe_at(&self, service: &str) -> Option<u64> {
         let breaker = self.breakers.get(service)?;
         let probe = breaker.probe.map(|probe| &self.calls[probe]).filter(|call| call.holds_money());

@@ -1,5 +1,5 @@
-//! The engine against a second reading of the contract: plain structs that share no code with it.
-//! Both get the same random commands, and must agree on every reply and on all that they store.
+//! Tests the engine against a model: a second implementation of the contract that shares no code
+//! with it. Both get the same random commands, and must agree on every reply and all stored state.
 
 #[cfg(target_family = "wasm")]
 wasm_bindgen_test::wasm_bindgen_test_configure!(run_in_browser);

@@ -1,4 +1,4 @@
-//! The contract in memory. It scans where the engine has indexes, and sums where it has counters.
+//! The model of the queue. It scans where the engine has indexes, and sums where it has counters.
 
 use std::collections::BTreeMap;
 
@@ -9,7 +9,7 @@ use crate::task::{Ending, Task, Terms};
 
 #[derive(Default)]
 pub struct Model {
-    /// The `init` command, which spells out every setting that the model needs, as configured since.
+    /// The `init` command with every setting that the model needs, updated by each `configure`.
     pub init: Value,
     pub now: u64,
     /// In admission order.
@@ -171,7 +171,7 @@ impl Model {
         status("accepted")
     }
 
-    /// What time alone decides, for one tenant or for all.
+    /// Applies what the passing of time does to tasks, for one tenant or for all.
     fn apply_time(&mut self, tenant: Option<&str>) {
         for at in 0..self.tasks.len() {
             let task = &mut self.tasks[at];

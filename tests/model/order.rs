@@ -1,4 +1,4 @@
-//! Whose turn it is.
+//! The model's order of claims: which tasks are due, and which tenant's turn it is.
 
 use crate::model::Model;
 

@@ -1,4 +1,4 @@
-//! What the model shows of itself.
+//! The model's replies to the commands that only read.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
@@ -114,7 +114,7 @@ impl Model {
             "generation": task.generation, "attempts": task.attempts, "lease": task.lease,
             "deadline": task.deadline, "effect": task.effect, "result": task.result, "cost": cost,
         });
-        // How a lapse is worded is the engine's affair, but it never hides a real error.
+        // The engine may word a lapse as it likes, but must not hide a real error.
         if task.error.is_string() {
             record["error"] = task.error.clone();
         }

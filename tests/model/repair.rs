@@ -1,4 +1,4 @@
-//! What an operator does about a task that went wrong, and the evidence that helps.
+//! The model's commands for repairing a task that went wrong, and for keeping its evidence.
 
 use serde_json::{Value, json};
 

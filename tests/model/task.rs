@@ -1,4 +1,4 @@
-//! One task, and the six rules that end an attempt.
+//! The model of one task, and the six rules that end an attempt.
 
 use std::collections::BTreeMap;
 
@@ -11,9 +11,9 @@ pub struct Task {
     pub id: String,
     pub tenant: String,
     pub payload: String,
-    /// As given to `admit`.
+    /// The policy as given to `admit`.
     pub given: Value,
-    /// The given policy over the queue's.
+    /// The given policy, with the queue's defaults filled in.
     pub policy: Value,
     pub state: &'static str,
     pub reason: Option<&'static str>,

@@ -1,4 +1,4 @@
-//! `configure` and `purge`. A purged task stays in the model as a ghost, which only the sums see.
+//! The model's `configure` and `purge`. A purged task stays in the list, but only sums count it.
 
 use serde_json::{Value, json};
 

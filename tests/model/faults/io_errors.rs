@@ -1,4 +1,4 @@
-//! The disk starts to refuse at each access of each command in turn, and then recovers.
+//! Makes the disk fail at each access of each command in turn, and then lets it recover.
 
 use serde_json::json;
 use spillgate::lab::host::Disk;

@@ -1,4 +1,4 @@
-//! The same random commands, while things go wrong. docs/durability.md has the full sizes.
+//! Runs the model's random commands with injected faults. docs/durability.md has the full sizes.
 
 mod io_errors;
 mod power_cuts;
@@ -51,7 +51,7 @@ fn rows(queue: &mut Queue) -> Rows {
     tables.iter().map(read).collect()
 }
 
-/// What the next process finds on `disk`, which must be sound.
+/// Returns the rows that the next process finds on `disk`, after checking their integrity.
 fn recovered(disk: &Disk, context: &str) -> Rows {
     let mut queue = disk.queue().unwrap();
     let integrity = select(&mut queue, "PRAGMA integrity_check");
@@ -63,7 +63,7 @@ fn recovered(disk: &Disk, context: &str) -> Rows {
     rows
 }
 
-/// So that a short run folds its log into the file, and starts the log over, many times.
+/// Lowers the checkpoint threshold, so that even a short run restarts its WAL many times.
 fn checkpoint_often(queue: &mut Queue) {
     faults::connection(queue).pragma_update(None, "wal_autocheckpoint", 40).unwrap();
 }

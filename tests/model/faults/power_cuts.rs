@@ -21,7 +21,7 @@ struct Tally {
     losses: usize,
     /// Cuts that kept the command which was under way.
     kept_unanswered: usize,
-    /// Commits that went on to fold the log into the file. They stand out only at `full`.
+    /// Commits that were followed by a WAL checkpoint. They can be detected only at `full`.
     checkpoints: usize,
     /// Workloads whose purge removed something.
     purges: usize,
@@ -80,7 +80,7 @@ impl Workload<'_> {
         let cuts = cuts.take();
         let syncs = cuts.iter().filter(|(access, _)| *access == Access::Sync).count();
         let changed = step > 1 && self.history[step] != self.history[step - 1];
-        // A commit syncs at most the log's header and the log.
+        // A commit alone syncs at most twice: the WAL's header and the WAL.
         self.tally.checkpoints += usize::from(changed && syncs > 2);
         for (number, (access, left)) in cuts.into_iter().enumerate() {
             for (damage, disk) in DAMAGES.iter().zip(left) {
@@ -93,7 +93,7 @@ impl Workload<'_> {
         }
     }
 
-    /// At any durability, what is left is the queue exactly as it was after some commit.
+    /// Checks that `disk` holds the queue exactly as it was after some commit, at any durability.
     fn judge(&mut self, disk: &Disk, answered: usize, cut: &str) {
         let context = format!("seed {}, step {}, {cut}", self.seed, self.history.len() - 1);
         let found = recovered(disk, &context);
@@ -115,7 +115,7 @@ fn commit(queue: &mut Queue, batch: &[Value]) {
     if batch.len() == 1 { send(queue) } else { queue.together(send) }.unwrap();
 }
 
-/// Closing folds the log into the file and deletes it.
+/// Closes and reopens the queue. Closing checkpoints the WAL and deletes it.
 fn reopen(queue: &mut Queue, disk: &Disk) {
     *queue = Queue::in_memory();
     *queue = disk.queue().unwrap();

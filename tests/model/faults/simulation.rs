@@ -1,7 +1,7 @@
-//! Random commands among crashes, lost replies and power cuts, and then a drain to empty.
+//! Runs random commands with crashes, lost replies and power cuts, and then drains the queue.
 //!
-//! Each run is a script, played line by line. The model audits every reply, and the lab's watch
-//! and the queue's invariants every step.
+//! Each run is a script, played line by line. The model checks every reply. The lab's monitor and
+//! the queue's invariants check every step.
 
 use std::collections::BTreeMap;
 
@@ -46,7 +46,7 @@ fn play(player: &mut Player<Simulator>, line: &str) -> Result<Event, String> {
 }
 
 impl Simulation {
-    /// The `Err` is a script that ends at the step which went wrong.
+    /// Runs one seed. An `Err` holds a script that ends at the step which went wrong.
     fn run(seed: u64, design: &Design) -> Result<BTreeMap<&'static str, usize>, String> {
         let commands = Commands::sequence(seed, COMMANDS);
         let script = format!("queue{}\n{CAST}\n", words("", &commands[0]));
@@ -98,20 +98,20 @@ impl Simulation {
         self.model.apply(&command)
     }
 
-    fn send(&mut self, command: &Value, mishap: &str) -> Result<Value, String> {
+    fn send(&mut self, command: &Value, fault: &str) -> Result<Value, String> {
         let expected = self.tell_model(command);
         let arrow = format!(" -> {}", expected["status"].as_str().unwrap());
-        let reply = self.step(&(self.line(command) + mishap), &arrow)?;
+        let reply = self.step(&(self.line(command) + fault), &arrow)?;
         difference(&expected, &reply).map_or(Ok(expected), |at| Err(format!("reply{at}")))
     }
 
-    /// The last statement of a command is its commit, so it has happened only if none is left.
+    /// Crashes a command. It took effect only if it ran its last statement, which is the commit.
     fn crash(&mut self, command: &Value) -> Result<(), String> {
         let (line, statements) = (self.line(command), self.random.rand_range(1..10));
         let one_later = format!("@{} {line} crash={}", self.tick, statements + 1);
-        let rehearsal = play(&mut self.player.clone(), &one_later)?.outcome.facts();
+        let trial_run = play(&mut self.player.clone(), &one_later)?.outcome.facts();
         let outcome = self.step(&format!("{line} crash={statements}"), "")?;
-        match [outcome, rehearsal].map(|facts| facts["status"] == "crashed") {
+        match [outcome, trial_run].map(|facts| facts["status"] == "crashed") {
             [true, true] => {
                 self.count("crashes before the commit");
                 return Ok(());
