@@ -1,10 +1,10 @@
-//! `list` and `calls`: every row once, and no short list that looks whole.
+//! Tests that `list` and `calls` print every row once, and say when a list is incomplete.
 
 use serde_json::json;
 
 use crate::support::{Ran, Sandbox, admit, lines};
 
-/// More than one page of them, with the ids `0` and up. The odd ones are of tenant `odd`.
+/// Creates more than a page of tasks, with ids from `0`. The odd ones belong to tenant `odd`.
 fn many_tasks() -> Sandbox {
     let sandbox = Sandbox::with("init");
     let task = |id: usize| admit(&id.to_string(), ["even", "odd"][id % 2]);
@@ -43,7 +43,8 @@ fn a_short_list_says_where_to_go_on() {
 #[test]
 fn a_list_that_breaks_off_is_a_failure() {
     let sandbox = many_tasks();
-    sandbox.sql().execute_batch("UPDATE tasks SET state = 'odd' WHERE seq = 1050").unwrap();
+    let damage = "PRAGMA ignore_check_constraints = ON; UPDATE tasks SET state = 'odd' WHERE seq = 1050";
+    sandbox.sql().execute_batch(damage).unwrap();
     sandbox.run("list --jsonl").expect(1, "the list broke off after");
 }
 

@@ -68,7 +68,7 @@ ALTER TABLE usage ADD CONSTRAINT not_negative CHECK (slots >= 0 AND bytes >= 0);
 
 DROP INDEX tasks_astray;
 
-CREATE INDEX tasks_by_rare_state ON tasks (state)
+CREATE INDEX tasks_by_rare_state ON tasks (state)  -- what stats cannot count by subtraction
   WHERE ifnull(due, 0) = 0 AND state != 'queued' AND state != 'done';
 
 DROP VIEW unused;
