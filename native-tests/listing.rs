@@ -43,7 +43,8 @@ fn a_short_list_says_where_to_go_on() {
 #[test]
 fn a_list_that_breaks_off_is_a_failure() {
     let sandbox = many_tasks();
-    let damage = "PRAGMA ignore_check_constraints = ON; UPDATE tasks SET state = 'odd' WHERE seq = 1050";
+    let damage =
+        "PRAGMA ignore_check_constraints = ON; UPDATE tasks SET state = 'odd' WHERE seq = 1050";
     sandbox.sql().execute_batch(damage).unwrap();
     sandbox.run("list --jsonl").expect(1, "the list broke off after");
 }

@@ -93,3 +93,17 @@ fn audit_catches_a_breach_of_each_invariant() {
         assert!(only_that, "{damage}: {violations}");
     }
 }
+
+#[test]
+fn a_transition_that_changes_no_row_fails_and_stores_nothing() {
+    let sandbox = Sandbox::lesson();
+    sandbox.feed("pipe", admit("a", "t").to_string()).expect(0, "accepted");
+    sandbox.run("claim").expect(0, "claimed");
+    // The trigger changes the task between the fence and the write, as a missing lock would allow.
+    let takeover = "CREATE TRIGGER takeover AFTER INSERT ON effects BEGIN
+        UPDATE tasks SET generation = generation + 1; END";
+    sandbox.sql().execute_batch(takeover).unwrap();
+    let refused = "`finish_task` found its row in an unexpected state";
+    sandbox.run("resolve --id a --generation 1").expect(1, refused);
+    assert_eq!(sandbox.snapshot().effects, 0);
+}

@@ -113,3 +113,31 @@ fn a_process_of_that_release_can_begin_no_transaction_afterwards() {
     sandbox.run("stats").expect(0, "5 slots");
     assert!(read_clock.query_row([], |row| row.get::<_, i64>(0)).is_err());
 }
+
+#[test]
+fn the_schema_refuses_impossible_states_in_new_and_upgraded_files() {
+    let new = Sandbox::with("init --clock logical");
+    new.session(
+        "
+        admit --id a --tenant t --payload x              => 0 accepted
+        admit --id b --tenant t --payload x              => 0 accepted
+        claim                                            => 0 claimed
+        fund --account x --limit 1                       => 0 funded
+        reserve --id a --generation 1 --call c --cost x=1 => 0 reserved",
+    );
+    for sandbox in [new, released()] {
+        sandbox.run("audit").expect(0, "invariants hold");
+        for damage in [
+            "UPDATE tasks SET state = 'odd', due = NULL, reason = NULL",
+            "UPDATE tasks SET due = NULL WHERE state = 'queued'",
+            "UPDATE tasks SET lease = 0 WHERE state = 'inflight'",
+            "UPDATE tasks SET state = 'done' WHERE state = 'inflight'",
+            "UPDATE tasks SET state = 'quarantined', due = NULL WHERE state = 'inflight'",
+            "UPDATE calls SET state = 'odd'",
+            "UPDATE usage SET slots = -1",
+        ] {
+            let error = sandbox.sql().execute_batch(damage).expect_err(damage);
+            assert!(error.to_string().starts_with("CHECK constraint failed"), "{damage}: {error}");
+        }
+    }
+}

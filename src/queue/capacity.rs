@@ -7,7 +7,7 @@ use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
 use super::Result;
-use super::store::executor::{Query, Statement, columns, sql};
+use super::store::executor::{Query, Statement, counter, sql};
 use super::store::transaction::Transaction;
 use super::task::Task;
 
@@ -46,7 +46,7 @@ pub struct Usage {
 
 impl Usage {
     pub(crate) fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
-        Ok(columns!(row => Self { slots, bytes }))
+        Ok(Self { slots: counter(row, "slots")?, bytes: counter(row, "bytes")? })
     }
 }
 

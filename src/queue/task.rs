@@ -3,7 +3,7 @@
 use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
 
-use super::store::executor::{Args, Query, Statement, columns, sql};
+use super::store::executor::{Args, Query, Statement, columns, counter, sql};
 use super::store::transaction::Transaction;
 use super::{Policy, Result, input};
 
@@ -183,8 +183,9 @@ impl Task {
 
     pub fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         Ok(columns!(row => Self {
-            seq, id, state, generation, tenant, bytes, attempts, calls, deadline,
-            timeout_at, lease_length, idempotent, policy, starts; lease_end: row.get("lease")?
+            seq, id, state, generation, tenant, bytes, deadline,
+            timeout_at, lease_length, idempotent, policy, starts; lease_end: row.get("lease")?,
+            attempts: counter(row, "attempts")?, calls: counter(row, "calls")?
         }))
     }
 }

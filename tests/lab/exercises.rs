@@ -2,8 +2,10 @@
 
 use spillgate::lab::content::{Exercise, Form, design_named};
 use spillgate::lab::frames::Playback;
+use spillgate::lab::host::Simulator;
 use spillgate::lab::judge::Ruling::{self, Blocking, Right, Unsafe};
 use spillgate::lab::judge::{Judge, Judgement};
+use spillgate::lab::play::Player;
 use spillgate::lab::script::Script;
 #[cfg(target_family = "wasm")]
 use wasm_bindgen_test::wasm_bindgen_test as test;
@@ -236,6 +238,45 @@ fn the_table_passes_any_safe_handling_and_names_what_is_wrong_with_the_rest() {
     {
         assert!(judge("error_table", table).unwrap_err().to_string().contains(cause));
     }
+}
+
+/// The real statements check row counts, and the schema has constraints. A wrong guard must still
+/// show its harm, and not end in one of their errors.
+#[test]
+fn a_guard_that_always_holds_lets_stale_workers_and_double_refunds_through() {
+    let play = |exercise: &str, script: &str| {
+        let design = design_named(&format!("{exercise}:1")).unwrap();
+        let script: Script = script.parse().unwrap();
+        let run = Player::run(&script, Simulator::new(design.clone())).unwrap();
+        run.events.iter().for_each(|event| assert_eq!(event.surprise, None));
+        let playback = Playback::new(script, design).unwrap();
+        let frames: Vec<_> = (1..=run.events.len()).map(|at| playback.frame(at).unwrap()).collect();
+        assert!(frames.iter().any(|frame| !frame.after.violations.is_empty()), "{exercise}");
+    };
+    play(
+        "fence",
+        "shop: admit email Hi
+         A: claim
+         A: defer 0        -> retry
+         A: defer 0        -> retry
+         A: fail permanent -> failed
+         A: heartbeat      -> extended
+         A: fail permanent -> failed
+         boss: stats       -> ok
+         boss: list        -> ok",
+    );
+    play(
+        "refund",
+        "boss: fund cents 9
+         shop: admit email Hi
+         A: claim
+         A: reserve first cost.cents=4
+         A: reserve second cost.cents=1
+         A: release first   -> released
+         shop: cancel email -> cancel_requested
+         A: heartbeat       -> cancel_requested
+         boss: balance cents -> found",
+    );
 }
 
 #[cfg(not(target_family = "wasm"))]

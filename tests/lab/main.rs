@@ -11,9 +11,11 @@ mod exercises;
 mod fuzz;
 mod lessons;
 mod load;
+mod one_task;
 mod playback;
 mod sandbox;
 mod scripts;
+mod worker_rules;
 
 use spillgate::lab::host::Simulator;
 use spillgate::lab::play::{Player, Transcript};

@@ -42,7 +42,7 @@ fn an_injected_fault_is_written_into_the_script() {
         format!("{admit} crash=read_clock")
     );
     assert_eq!(
-        last_line(InjectedFault::CrashAfter { statements: 7 }),
+        last_line(InjectedFault::CrashAfter { statements: 8 }),
         format!("{admit} crash=between_intent_task")
     );
 }

@@ -9,11 +9,11 @@ use crate::{Policy, Reason, Result, State, Usage};
 
 sql! {
     unlisted:
-    USAGE = "stage_usage", "The whole queue first, then each tenant.", "SELECT tenant, max(slots, 0) AS slots, max(bytes, 0) AS bytes FROM usage ORDER BY tenant";
+    USAGE = "stage_usage", "The whole queue first, then each tenant.", "SELECT tenant, slots, bytes FROM usage ORDER BY tenant";
     TASKS = "stage_tasks", "Every intent, even one that has no task yet.",
 "SELECT seq, id, payload, tenant, state, ifnull(generation, 0), ifnull(lease, 0), due,
-  ifnull(attempts, 0), deadline, reason, seq IN (SELECT seq FROM effects),
-  admitted_at, policy, ifnull(calls, 0)
+  max(ifnull(attempts, 0), 0), deadline, reason, seq IN (SELECT seq FROM effects),
+  admitted_at, policy, max(ifnull(calls, 0), 0)
 FROM intents LEFT JOIN tasks USING (seq)";
     COUNTS = "stage_counts", "How much is there in all?", "SELECT count(*), (SELECT ifnull(max(number), 0) FROM calls) FROM intents";
     IN_VIEW = "stage_window", "The unfinished tasks, and the one that a step names.",

@@ -1,12 +1,12 @@
 //! The judge of exercises. It rules on what an answer does, never on how the answer is written.
 
 mod error_table;
-mod table_run;
 mod ruling;
+mod table_run;
 
-use serde::Serialize;
 pub use ruling::Exhibit;
 pub use ruling::Ruling;
+use serde::Serialize;
 
 use super::content::{Exercise, Form};
 use super::host::Design;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::queue::input;
 use crate::queue::store::crash_point::Operation;
-use crate::queue::store::executor::{Executor, Query, columns, sql};
+use crate::queue::store::executor::{Executor, Query, columns, counter, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::{Error, MAX_INTEGER, Queue, Result};
 
@@ -65,8 +65,9 @@ impl Account {
     pub(super) fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         let (budget, reserved, spent): (i64, i64, i64) = columns!(row => budget, reserved, spent);
         Ok(columns!(row => Self {
-            account, reserved, spent, estimated;
-            limit: row.get("budget")?, available: budget - reserved - spent
+            account, spent, estimated;
+            limit: row.get("budget")?, reserved: counter(row, "reserved")?,
+            available: budget - reserved - spent
         }))
     }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Page;
 use crate::queue::input;
 use crate::queue::ledger::{CallRecord, Cost};
-use crate::queue::store::executor::{Args, Executor, Query, columns, sql};
+use crate::queue::store::executor::{Args, Executor, Query, columns, counter, sql};
 use crate::queue::store::transaction::Transaction;
 use crate::{Queue, Reason, Result, State, read::AttemptRecord};
 
@@ -175,8 +175,9 @@ fn first_rows(tx: &mut Transaction<'_>, args: Args<'_>) -> Result<(Vec<TaskRecor
 
 fn read(row: &Row<'_>) -> rusqlite::Result<TaskRecord> {
     Ok(columns!(row => TaskRecord {
-        seq, id, tenant, state, reason, generation, attempts, due, deadline, waited, error, effect,
-        result; lease_end: row.get("lease")?, cost: Cost::new(), estimated: Cost::new()
+        seq, id, tenant, state, reason, generation, due, deadline, waited, error, effect,
+        result; lease_end: row.get("lease")?, attempts: counter(row, "attempts")?,
+        cost: Cost::new(), estimated: Cost::new()
     }))
 }
 

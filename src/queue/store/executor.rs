@@ -121,6 +121,12 @@ pub(crate) trait Query: Executor {
 
 impl<E: Executor + ?Sized> Query for E {}
 
+/// Reads a column that is counted up and down. Only a flawed design can take one below 0. That reads
+/// as 0, so that the run goes on and the audit can name the harm.
+pub(crate) fn counter(row: &Row<'_>, column: &str) -> rusqlite::Result<u64> {
+    Ok(row.get::<_, i64>(column)?.max(0).cast_unsigned())
+}
+
 /// Declares statements: `sql! { NAME = "name", "purpose", "SQL"; }`.
 ///
 /// It also declares the list `STATEMENTS`, through which the lab finds a statement by its name. A
