@@ -23,12 +23,17 @@
 //!
 //! - [`Queue`] has one method and one outcome enum for each operation. A refusal is an outcome;
 //!   an [`Error`] is bad input, which changes nothing, or a storage failure.
-//! - `SharedQueue` (not in the browser) is one handle for many threads, which share commits.
+//! - `SharedQueue` (not in the browser) is one handle for many threads, with group commit.
+//! - [`ledger`] has the types for budgets and for calls to outside services.
+//! - [`read`] has the types for inspecting, listing and auditing tasks.
 //! - `worker` (not in the browser) is the loop that runs a closure for each task.
 //! - [`command`] is the same API as JSON, for the command line, JavaScript and lessons.
-//! - `lab` (feature `lab`) runs the queue under scripts, crashes and a simulated disk.
+//! - `lab` (feature `lab`) runs the queue under scripts, crashes and a simulated disk. Its API is
+//!   unstable, and may change in any release.
 //!
-//! With `default-features = false` you get the queue, the worker and the commands alone.
+//! With `default-features = false` you get everything but the lab and the program.
+
+#![warn(missing_docs, unnameable_types)]
 
 #[cfg(all(feature = "cli", not(target_family = "wasm")))]
 #[doc(hidden)]

@@ -1,4 +1,4 @@
-//! From each command to its method.
+//! Runs each command by calling the matching method of `Queue`.
 
 use super::{Command, Reply, Report, Request};
 use crate::ledger::{CallFilter, NewCall};
@@ -6,7 +6,7 @@ use crate::read::{Page, TaskFilter};
 use crate::{Evidence, NewTask, Queue, Resolution, Result, Setback, Terms, Token};
 
 impl Queue {
-    /// Runs one command. Errors come back as replies too.
+    /// Runs one command. An error is returned as a reply too.
     pub fn apply(&mut self, request: &Request) -> Reply {
         if let Some(tick) = request.tick {
             self.at(tick);

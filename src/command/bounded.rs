@@ -18,8 +18,8 @@ pub const TEXT_FIELDS: [&str; 5] = ["payload", "result", "value", "error", "outp
 const MAX_FIELDS: usize = 1_000;
 const MAX_KEY_BYTES: usize = 10_000;
 
-/// Every list comes back empty, and so does an object in one of the [`TEXT_FIELDS`]. No command
-/// accepts those, whatever they hold.
+/// Parses `json`, but empties every list, and every object in one of the [`TEXT_FIELDS`]. No
+/// command accepts those values, whatever they hold.
 pub fn read(json: &str) -> Result<Value> {
     let mut input = serde_json::Deserializer::from_str(json);
     let reader = Reader { fields_read: &Cell::new(0), keeps_contents: true };
@@ -37,7 +37,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// Unlike serde's `IgnoredAny`, this reader still enforces the limit on nesting.
+    /// A reader that discards values. Unlike serde's `IgnoredAny`, it still limits nesting.
     fn skipping(self) -> Self {
         Self { keeps_contents: false, ..self }
     }

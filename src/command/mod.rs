@@ -1,5 +1,5 @@
 //! The command language: the typed API as JSON. The command line, JavaScript, the page and the
-//! lessons all speak it.
+//! lessons all use it.
 //!
 //! ```
 //! use spillgate::{Queue, command::Request};

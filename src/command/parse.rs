@@ -11,9 +11,9 @@ use super::bounded::TEXT_FIELDS;
 use super::request::{Command, Request};
 use crate::{Error, MAX_INTEGER, Result};
 
-/// A longer command is checked on an abridged copy first.
+/// A command longer than this is first checked on a copy with shortened strings.
 const LONG_COMMAND_BYTES: usize = 16 << 10;
-/// More than any error message quotes of a value.
+/// The length of a shortened string, which is more than any error message quotes.
 const ABRIDGED_CHARS: usize = 500;
 
 impl FromStr for Request {
@@ -22,7 +22,7 @@ impl FromStr for Request {
     fn from_str(json: &str) -> Result<Self> {
         let value = bounded::read(json)?;
         if json.len() > LONG_COMMAND_BYTES {
-            // Serde quotes a misplaced text in full, at up to six bytes for each of its own.
+            // Serde's error would quote a misplaced string in full, up to six times its size.
             Self::from_json(abridged(&value))?;
         }
         Self::from_json(value)
@@ -30,8 +30,7 @@ impl FromStr for Request {
 }
 
 impl Request {
-    /// # Errors
-    /// On anything but an object with a known `op`, its fields and no others.
+    /// Reads a request from a JSON object, which must have a known `op` and only that op's fields.
     pub fn from_json(json: Value) -> Result<Self> {
         let Value::Object(mut fields) = json else {
             return Err(Error::invalid(r#"a command is a JSON object, such as {"op": "claim"}"#));
@@ -50,7 +49,7 @@ impl Request {
     }
 }
 
-/// A copy in which every text is short. It has the same faults of shape and type as the original.
+/// Copies `value` with every string shortened. The copy has the same shape and type errors.
 fn abridged(value: &Value) -> Value {
     match value {
         Value::String(text) => format!("{text:.ABRIDGED_CHARS$}").into(),
@@ -98,8 +97,8 @@ fn not_an_integer(field: &str, value: &Value) -> Error {
     ))
 }
 
-/// Serde says what is wrong with a value of a tagged enum, but not whose value it is. The culprit
-/// is the field that gives the same complaint when it stands alone.
+/// Adds the field's name to a serde error, which for a tagged enum has none. The faulty field is
+/// the one that gives the same error when it is parsed alone.
 fn explain(json: &Value, complaint: &str) -> Error {
     let alone_fails = |path: &[&String], value: &Value| {
         let mut alone = Value::Object(Map::from_iter([("op".into(), json["op"].clone())]));

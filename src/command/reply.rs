@@ -1,4 +1,4 @@
-//! What comes back.
+//! The replies of the command language.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -13,7 +13,7 @@ use crate::{
     KeepEvidence, Purge, Reconciled, Redrive, RedriveAll, Resolved, RetryDecision,
 };
 
-/// The report of an attempt was taken, whatever became of the task.
+/// Matches every outcome of `fail` or `defer` that the queue recorded, so all but `Stale`.
 macro_rules! recorded {
     () => {
         RetryDecision::Retry { .. }
@@ -32,13 +32,15 @@ macro_rules! replies {
         #[cfg_attr(feature = "web", derive(tsify::Tsify))]
         #[serde(untagged)]
         #[must_use = "the command may have been refused"]
+        #[non_exhaustive]
+        #[allow(missing_docs, reason = "the variants mirror the methods of `Queue`")]
         pub enum Reply {
             $($op($outcome),)+
             Error(Failure),
         }
 
         impl Reply {
-            /// The `status` of its JSON.
+            /// The `status` field of the reply's JSON.
             pub fn status(&self) -> &'static str {
                 match self {
                     $(Self::$op(outcome) => outcome.into(),)+
@@ -50,11 +52,8 @@ macro_rules! replies {
                 matches!(self, $(Self::$op($granted))|+)
             }
 
-            /// Reads the reply that another process gave to `command`. Statuses are shared between
-            /// commands, so the JSON alone does not tell which outcome it is.
-            ///
-            /// # Errors
-            /// If `json` is no reply to that command.
+            /// Parses another process's reply to `command`, and fails if `json` is not one.
+            /// Commands share statuses, so the JSON alone does not identify the outcome.
             pub fn from_json(command: &Command, json: &Value) -> serde_json::Result<Self> {
                 match command {
                     _ if json["status"] == "error" => Deserialize::deserialize(json).map(Self::Error),
@@ -104,26 +103,30 @@ replies! {
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Report<T> {
+    /// The data that was asked for.
     Ok(T),
 }
 
+/// The reply to a command that failed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Failure {
+    /// The input was bad, or the storage failed.
     Error(Error),
 }
 
-/// A reply in one word, from best to worst.
+/// The class of a reply, ordered from best to worst.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
-    /// What was asked for is so, now or from before.
+    /// The request was granted, now or earlier.
     Success,
-    /// A good command, and the answer is no.
+    /// The command was valid, and the queue refused it.
     Refusal,
+    /// The caller has to change the command.
     BadInput,
     /// The storage failed, or an invariant is broken.
     Failure,
@@ -136,6 +139,7 @@ impl From<Error> for Reply {
 }
 
 impl Reply {
+    /// Classifies the reply.
     pub fn verdict(&self) -> Verdict {
         match self {
             Self::Error(Failure::Error(error)) if error.code.is_bad_input() => Verdict::BadInput,
@@ -145,6 +149,7 @@ impl Reply {
         }
     }
 
+    /// The reply as a JSON object.
     pub fn to_json(&self) -> Value {
         serde_json::to_value(self).expect("replies are plain data")
     }

@@ -1,4 +1,4 @@
-//! What can be asked.
+//! The requests of the command language.
 
 use serde::{Deserialize, Serialize};
 
@@ -6,11 +6,13 @@ use super::setup::{Changes, Setup};
 use crate::ledger::{CallOutcome, Cost};
 use crate::{ErrorClass, Finding, Policy, Reason, State};
 
-/// A command, and perhaps the tick of the logical clock at which it happens.
+/// A command, with an optional time.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Request {
+    /// What to do.
     #[serde(flatten)]
     pub command: Command,
+    /// The tick of the logical clock at which to do it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tick: Option<u64>,
 }
@@ -21,7 +23,7 @@ impl From<Command> for Request {
     }
 }
 
-/// One variant for each method of [`Queue`](crate::Queue), which documents it.
+/// An operation and its arguments. Each variant mirrors the `Queue` method that documents it.
 #[derive(
     Clone,
     Debug,
@@ -42,6 +44,8 @@ impl From<Command> for Request {
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "op", rename_all = "snake_case", deny_unknown_fields)]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the variants mirror the methods of `Queue`")]
 pub enum Command {
     Init(Setup),
     Admit {
@@ -195,11 +199,12 @@ pub enum Command {
 }
 
 impl Command {
+    /// The `op` field of the command's JSON.
     pub fn op(&self) -> &'static str {
         self.into()
     }
 
-    /// The task that it names.
+    /// The id of the task that the command acts on, if any.
     pub fn id(&self) -> Option<&str> {
         match self {
             Self::Admit { id, .. }

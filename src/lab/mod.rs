@@ -26,7 +26,7 @@
 //! # Ok::<(), spillgate::Error>(())
 //! ```
 
-#![allow(missing_docs, reason = "the lab is not a stable API")]
+#![allow(missing_docs, unnameable_types, reason = "the lab is not a stable API")]
 
 pub mod content;
 pub mod frames;

@@ -1,4 +1,4 @@
-//! The gate: an ordered ladder of checks, then the promise to do the work.
+//! Admission: checks a new task's id and size against the queue, and stores the task if it fits.
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
@@ -34,17 +34,23 @@ VALUES
 /// Work to admit. The caller chooses `id`, so that asking twice cannot create two tasks.
 #[derive(Clone, Copy, Debug)]
 pub struct NewTask<'a> {
+    /// The task's name, which is unique across all tenants.
     pub id: &'a str,
+    /// The tenant whose limits the task counts toward.
     pub tenant: &'a str,
+    /// The input for the worker. It must not be empty.
     pub payload: &'a str,
+    /// The task's own bounds, which override the queue's defaults.
     pub policy: Policy,
 }
 
 impl<'a> NewTask<'a> {
+    /// Describes a task that follows the queue's default policy.
     pub fn new(id: &'a str, tenant: &'a str, payload: &'a str) -> Self {
         Self { id, tenant, payload, policy: Policy::default() }
     }
 
+    /// Gives the task its own policy.
     pub fn with_policy(self, policy: Policy) -> Self {
         Self { policy, ..self }
     }
@@ -59,25 +65,32 @@ impl<'a> NewTask<'a> {
     }
 }
 
-/// In the order checked. Only `Accepted` stores anything, so a refused id stays free.
+/// The outcome of `admit`, in the order checked. A refused id is not stored, and can be used again.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the task may have been refused"]
 pub enum Admission {
-    /// The same work was accepted before, and is now in `state`.
+    /// The same task was accepted before.
     Replay {
+        /// Its state now. It is absent only if the file has lost the task's row.
         state: Option<State>,
     },
-    /// The id belongs to other work.
+    /// The id belongs to a different task.
     Conflict {
+        /// The first part that differs.
         differs: Part,
     },
+    /// The payload is over `max_payload`.
     Oversize(Shortage),
+    /// The queue has no room for the task.
     GlobalFull(Shortage),
+    /// The tenant has no room for the task.
     TenantFull(Shortage),
+    /// The task is stored and queued.
     Accepted {
+        /// The size of its payload.
         bytes: u64,
     },
 }
@@ -88,17 +101,17 @@ pub enum Admission {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Part {
+    /// The tenant differs.
     Tenant,
+    /// The payload differs.
     Payload,
+    /// The policy differs, as given and without the queue's defaults.
     Policy,
 }
 
 impl Queue {
     /// Accepts a task if it is new and fits. Safe to repeat when the reply was lost, until the
     /// task is [purged](Queue::purge).
-    ///
-    /// # Errors
-    /// On a bad name or policy, an empty payload, or a storage failure.
     pub fn admit(&mut self, task: &NewTask<'_>) -> Result<Admission> {
         self.write(Operation::Admit, |tx| admit(tx, task))
     }

@@ -1,4 +1,4 @@
-//! Calling a task off.
+//! Cancelling a task.
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
@@ -21,20 +21,25 @@ WHERE seq = :seq AND lease > :now AND state
   IN ('inflight', 'cancel_requested')";
 }
 
+/// The outcome of `cancel_unstarted`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the task may have started"]
 pub enum CancelUnstarted {
+    /// The task was never claimed, and is now cancelled.
     Cancelled,
-    /// Where the task stands instead; nothing, if the id is unknown.
+    /// The task was claimed before, is final, or does not exist.
     NotCancelled {
+        /// Its state, if it exists.
         state: Option<State>,
+        /// Its generation, if it exists.
         generation: Option<u64>,
     },
 }
 
+/// The outcome of `cancel`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
@@ -45,17 +50,17 @@ pub enum Cancel {
     CancelRequested,
     /// No attempt will start. Earlier ones may have had effects and costs.
     Cancelled,
+    /// The task was already final, and is unchanged.
     Finished {
+        /// Its final state.
         state: State,
     },
+    /// No task has this id.
     NotFound,
 }
 
 impl Queue {
     /// Cancels a task that has never been claimed, so that nothing can have happened outside.
-    ///
-    /// # Errors
-    /// On a bad id or a storage failure.
     pub fn cancel_unstarted(&mut self, id: &str) -> Result<CancelUnstarted> {
         self.write(Operation::Cancel, |tx| {
             input::name("id", id)?;
@@ -71,9 +76,6 @@ impl Queue {
 
     /// Cancels a task in any state that is not final. Money for calls that were dispatched stays
     /// reserved until they are settled.
-    ///
-    /// # Errors
-    /// On a bad id or a storage failure.
     pub fn cancel(&mut self, id: &str) -> Result<Cancel> {
         self.write(Operation::Cancel, |tx| {
             let Some(mut task) = tx.find(id)? else { return Ok(Cancel::NotFound) };
@@ -82,7 +84,7 @@ impl Queue {
             }
             tx.release_undispatched(&task)?;
             let now = tx.now;
-            // The row count is the answer here: no row means that no worker holds a live lease.
+            // If the update changes no row, no worker holds a live lease.
             if tx.execute(REQUEST, named_params! { ":seq": task.seq, ":now": now })? > 0 {
                 return Ok(Cancel::CancelRequested);
             }

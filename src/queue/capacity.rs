@@ -62,19 +62,26 @@ impl From<Usage> for (u64, u64) {
     }
 }
 
+/// A limit that can cause a refusal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Limit {
+    /// The number of unfinished tasks in the queue.
     GlobalSlots,
+    /// The payload bytes of those tasks.
     GlobalBytes,
+    /// The number of one tenant's unfinished tasks.
     TenantSlots,
+    /// The payload bytes of that tenant's unfinished tasks.
     TenantBytes,
+    /// The bytes of one payload or checkpoint.
     MaxPayload,
-    /// The checkpoints of one task.
+    /// The number of one task's checkpoints.
     Checkpoints,
-    /// The bytes of their values, together.
+    /// The total bytes of one task's checkpoints.
     CheckpointBytes,
 }
 
@@ -82,9 +89,13 @@ pub enum Limit {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Shortage {
+    /// The limit that was hit. It decides whether the numbers are counts or bytes.
     pub limit: Limit,
+    /// The value of that limit.
     pub max: u64,
+    /// The amount already in use.
     pub used: u64,
+    /// The amount that the request needs.
     pub asked: u64,
 }
 
@@ -96,8 +107,8 @@ pub(crate) enum Full {
 }
 
 impl Transaction<'_> {
-    /// Checks that one more task fits. Tasks that time has ended keep no work out, even when no
-    /// worker runs to notice them, so they are ended first where that helps.
+    /// Checks that one more task fits. Before it refuses, it ends overdue tasks to free their
+    /// capacity, because there may be no worker running to do that.
     pub fn make_room(&mut self, tenant: &str, bytes: u64) -> Result<Option<Full>> {
         if let Some(shortage) = self.oversize(bytes) {
             return Ok(Some(Full::Oversize(shortage)));

@@ -1,4 +1,4 @@
-//! Progress that outlives an attempt.
+//! Checkpoints: results of single steps, which later attempts of the task can reuse.
 
 use std::collections::BTreeMap;
 
@@ -35,30 +35,30 @@ VALUES (:seq, :step, :generation, :value)";
 WHERE seq = :seq";
 }
 
+/// The outcome of `checkpoint`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the step may not have been saved"]
 pub enum Checkpoint {
+    /// The token does not hold the task.
     Stale(Stale),
     /// The step was saved before, with this value.
     Replay,
-    /// The step was saved before, with another value, which stands.
+    /// The step was saved before with another value, which is kept.
     Conflict,
-    /// The value is over `max_payload`, or the task has as many checkpoints as it may.
+    /// The value is over `max_payload`, or over a limit on the task's checkpoints.
     Oversize(Shortage),
+    /// The value is stored.
     Saved,
 }
 
-/// By step: the values, and the generations that saved them.
+/// A task's checkpoints by step: their values, and the generations that saved them.
 pub(super) type Saved = (BTreeMap<String, String>, BTreeMap<String, u64>);
 
 impl Queue {
-    /// Saves the outcome of one step. Every later claim of the task brings it along.
-    ///
-    /// # Errors
-    /// On a bad token or name, or a storage failure.
+    /// Saves the result of one step. Every later claim of the task returns it.
     pub fn checkpoint(&mut self, token: &Token, step: &str, value: &str) -> Result<Checkpoint> {
         self.write(Operation::Checkpoint, |tx| {
             input::name("step", step)?;

@@ -1,4 +1,4 @@
-//! Handing the next task to a worker, for a limited time.
+//! Claiming: leases the next task to a worker.
 
 use std::collections::BTreeMap;
 
@@ -48,53 +48,65 @@ FROM intents WHERE seq = :seq";
 /// What a worker sets for its own attempt. Whatever is left out comes from the task or the queue.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Terms {
+    /// The length of the lease in ticks, at least 1.
     pub lease: Option<u64>,
+    /// The ticks allowed for the attempt, at least 1.
     pub timeout: Option<u64>,
+    /// Whether the attempt is safe to repeat.
     pub idempotent: Option<bool>,
 }
 
+/// The outcome of `claim`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "a claimed task waits out its lease unless it is resolved"]
 pub enum Claim {
+    /// The caller now holds a lease on this task.
     Claimed(ClaimedTask),
-    /// Nothing can be handed out before `next_due`, unless new work arrives. If that is `now`,
-    /// this call used up its batch on tasks that time had ended: ask again at once.
+    /// No task was handed out. If `next_due` equals `now`, the claim used up its batch on overdue
+    /// tasks, so ask again at once.
     Empty {
+        /// The earliest tick at which a task may be due. Absent if none is queued or claimed.
         next_due: Option<u64>,
+        /// The current tick.
         now: u64,
     },
 }
 
+/// A task that a worker has leased, with everything needed to run it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct ClaimedTask {
+    /// The fencing token, which the worker's later commands must carry.
     #[serde(flatten)]
     pub token: Token,
+    /// The tenant that the task belongs to.
     pub tenant: String,
+    /// The input that the task was admitted with.
     pub payload: String,
     /// The first tick at which the token no longer works.
     #[serde(rename = "lease")]
     pub lease_end: u64,
-    /// Counts every claim of the task from 1. It never repeats, not even after a defer or a redrive.
+    /// The attempt's number, from 1. It never repeats, even after a defer or a redrive.
     pub attempt: u64,
-    /// The same for every attempt: give it to outside services, so that they can spot a repeat.
+    /// The idempotency key to send to outside services. It is the same for every attempt.
     pub operation_key: String,
     /// What earlier attempts saved, by step.
     pub checkpoints: BTreeMap<String, String>,
+    /// The tick at which this attempt times out.
     pub timeout_at: Option<u64>,
+    /// The tick at which the task expires.
     pub deadline: Option<u64>,
+    /// The tick of the claim.
     pub now: u64,
 }
 
 impl Queue {
-    /// Takes the earliest admitted task that is queued and due, or whose lease has lapsed.
-    /// Under [`Order::RoundRobin`], that of the tenant whose turn it is.
-    ///
-    /// # Errors
-    /// On a lease or timeout of 0, or a storage failure.
+    /// Leases the earliest admitted task that is queued and due, or whose lease has lapsed. Under
+    /// [`Order::RoundRobin`], it looks only at the tenant whose turn it is.
     pub fn claim(&mut self, terms: Terms) -> Result<Claim> {
         self.write(Operation::Claim, |tx| claim(tx, terms))
     }

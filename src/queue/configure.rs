@@ -17,12 +17,17 @@ SET lowered_at = ifnull((SELECT max(seq) FROM intents), 0)";
 "UPDATE clock SET settings_revision = settings_revision + 1";
 }
 
+/// The outcome of `configure`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Configure {
-    Configured { settings: Settings },
+    /// The changes are stored.
+    Configured {
+        /// All the settings, after the change.
+        settings: Settings,
+    },
 }
 
 impl Queue {
@@ -30,11 +35,10 @@ impl Queue {
     /// handle follows them from its next operation. Lowering a limit evicts nothing: new work is
     /// refused until there is room.
     ///
-    /// # Errors
-    /// On a bad value, a change of `clock`, `durability`, `order` or `seed`, a call inside
-    /// [`Queue::together`], or a storage failure.
+    /// It is an error to change `clock`, `durability`, `order` or `seed`, or to call this inside
+    /// [`Queue::together`].
     pub fn configure(&mut self, change: impl FnOnce(&mut Settings)) -> Result<Configure> {
-        // A handle must never take up a revision that may yet be rolled back.
+        // A shared commit may still roll back, and the handle must not cache such settings.
         let shares_a_commit = !matches!(self.commit, Commit::Own);
         self.write(Operation::Configure, |tx| {
             if shares_a_commit {

@@ -1,5 +1,5 @@
-//! A command costs the same at any backlog and any size of ledger. Cost is counted in steps of
-//! SQLite's virtual machine, which no busy computer can blur.
+//! Tests that a command costs the same at any backlog and any size of ledger. Cost is counted in
+//! steps of SQLite's virtual machine, so it does not depend on the computer's load.
 
 use std::collections::BTreeSet;
 
@@ -24,7 +24,7 @@ impl Executor for Counting {
         if statement.name != "create_schema" {
             let prepared = self.connection.prepare_cached(statement.sql)?;
             self.steps += prepared.reset_status(StatementStatus::VmStep);
-            // Compiling takes no steps, but costs more than running. The pragmas of `init` cause one.
+            // Compiling is slow but takes no steps. The pragmas of `init` cause one recompile.
             let compiled_again = prepared.get_status(StatementStatus::RePrepare);
             let for_new_values = !args.is_empty() && compiled_again > 1;
             assert!(!for_new_values, "{} is compiled for each value", statement.name);
@@ -81,7 +81,7 @@ fn queue_with(order: &str, tenant_slots: u64) -> Queue {
     queue
 }
 
-/// Returns the steps that it took.
+/// Runs `command`, checks its status, and returns the steps that it took.
 fn apply(queue: &mut Queue, command: Value, status: &str) -> i32 {
     let before = queue.executor::<Counting>().steps;
     let reply = queue.apply(&Request::from_json(command.clone()).unwrap());
@@ -237,7 +237,8 @@ fn a_plain_task_touches_neither_checkpoints_nor_the_ledger() {
         live(&mut queue, id, id, history);
     }
     assert_eq!(queue.executor::<Counting>().extras, BTreeSet::new());
-    // Only a takeover has to ask what the attempt before it left behind.
+    // Only a claim that takes over a lapsed lease reads the earlier attempt's calls and
+    // checkpoints.
     live(&mut queue, "lapsed", "", "reclaim");
     assert_eq!(
         Vec::from_iter(&queue.executor::<Counting>().extras),

@@ -5,19 +5,21 @@ use serde::{Deserialize, Serialize};
 use super::store::clock;
 use super::{Policy, Reason};
 
-/// A longer wait is more likely a mistake than a plan, so a person gets to look at it.
+/// The longest wait that a worker may ask for, in ticks: one day on the wall clock. A longer wait
+/// is probably a mistake, so it quarantines the task.
 pub const LONGEST_WAIT: u64 = 24 * 60 * 60 * 1000;
 
+/// The kind of a failure, which decides whether the task is retried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum ErrorClass {
-    /// It did not happen, and may work later: throttled, unavailable, connection refused.
+    /// The work did not happen, and may succeed later: throttled, unavailable, connection refused.
     Transient,
-    /// It did not happen, and never will: denied, invalid, rejected.
+    /// The work did not happen, and never will: denied, invalid, rejected.
     Permanent,
-    /// It may have happened: a timeout, a lost reply.
+    /// The work may have happened: a timeout, a lost reply.
     Unknown,
 }
 
@@ -53,7 +55,7 @@ pub(super) struct Attempt {
     pub loose_call: bool,
     pub deadline: Option<u64>,
     pub policy: Policy,
-    /// Decides the jitter.
+    /// The seed for the jitter.
     pub seed: u128,
 }
 
@@ -66,7 +68,7 @@ pub(crate) enum Next {
     Retry { at: u64 },
 }
 
-/// The first rule that fits decides.
+/// Decides a task's next state. The first rule that matches wins.
 pub(super) fn decide(attempt: &Attempt, now: u64) -> Next {
     let (class, asked, backoff) = match attempt.ending {
         Ending::Failed { class, retry_after } => {

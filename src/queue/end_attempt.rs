@@ -35,7 +35,7 @@ WHERE seq = :seq";
 }
 
 impl Transaction<'_> {
-    /// The only way into a final state, and so the only way that capacity is freed.
+    /// Moves a task to a final state and frees its capacity. No other function does either.
     pub fn finish(&mut self, task: &mut Task, state: State, error: Option<&str>) -> Result<()> {
         debug_assert!(state.is_final());
         let now = self.now;
@@ -85,7 +85,7 @@ impl Transaction<'_> {
             Next::Fail => self.finish(task, State::Failed, error)?,
             Next::Quarantine(reason) => self.quarantine(task, reason, error)?,
             Next::Expire => self.finish(task, State::Expired, error)?,
-            // The claim that noticed the lapse takes the task over as it stands.
+            // No wait is needed, so the task stays `inflight` and the current claim takes it over.
             Next::Retry { at } if ending == Ending::Lapsed && at == attempt.ended_at => {}
             Next::Retry { at } => {
                 let args = named_params! {
@@ -99,7 +99,7 @@ impl Transaction<'_> {
     }
 }
 
-/// The ending in the words of the task's history.
+/// Converts an ending to the form that the task's history stores.
 pub(crate) fn as_recorded(ending: Ending, task: &Task) -> AttemptEnding {
     match ending {
         Ending::Failed { class: ErrorClass::Transient, .. } => AttemptEnding::Transient,
@@ -112,7 +112,7 @@ pub(crate) fn as_recorded(ending: Ending, task: &Task) -> AttemptEnding {
     }
 }
 
-/// Differs for each attempt of each task, and is the same whenever a run is replayed.
+/// A seed that differs for each attempt of each task, and is the same when a run is replayed.
 fn jitter_seed(queue_seed: u64, task: &Task) -> u128 {
     u128::from(queue_seed) << 72
         ^ u128::from(task.seq.unsigned_abs()) << 32

@@ -1,9 +1,10 @@
-//! What goes wrong, as opposed to what is refused.
+//! Errors: bad input and storage failures. A refusal is a normal outcome, not an error.
 
 use serde::{Deserialize, Serialize};
 
 use super::store::lock::LOCK_TIMEOUT;
 
+/// A result whose error is the queue's [`Error`] by default.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 pub(super) const DAMAGED: &str = "the file is truncated or damaged: restore it from a copy";
@@ -14,10 +15,13 @@ pub(super) const DAMAGED: &str = "the file is truncated or damaged: restore it f
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[error("{message}")]
 pub struct Error {
+    /// The kind of error, for programs.
     pub code: ErrorCode,
+    /// The explanation, for people.
     pub message: String,
 }
 
+/// The kind of an error.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
@@ -49,10 +53,12 @@ impl ErrorCode {
 }
 
 impl Error {
+    /// Makes an error of any kind.
     pub fn new(code: ErrorCode, message: impl Into<String>) -> Self {
         Self { code, message: message.into() }
     }
 
+    /// Makes an [`ErrorCode::InvalidInput`] error.
     pub fn invalid(message: impl Into<String>) -> Self {
         Self::new(ErrorCode::InvalidInput, message)
     }
@@ -85,10 +91,10 @@ impl From<rusqlite::Error> for Error {
     }
 }
 
-/// SQLite's own words, such as "disk I/O error", say neither what failed nor what to do.
+/// Explains an SQLite error and what to do about it, which "disk I/O error" alone does not.
 fn cause(error: &rusqlite::Error) -> Option<&'static str> {
     use rusqlite::{ErrorCode as Sqlite, ffi};
-    // The page's disk is in memory, and has none of these troubles.
+    // In the browser the disk is in memory, so this advice does not apply.
     let error = error.sqlite_error().filter(|_| cfg!(not(target_family = "wasm")))?;
     Some(match (error.code, error.extended_code.get()) {
         (Sqlite::DiskFull, _) => "the disk is full: free some space and try again",

@@ -1,5 +1,5 @@
-//! What time alone decides. Nothing runs in the background: the next claim applies it, and so
-//! does an admit before it refuses, a bounded batch at a time.
+//! Deadlines, lapsed leases and the end of waits. Nothing runs in the background: a claim handles
+//! them in bounded batches, and so does an admit before it refuses.
 
 use rusqlite::named_params;
 
@@ -9,7 +9,7 @@ use super::store::transaction::Transaction;
 use super::task::Task;
 use super::{Result, State};
 
-/// The most tasks that one statement or loop takes on, so that no call pays for a whole backlog.
+/// The most tasks that one statement or loop handles, so that no call pays for a whole backlog.
 pub(crate) const BATCH: u64 = 256;
 
 sql! {
@@ -42,8 +42,8 @@ impl Transaction<'_> {
         Ok(!overdue.is_empty())
     }
 
-    /// Marks tasks whose time has come with `due = 0`. The index on `due` keeps those in
-    /// admission order, so a claim finds the first without looking at any task that must wait.
+    /// Sets `due = 0` on tasks whose wait or lease has run out. The index on `due` keeps those in
+    /// admission order, so a claim finds the first without reading any task that must wait.
     pub fn wake_due(&mut self) -> Result<()> {
         let now = self.now;
         for seq in
@@ -54,7 +54,8 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Brings a task that nobody holds up to date, and says whether it can be handed out now.
+    /// Applies a lapsed lease or a passed deadline to `task`, and says whether it can be claimed
+    /// now.
     pub fn apply_time(&mut self, task: &mut Task) -> Result<bool> {
         if task.state != State::Queued {
             let next = self.end_attempt(task, Ending::Lapsed, None)?;

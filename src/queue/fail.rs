@@ -1,4 +1,4 @@
-//! A worker reports that it has not finished.
+//! Ending an attempt without a result: `fail`, `defer` and `interrupt`.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,17 +10,21 @@ use super::{ErrorClass, Queue, Reason, Result, Stale, Token, input};
 /// Why an attempt failed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Setback {
+    /// The kind of failure.
     pub class: ErrorClass,
-    /// The server's hint. The wait is the larger of this and the backoff.
+    /// The least wait in ticks, such as a server's `Retry-After`. A longer backoff overrides it.
     pub retry_after: Option<u64>,
+    /// The error message, of up to `max_payload` bytes.
     pub error: Option<String>,
 }
 
 impl Setback {
+    /// Describes a failure by its class and message.
     pub fn new(class: ErrorClass, error: impl Into<String>) -> Self {
         Self { class, retry_after: None, error: Some(error.into()) }
     }
 
+    /// Asks for a wait of at least `ticks` before the next attempt.
     pub fn retry_after(self, ticks: u64) -> Self {
         Self { retry_after: Some(ticks), ..self }
     }
@@ -33,27 +37,30 @@ impl Setback {
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the token may have been stale"]
 pub enum RetryDecision {
+    /// The token does not hold the task. Nothing was stored.
     Stale(Stale),
     /// Cancellation had been requested.
     Cancelled,
     /// The error was permanent.
     Failed,
+    /// The task waits for an operator.
     Quarantined {
+        /// Why it cannot be retried.
         reason: Reason,
     },
     /// The next attempt could not have started before the deadline.
     Expired,
+    /// The task is queued again.
     Retry {
+        /// The tick at which it is due.
         at: u64,
+        /// The current tick.
         now: u64,
     },
 }
 
 impl Queue {
     /// Ends the attempt as a failure. The queue, not the worker, decides what follows.
-    ///
-    /// # Errors
-    /// On a bad token or hint, an error over `max_payload`, or a storage failure.
     pub fn fail(&mut self, token: &Token, setback: &Setback) -> Result<RetryDecision> {
         self.write(Operation::Fail, |tx| {
             let Setback { class, retry_after, ref error } = *setback;
@@ -63,11 +70,8 @@ impl Queue {
         })
     }
 
-    /// Hands the task back for `after` ticks without using up an attempt: for when a breaker is
-    /// open or a budget is empty, which is no fault of the task.
-    ///
-    /// # Errors
-    /// On a bad token or wait, or a storage failure.
+    /// Hands the task back for `after` ticks without using an attempt. Use it when a breaker is
+    /// open or a budget is empty.
     pub fn defer(&mut self, token: &Token, after: u64) -> Result<RetryDecision> {
         self.write(Operation::Defer, |tx| {
             input::integer("after", after, 0)?;
@@ -75,12 +79,9 @@ impl Queue {
         })
     }
 
-    /// Like [`Queue::defer`], for an attempt that began and that its worker's own shutdown cut
-    /// short. If one of its calls may have had an effect, the task is quarantined as usual,
-    /// unless it is idempotent.
-    ///
-    /// # Errors
-    /// On a bad token or wait, an error over `max_payload`, or a storage failure.
+    /// Hands back a task whose attempt was cut short by its worker's shutdown, like
+    /// [`Queue::defer`]. If one of its calls may have had an effect, the task is quarantined unless
+    /// it is idempotent.
     pub fn interrupt(&mut self, token: &Token, after: u64, error: &str) -> Result<RetryDecision> {
         self.write(Operation::Defer, |tx| {
             input::integer("after", after, 0)?;

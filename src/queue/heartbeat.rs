@@ -1,4 +1,4 @@
-//! A worker says that it is still there, and hears whether it should stop.
+//! Heartbeats: a worker renews its lease, and learns whether the task was cancelled.
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
@@ -15,31 +15,35 @@ WHERE seq = :seq
   AND state = :from AND generation = :generation";
 }
 
+/// The outcome of `heartbeat`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the worker may have to stop"]
 pub enum Heartbeat {
+    /// The lease is renewed.
     Extended {
+        /// The tick at which it now ends.
         #[serde(rename = "lease")]
         lease_end: u64,
+        /// The current tick.
         now: u64,
     },
-    /// Stop. The lease is extended all the same, to leave time for cleaning up.
+    /// The worker should stop. The lease is still renewed, to leave time for cleaning up.
     CancelRequested {
+        /// The tick at which it now ends.
         #[serde(rename = "lease")]
         lease_end: u64,
+        /// The current tick.
         now: u64,
     },
+    /// The token does not hold the task, so the worker must stop.
     Stale(Stale),
 }
 
 impl Queue {
     /// Renews a live lease by the length that it was claimed with.
-    ///
-    /// # Errors
-    /// On a bad token or a storage failure.
     pub fn heartbeat(&mut self, token: &Token) -> Result<Heartbeat> {
         self.write(Operation::Heartbeat, |tx| {
             let mut task = match tx.fence(token)? {

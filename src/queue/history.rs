@@ -1,9 +1,9 @@
 //! The history of a task's attempts, and the evidence that they left.
 //!
-//! No transition reads any of this. It is there for the person who has to find out what happened.
+//! History is for operators: it never decides which state a task moves to.
 //!
-//! An attempt that stores an effect is always the last, so the task and its effect already say all
-//! about it. Only the other attempts get a row of their own.
+//! An attempt that stores an effect is always the last, and is described by the rows of the task
+//! and the effect. Only the other attempts get a row in `attempts`.
 
 use rusqlite::{Row, named_params};
 use serde::{Deserialize, Serialize};
@@ -81,13 +81,13 @@ ORDER BY generation DESC LIMIT 1";
 pub enum AttemptEnding {
     /// Its worker resolved the task, and the effect was stored.
     Done,
-    /// Its worker set the task aside.
+    /// Its worker asked for quarantine.
     Quarantined,
     /// It failed, and another attempt may work.
     Transient,
     /// It failed, and no other attempt will work.
     Permanent,
-    /// It failed, and may have had its effect all the same.
+    /// It failed, but may have had its effect.
     Unknown,
     /// Its worker handed the task back untried.
     Deferred,
@@ -106,15 +106,17 @@ stored_as_name!(AttemptEnding);
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[non_exhaustive]
 pub struct AttemptRecord {
-    /// The number that its claim gave it.
+    /// The attempt's number, from 1.
     pub attempt: u64,
+    /// The generation of its fencing token.
     pub generation: u64,
-    /// Absent if the attempt began while the file had format 1.
+    /// When it was claimed. Absent if the file had format 1 then.
     pub started_at: Option<u64>,
-    /// Absent, like `ending`, until the queue has heard of its end or noticed its lapse.
+    /// When it ended. Absent until the worker reports or the queue notices the lapse.
     pub ended_at: Option<u64>,
+    /// How it ended. Absent while `ended_at` is.
     pub ending: Option<AttemptEnding>,
-    /// The end of what went wrong, or of what an attempt that succeeded wrote to its log.
+    /// The last 4 KiB of its error, or of its log if it succeeded.
     pub error: Option<String>,
     /// What it produced, if that did not become the task's result.
     pub output: Option<String>,
@@ -127,20 +129,22 @@ pub struct AttemptRecord {
 pub struct Evidence<'a> {
     /// What it printed or returned.
     pub output: Option<&'a str>,
-    /// What it wrote to its log, or the error that a stale token kept it from reporting.
+    /// Its log, or an error that it could not report because its token was stale.
     pub error: Option<&'a str>,
     /// The work succeeded, and `output` is its whole result. [`Queue::reconcile`] can adopt it.
     pub is_answer: bool,
 }
 
+/// The outcome of `keep_evidence`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the evidence may not have been kept"]
 pub enum KeepEvidence {
+    /// The evidence is stored.
     Kept,
-    /// The attempt has evidence already, which stands.
+    /// The attempt already has evidence, which is kept.
     Exists,
     /// The task's history has no attempt of that generation.
     NotFound,
@@ -149,9 +153,6 @@ pub enum KeepEvidence {
 impl Queue {
     /// Stores what an attempt produced, for [`Queue::inspect`] to show. The token may be stale,
     /// since evidence is never an effect and changes no state.
-    ///
-    /// # Errors
-    /// On a bad token, text over `max_payload`, or a storage failure.
     pub fn keep_evidence(&mut self, token: &Token, evidence: Evidence<'_>) -> Result<KeepEvidence> {
         self.write(Operation::KeepEvidence, |tx| {
             let Evidence { output, error, is_answer } = evidence;
@@ -203,7 +204,7 @@ impl Transaction<'_> {
         self.all(READ, named_params! { ":seq": seq }, read)
     }
 
-    /// The latest result that a worker brought after it had been fenced out.
+    /// The latest result from a worker that had lost its lease.
     pub fn late_answer(&mut self, task: &Task) -> Result<Option<String>> {
         let args = named_params! { ":seq": task.seq };
         Ok(self.first(LATE_ANSWER, args, |row| row.get("output"))?.flatten())

@@ -1,4 +1,4 @@
-//! Creating a queue, or finding that it is there as asked.
+//! Creating a queue, or checking that an existing one has the expected settings.
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
@@ -17,7 +17,7 @@ use super::store::transaction::{BEGIN, atomically};
 use super::{Clock, Durability, Error, ErrorCode, MAX_INTEGER, Order, Queue, Result, Settings};
 
 const SCHEMA: &str = include_str!("schema.sql");
-/// Only a round-robin queue has these, so that no other pays for their upkeep.
+/// The extra schema of a round-robin queue. Other queues leave it out, to save its writes.
 const ROUND_ROBIN_SCHEMA: &str = include_str!("round_robin.sql");
 
 sql! {
@@ -30,26 +30,27 @@ VALUES (:document, :document)";
     READ_ORIGINAL = "read_original", "What was the queue created with?", "SELECT original FROM settings";
 }
 
+/// The outcome of `init`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Init {
+    /// The database was empty, and is now a queue.
     Created {
+        /// Its settings, including the seed.
         settings: Settings,
     },
-    /// There was a queue already, which has the settings asked for, or was created with them.
-    /// These are the ones that it has now.
+    /// The queue already exists, and has the requested settings or was created with them.
     Exists {
+        /// The settings that it has now.
         settings: Settings,
     },
 }
 
 impl Queue {
-    /// Turns an empty database into a queue. Safe to repeat, and to race.
-    ///
-    /// # Errors
-    /// If there is a queue with other settings, or the database holds something else.
+    /// Turns an empty database into a queue. It is safe to repeat, even from several processes. It
+    /// fails if the database holds a queue with other settings, or anything else.
     pub fn init(&mut self, wanted: &Settings) -> Result<Init> {
         let tick = self.next_tick;
         if let Some(existing) = self.create_if_empty(wanted)? {
@@ -90,7 +91,7 @@ impl Queue {
     }
 }
 
-/// The switch can fail at once against a writer, without a call to the busy handler.
+/// Switches to WAL mode. It retries by itself, because SQLite may skip the busy handler here.
 pub(super) fn use_wal(executor: &mut dyn Executor) -> Result<()> {
     let since = Instant::now();
     loop {

@@ -4,8 +4,9 @@ use super::{Error, Result};
 
 /// The largest integer that JavaScript holds exactly, and so the largest that the queue takes.
 pub const MAX_INTEGER: u64 = (1 << 53) - 1;
+/// The most UTF-8 bytes in the name of a task, tenant, account, call, step or service.
 pub const MAX_NAME_BYTES: usize = 255;
-/// The most that `max_payload` can be set to.
+/// The highest allowed `max_payload`, in bytes.
 pub const MAX_PAYLOAD_LIMIT: u64 = 16 << 20;
 
 pub(crate) fn name(field: &str, name: &str) -> Result<()> {
@@ -23,7 +24,7 @@ pub(crate) fn name(field: &str, name: &str) -> Result<()> {
     }
 }
 
-/// Passes `None`, which stands for a value that was left out.
+/// Checks that a number, if given, is from `least` to [`MAX_INTEGER`].
 pub(super) fn integer(field: &str, value: impl Into<Option<u64>>, least: u64) -> Result<()> {
     match value.into() {
         Some(value) if value < least || value > MAX_INTEGER => Err(Error::invalid(format!(
@@ -33,7 +34,7 @@ pub(super) fn integer(field: &str, value: impl Into<Option<u64>>, least: u64) ->
     }
 }
 
-/// For results and errors, which share the payload's limit.
+/// Checks that a result or an error, if given, fits in `max_payload`.
 pub(super) fn text(field: &str, text: Option<&str>, max_payload: u64) -> Result<()> {
     match text.map(str::len) {
         Some(bytes) if bytes as u64 > max_payload => Err(Error::invalid(format!(

@@ -61,11 +61,14 @@ pub use task::{Reason, Stale, State, Token};
 ///
 /// Every change is one `BEGIN IMMEDIATE` transaction, and its method returns after the commit.
 /// Times are *ticks*: milliseconds on the wall clock, or plain counts on the logical clock.
+///
+/// A refusal is a normal outcome. Any method can return an [`Error`] on bad input, such as a bad
+/// name or a text over `max_payload`, or on a storage failure.
 pub struct Queue {
     executor: Box<dyn OwnedExecutor>,
-    /// Absent for a queue in memory.
+    /// The files on disk. Absent for a queue in memory.
     files: Option<files::Files>,
-    /// Read from the database on first use, and again when `revision` is not the file's.
+    /// The cached settings, read on first use and again when `revision` differs from the file's.
     settings: Option<Settings>,
     revision: u64,
     system_clock: Box<dyn Fn() -> u64 + Send>,
@@ -88,7 +91,7 @@ impl Queue {
         }
     }
 
-    /// Has the next operation happen at `tick` on the logical clock: `queue.at(5).claim(…)`.
+    /// Sets the logical time of the next operation: `queue.at(5).claim(…)`.
     ///
     /// That operation moves the clock even if it is refused. It fails if `tick` is in the past
     /// or the queue runs on the wall clock.
@@ -97,10 +100,7 @@ impl Queue {
         self
     }
 
-    /// Queue time, which leases and deadlines are measured in.
-    ///
-    /// # Errors
-    /// On a storage failure.
+    /// Returns the current tick of queue time, which leases and deadlines are measured in.
     pub fn now(&mut self) -> Result<u64> {
         self.read(|tx| Ok(tx.now))
     }
@@ -120,7 +120,7 @@ impl Queue {
     }
 }
 
-/// A statement that a command can run, by its name.
+/// Finds a statement that a command can run, by its name.
 #[cfg(feature = "lab")]
 pub(crate) fn statement(name: &str) -> Option<store::executor::Statement<'static>> {
     let modules = [

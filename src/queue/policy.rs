@@ -5,35 +5,37 @@ use serde::{Deserialize, Serialize};
 
 use super::{Result, input};
 
-/// Durations are in ticks. A field that is left out takes the queue's value; where the queue has
-/// none either, there is no such bound.
+/// The bounds on a task's attempts, with durations in ticks. A field that is left out takes the
+/// queue's default. If there is no default, the bound does not apply.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(deny_unknown_fields, expecting = "an object of policy fields")]
 pub struct Policy {
-    /// Counts from admission, covers waiting and every attempt, and never moves.
+    /// The time allowed for the whole task, from admission. Not even a redrive moves it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub deadline: Option<u64>,
     /// The longest that one attempt may run.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub timeout: Option<u64>,
+    /// The number of attempts allowed. A lapsed lease uses one, and a defer does not.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_attempts: Option<u64>,
-    /// Outside calls over all attempts, shared by every layer that retries.
+    /// The number of calls allowed over all attempts. Released calls do not count.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_calls: Option<u64>,
     /// The wait after the first failure. It doubles with each further one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backoff_base: Option<u64>,
+    /// The longest backoff.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub backoff_cap: Option<u64>,
-    /// Wait a random time below the backoff, so that tasks which failed together come back apart.
+    /// Whether to wait a random time below the backoff, which spreads out retries.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub jitter: Option<bool>,
     /// The wait before the first attempt.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub delay: Option<u64>,
-    /// Whether doing the work twice is as good as doing it once.
+    /// Whether the work is safe to repeat. The default is false.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub idempotent: Option<bool>,
 }
@@ -65,7 +67,7 @@ impl Policy {
     }
 }
 
-/// Equal policies give equal text, which is how a replay is told from a conflict.
+/// Equal policies are stored as equal text, which `admit` compares to detect a replay.
 impl ToSql for Policy {
     fn to_sql(&self, parameter: Assign<'_>) -> rusqlite::Result<()> {
         let json = || serde_json::to_string(self).expect("a policy is plain data");

@@ -9,9 +9,9 @@ use super::store::executor::{Query, columns, sql};
 use super::store::transaction::Transaction;
 use super::{Queue, Result};
 
-/// Freeing pages takes time too, so large tasks make for a shorter batch.
+/// A batch ends after this many bytes of payloads and results, because freeing pages takes time.
 const BATCH_BYTES: u64 = 4 << 20;
-/// `stats` counts no further, so that it stays quick on a long history.
+/// The most purgeable tasks that `stats` counts, so that it stays quick on a long history.
 const MOST_COUNTED: u64 = 10_000;
 
 sql! {
@@ -66,32 +66,39 @@ WHERE number IN (SELECT number FROM calls WHERE seq = :seq)";
     DROP_INTENT = "drop_intent", "From here on, its id is new again.", "DELETE FROM intents WHERE seq = :seq";
 }
 
+/// The outcome of `purge`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Purge {
+    /// One batch, which may be empty, was removed.
     Purged(Purged),
 }
 
+/// What one purge did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct Purged {
+    /// The number of tasks removed.
     pub count: u64,
-    /// Tasks that stay because a call of theirs is unsettled. Only one purge counts each.
+    /// The number of tasks kept because of an unsettled call. Only one purge counts each.
     pub unsettled: u64,
-    /// The batch was full: purge again.
+    /// Whether the batch was full, so that another purge is needed.
     pub more: bool,
 }
 
 /// What a purge would remove now.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct Purgeable {
+    /// The number of tasks.
     pub tasks: u64,
     /// The bytes of their payloads and results.
     pub bytes: u64,
-    /// The count stopped at 10,000 tasks, so there may be more.
+    /// Whether the count stopped at 10,000 tasks, so that there may be more.
     pub more: bool,
 }
 
@@ -99,17 +106,11 @@ impl Queue {
     /// Removes one batch of the tasks that finished at least `replay_window` ago, with their
     /// results, history, checkpoints and calls. Their ids are new again; their costs stay spent.
     /// Nothing else ever removes a task.
-    ///
-    /// # Errors
-    /// On a storage failure.
     pub fn purge(&mut self) -> Result<Purge> {
         self.write(Operation::Purge, purge).map(Purge::Purged)
     }
 
-    /// Whether [`Queue::purge`] has anything to look at. It takes no write lock.
-    ///
-    /// # Errors
-    /// On a storage failure.
+    /// Returns whether any task is past its replay window. It takes no write lock.
     pub fn purge_is_due(&mut self) -> Result<bool> {
         self.read(|tx| Ok(oldest(tx)?.is_some()))
     }
@@ -169,7 +170,7 @@ impl Transaction<'_> {
         Ok(Purgeable { tasks, bytes, more: tasks == MOST_COUNTED })
     }
 
-    /// For the task of call `number`, if that task has finished.
+    /// Restarts the replay window of the task that made call `number`, if that task is final.
     pub fn restart_replay_window(&mut self, number: i64) -> Result<()> {
         let now = self.now;
         self.execute(RESTART_WINDOW, named_params! { ":number": number, ":now": now }).map(drop)

@@ -20,29 +20,32 @@ WHERE id = :id AND generation = :generation
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum Finding {
+    /// The work happened.
     #[serde(alias = "succeeded")]
     Done,
+    /// The work failed, and is not to be retried.
     Failed,
 }
 
+/// The outcome of `reconcile`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the token may have been stale"]
 pub enum Reconciled {
+    /// The task is done, and its effect is stored.
     Done,
+    /// The task has failed.
     Failed,
+    /// The task is not quarantined at the token's generation.
     Stale(Stale),
 }
 
 impl Queue {
     /// Finishes a quarantined task without running it again. `text` becomes its result or its
-    /// error. A task that is done with no `text` adopts its latest late answer, if it has one.
-    /// Its calls are settled apart from this.
-    ///
-    /// # Errors
-    /// On a bad token, text over `max_payload`, or a storage failure.
+    /// error. With [`Finding::Done`] and no `text`, the task adopts its latest late answer, if it
+    /// has one. This does not settle the task's calls.
     pub fn reconcile(
         &mut self,
         token: &Token,

@@ -31,34 +31,46 @@ WHERE seq = :seq
   AND state = :from AND generation = :generation";
 }
 
-/// A failed task has given up its capacity, so it is refused as a new task would be.
+/// The outcome of `redrive`. A failed task needs capacity again, so it can be refused like a new
+/// one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the task may not be back in line"]
 pub enum Redrive {
-    Redriven { generation: u64 },
+    /// The task is queued again.
+    Redriven {
+        /// Its new generation.
+        generation: u64,
+    },
+    /// The task is not quarantined or failed at the token's generation.
     Stale(Stale),
+    /// The payload is over the current `max_payload`.
     Oversize(Shortage),
+    /// The queue has no room for the task.
     GlobalFull(Shortage),
+    /// The tenant has no room for the task.
     TenantFull(Shortage),
 }
 
+/// The outcome of `redrive_all` and `redrive_failed`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum RedriveAll {
-    /// `left` counts the failed tasks that did not fit the limits, and stay failed.
-    Redriven { count: u64, left: u64 },
+    /// Every matching task that fits is queued again.
+    Redriven {
+        /// The number of tasks queued.
+        count: u64,
+        /// The number of failed tasks that did not fit the limits, and stay failed.
+        left: u64,
+    },
 }
 
 impl Queue {
     /// Queues a quarantined or failed task again, in its old place.
-    ///
-    /// # Errors
-    /// On a bad token or a storage failure.
     pub fn redrive(&mut self, token: &Token) -> Result<Redrive> {
         self.write(Operation::Redrive, |tx| {
             token.check()?;
@@ -71,9 +83,6 @@ impl Queue {
     }
 
     /// Redrives every task that is quarantined for `reason`, in one transaction.
-    ///
-    /// # Errors
-    /// On a storage failure.
     pub fn redrive_all(&mut self, reason: Reason) -> Result<RedriveAll> {
         self.write(Operation::Redrive, |tx| {
             let mut count = 0;
@@ -87,9 +96,6 @@ impl Queue {
     }
 
     /// Redrives every failed task that fits the limits, in admission order and in one transaction.
-    ///
-    /// # Errors
-    /// On a storage failure.
     pub fn redrive_failed(&mut self) -> Result<RedriveAll> {
         self.write(Operation::Redrive, |tx| {
             let (mut count, mut left, mut after) = (0, 0, 0);

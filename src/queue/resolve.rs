@@ -15,17 +15,19 @@ sql! {
 VALUES (:seq, :generation, :result, :stored_at)";
 }
 
+/// How a worker ends an attempt with [`Queue::resolve`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Resolution<'a> {
     /// The work is done, perhaps with a result to keep.
     Done(Option<&'a str>),
-    /// Someone has to look at this task. The text, if any, is kept as its last error.
+    /// An operator has to look at this task. The text, if any, is kept as its last error.
     Quarantine(Option<&'a str>),
     /// The work is done, but its result cannot be stored whole. The task is quarantined, and the
     /// text, which says why, is kept as its last error.
     Unstorable(&'a str),
 }
 
+/// The outcome of `resolve`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
@@ -34,18 +36,16 @@ pub enum Resolution<'a> {
 pub enum Resolved {
     /// The token does not hold the task, or no longer does. Nothing was stored.
     Stale(Stale),
+    /// The task waits for an operator, and keeps its capacity.
     Quarantined,
     /// The effect is stored and the capacity is free, both in one commit.
     Done,
-    /// Cancellation had been requested. An effect is stored all the same, since it did happen.
+    /// A cancel had been requested. If the work was done, its effect is still stored.
     Cancelled,
 }
 
 impl Queue {
     /// Ends the attempt that `token` stands for, if its lease is still live.
-    ///
-    /// # Errors
-    /// On a bad token, a result over `max_payload`, or a storage failure.
     pub fn resolve(&mut self, token: &Token, resolution: Resolution<'_>) -> Result<Resolved> {
         self.write(Operation::Resolve, |tx| resolve(tx, token, resolution))
     }

@@ -6,18 +6,18 @@ CREATE TABLE intents (  -- what was asked for, never changed
   payload     TEXT NOT NULL
 ) STRICT;
 
-CREATE TABLE tasks (  -- how far each intent has got
+CREATE TABLE tasks (  -- the state of each intent's task
   seq          INTEGER PRIMARY KEY,
   tenant       TEXT NOT NULL,
   bytes        INTEGER NOT NULL,
   state        TEXT NOT NULL,
-  generation   INTEGER NOT NULL DEFAULT 0,  -- rises with each new owner
-  lease        INTEGER NOT NULL DEFAULT 0,  -- the first tick at which the owner is out
+  generation   INTEGER NOT NULL DEFAULT 0,  -- the fencing token: it rises with each new owner
+  lease        INTEGER NOT NULL DEFAULT 0,  -- the tick at which the lease lapses
   due          INTEGER,                     -- when a claim may take it: 0 is now, NULL is never
   attempts     INTEGER NOT NULL DEFAULT 0,  -- how much of max_attempts is used
   calls        INTEGER NOT NULL DEFAULT 0,  -- how much of max_calls is used
-  deadline     INTEGER,                     -- when the whole task runs out
-  timeout_at   INTEGER,                     -- when the current attempt runs out
+  deadline     INTEGER,                     -- when the task expires
+  timeout_at   INTEGER,                     -- when the current attempt times out
   lease_length INTEGER NOT NULL DEFAULT 0,  -- what a heartbeat renews
   idempotent   INTEGER NOT NULL DEFAULT 0,  -- whether the current attempt is safe to repeat
   waited       INTEGER NOT NULL DEFAULT 0,  -- ticks of backoff so far
@@ -54,7 +54,7 @@ CREATE TABLE usage (  -- the capacity that unfinished tasks hold
   CONSTRAINT not_negative CHECK (slots >= 0 AND bytes >= 0)
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE attempts (  -- those that ended without an effect, with times by the system clock
+CREATE TABLE attempts (  -- attempts that stored no effect, timed by the system clock
   seq        INTEGER NOT NULL,
   generation INTEGER NOT NULL,
   number     INTEGER NOT NULL,
@@ -92,7 +92,7 @@ CREATE TABLE accounts (
   billed_unreserved INTEGER NOT NULL DEFAULT 0  -- whether a call has billed it without reserving
 ) STRICT, WITHOUT ROWID;
 
-CREATE TABLE calls (  -- requests to the outside
+CREATE TABLE calls (  -- requests to outside services
   number     INTEGER PRIMARY KEY,
   seq        INTEGER NOT NULL,
   generation INTEGER NOT NULL,
@@ -135,11 +135,11 @@ CREATE TABLE clock (
   last_step         INTEGER NOT NULL DEFAULT 0  -- the part of skew that the latest step back added
 ) STRICT;
 
-CREATE TABLE purged (  -- the highest of each number ever purged, so that none comes twice
+CREATE TABLE purged (  -- the highest numbers ever purged, so that none is reused
   seq        INTEGER NOT NULL,
   generation INTEGER NOT NULL,
   number     INTEGER NOT NULL,
-  tasks      INTEGER NOT NULL  -- how many are gone
+  tasks      INTEGER NOT NULL  -- how many tasks were purged
 ) STRICT;
 
 CREATE VIEW task_rows AS  -- what a transition needs to know
@@ -152,7 +152,7 @@ CREATE VIEW task_records AS  -- what an operator wants to know
          waited, error, effects.seq IS NOT NULL AS effect, result
   FROM tasks JOIN intents USING (seq) LEFT JOIN effects USING (seq);
 
-CREATE VIEW last_attempts AS  -- those that are running, or that stored an effect
+CREATE VIEW last_attempts AS  -- attempts that are running, or that stored an effect
   SELECT seq, tasks.generation, starts AS number, started_at, stored_at AS ended_at,
          iif(stored_at IS NULL, NULL, 'done') AS ending, NULL AS error
   FROM tasks LEFT JOIN effects USING (seq)

@@ -4,22 +4,27 @@ use serde::{Deserialize, Serialize};
 
 use super::{Error, MAX_PAYLOAD_LIMIT, Policy, Result, input};
 
-/// Start from a [`Preset`] (or `Settings::default()`) and change what you need.
+/// A queue's settings. Start from a preset or the default, and change what you need.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Settings {
+    /// The capacity limits.
     pub limits: Limits,
+    /// The source of queue time. It is fixed by `init`.
     pub clock: Clock,
+    /// What a commit survives. It is fixed by `init`.
     pub durability: Durability,
+    /// The order of claims. It is fixed by `init`.
     pub order: Order,
-    /// How many ticks a claim lasts.
+    /// The length of a lease, in ticks.
     pub lease: u64,
     /// How many ticks a finished task is kept, with its result, before it may be purged.
     pub replay_window: u64,
-    /// Applies wherever a task's own policy is silent.
+    /// The defaults for the fields that a task's own policy leaves out.
     pub policy: Policy,
+    /// The settings of the circuit breakers.
     pub breaker: Breaker,
-    /// Decides jitter and prefixes operation keys. Without one, `init` draws it at random.
+    /// The seed for jitter and operation keys. If it is absent, `init` picks a random one.
     pub seed: Option<u64>,
 }
 
@@ -28,9 +33,9 @@ pub struct Settings {
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(default, deny_unknown_fields, expecting = "an object of breaker settings")]
 pub struct Breaker {
-    /// Failures in a row.
+    /// How many failed or unknown calls in a row open the breaker.
     pub threshold: u64,
-    /// Ticks until one probe is let through. Without it, one lease's length.
+    /// How many ticks an open breaker waits before it allows a probe. The default is one lease.
     pub cooldown: Option<u64>,
 }
 
@@ -44,56 +49,66 @@ impl Default for Breaker {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Limits {
+    /// The most unfinished tasks in the queue.
     pub global_slots: u64,
+    /// The most payload bytes in the queue.
     pub global_bytes: u64,
+    /// The most unfinished tasks of one tenant.
     pub tenant_slots: u64,
+    /// The most payload bytes of one tenant.
     pub tenant_bytes: u64,
+    /// The most bytes in one payload, result, error or checkpoint.
     pub max_payload: u64,
 }
 
+/// The source of queue time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum Clock {
     /// Time moves only when a command carries a tick.
     Logical,
-    /// One tick is one millisecond.
+    /// Time follows the system clock, and one tick is one millisecond.
     Wall,
 }
 
+/// Which failures a commit survives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum Durability {
-    /// A reply survives a power cut.
+    /// A commit survives a power cut.
     Full,
-    /// A reply survives a process crash, but a power cut may undo the latest commits.
+    /// A commit survives a process crash, but a power cut may undo the latest ones.
     Process,
 }
 
-/// Which of the tasks that are due a claim takes.
+/// The order in which claims take the tasks that are due.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum Order {
-    /// The earliest admitted.
+    /// The earliest admitted task goes first.
     Fifo,
-    /// Tenants take turns, each with its own earliest admitted.
+    /// Tenants take turns, and each turn takes that tenant's earliest admitted task.
     RoundRobin,
 }
 
+/// A ready-made set of settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Preset {
-    /// Small enough to draw, on the logical clock.
+    /// Tiny limits on the logical clock, for lessons and tests.
     Lesson,
-    /// Sized for real work, on the wall clock.
+    /// Limits for real work, on the wall clock.
     #[default]
     Default,
 }
 
 impl Preset {
+    /// The settings of this preset.
     pub fn settings(self) -> Settings {
         match self {
             Self::Lesson => Settings {

@@ -16,6 +16,7 @@ WHERE id = :id AND generation = :generation
     FIND = "find_task", "Where does the task stand?", "SELECT * FROM task_rows WHERE id = :id";
 }
 
+/// The state of a task. A task holds capacity until its state is final.
 #[derive(
     Clone,
     Copy,
@@ -39,22 +40,23 @@ pub enum State {
     Queued,
     /// Claimed. A resolve moves it on; once the lease has lapsed, the next claim does.
     Inflight,
-    /// Claimed, and asked to stop. The end of its attempt, of whatever kind, cancels it.
+    /// Claimed, and asked to stop. However its attempt ends, the task is then cancelled.
     CancelRequested,
     /// Set aside until an operator acts. It still holds capacity.
     Quarantined,
     /// Final: resolved, with its effect stored.
     Done,
-    /// Final: it cannot succeed as things stand. Only an operator's redrive brings it back.
+    /// Final: a permanent failure. Only an operator's redrive brings it back.
     Failed,
     /// Final: no attempt could start before the deadline.
     Expired,
-    /// Final: called off.
+    /// Final: cancelled. Earlier attempts may have had effects and costs.
     Cancelled,
 }
 
 impl State {
-    /// A final state holds no capacity, and no worker or clock changes it.
+    /// Whether the state is final. A final task holds no capacity, and no worker or clock changes
+    /// it.
     pub fn is_final(self) -> bool {
         matches!(self, Self::Done | Self::Failed | Self::Expired | Self::Cancelled)
     }
@@ -82,11 +84,13 @@ impl State {
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Reason {
-    /// Its worker asked for that.
+    /// Its worker asked for quarantine.
     Requested,
     /// Another attempt might repeat an effect.
     UnknownOutcome,
+    /// The task has used all of its `max_attempts`.
     AttemptsExhausted,
     /// The wait that was asked for is over a day.
     WaitTooLong,
@@ -119,15 +123,19 @@ macro_rules! stored_as_name {
 pub(super) use stored_as_name;
 stored_as_name!(State, Reason);
 
-/// Proof of one claim. Each new owner raises the generation, which fences out all earlier tokens.
+/// A fencing token: proof of one claim. Each claim raises the generation, so older tokens are
+/// stale.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Token {
+    /// The task's id.
     pub id: String,
+    /// The task's generation at the claim.
     pub generation: u64,
 }
 
 impl Token {
+    /// Rebuilds a token from its parts.
     pub fn new(id: impl Into<String>, generation: u64) -> Self {
         Self { id: id.into(), generation }
     }
@@ -138,7 +146,7 @@ impl Token {
     }
 }
 
-/// The numbers behind a refused token. Those of the task are absent if its id is unknown.
+/// Why a token was refused. The task's fields are absent if its id is unknown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Stale {
@@ -146,9 +154,12 @@ pub struct Stale {
     pub held: u64,
     /// The generation of the task.
     pub current: Option<u64>,
+    /// The state of the task.
     pub state: Option<State>,
+    /// The tick at which the task's latest lease ends, or 0 if it was never claimed.
     #[serde(rename = "lease")]
     pub lease_end: Option<u64>,
+    /// The current tick.
     pub now: u64,
 }
 
@@ -159,7 +170,7 @@ pub(crate) struct Task {
     pub id: String,
     pub state: State,
     pub generation: u64,
-    /// 0 until its first claim.
+    /// The tick at which its latest lease ends, or 0 until its first claim.
     pub lease_end: u64,
     pub tenant: String,
     pub bytes: u64,
@@ -169,7 +180,7 @@ pub(crate) struct Task {
     pub timeout_at: Option<u64>,
     pub lease_length: u64,
     pub idempotent: bool,
-    /// As given, without the queue's defaults.
+    /// The policy as given, without the queue's defaults.
     pub policy: Policy,
     /// The number of its latest attempt.
     pub starts: u64,
@@ -196,7 +207,7 @@ impl Transaction<'_> {
         self.first(FIND, named_params! { ":id": id }, Task::read)
     }
 
-    /// The task that `token` holds, or why it holds none. Every act of a worker starts here.
+    /// Checks a fencing token. It returns the task that the token holds, or why the token is stale.
     pub fn fence(&mut self, token: &Token) -> Result<Result<Task, Stale>> {
         token.check()?;
         let now = self.now;

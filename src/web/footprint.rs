@@ -9,7 +9,7 @@ use crate::command::Command;
 use crate::{Error, ErrorCode, Queue, Result};
 
 const FOR_NEW_WORK: Ceiling = Ceiling { mebibytes: 1024 };
-/// Higher, so that the tasks of a full queue can still be finished.
+/// The ceiling for results, which is higher so that the tasks of a full queue can still finish.
 const FOR_RESULTS: Ceiling = Ceiling { mebibytes: 1280 };
 
 /// What a queue holds besides its pages: its connection and its compiled statements.
@@ -26,7 +26,7 @@ pub struct Ceiling {
     mebibytes: u64,
 }
 
-/// `None` for a command that is never refused, because it stores no text of the caller's.
+/// The ceiling that applies to `command`, or `None` if it stores none of the caller's text.
 pub fn ceiling(command: &Command) -> Option<Ceiling> {
     match command {
         Command::Admit { .. } | Command::Fund { .. } => Some(FOR_NEW_WORK),
@@ -61,7 +61,7 @@ impl Ceiling {
 
 /// One queue's share of the total. It counts until it is dropped.
 pub struct Footprint {
-    /// Free pages count too, because SQLite keeps them for this queue alone.
+    /// The size of the queue's pages. Free pages count, because no other queue can use them.
     page_bytes: u64,
     unmeasured_bytes: usize,
 }

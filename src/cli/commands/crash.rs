@@ -1,4 +1,4 @@
-//! `--crash-at` and `--crash-after`: a real death in the middle of an operation.
+//! `--crash-at` and `--crash-after`, which exit the process in the middle of an operation.
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rusqlite::Connection;
@@ -50,7 +50,7 @@ impl Executor for CrashingExecutor {
     }
 }
 
-/// A point that the command never passes would silently not crash, so it is not on offer.
+/// Parses a crash point. It accepts only points that the command passes, since others never crash.
 pub fn points(passes: impl Fn(&CrashPoint) -> bool) -> impl TypedValueParser<Value = CrashPoint> {
     PossibleValuesParser::new(CrashPoint::all().filter(passes).map(|point| point.to_string()))
         .try_map(|name| name.parse::<CrashPoint>())

@@ -1,4 +1,4 @@
-//! The file that the program was pointed at, which need not exist until `init` runs.
+//! The queue file that the program was given, which need not exist until `init` runs.
 
 use std::path::PathBuf;
 
@@ -34,7 +34,7 @@ impl Database {
         self.try_apply(request).unwrap_or_else(Reply::from)
     }
 
-    /// An error reply comes back as an `Err`.
+    /// Runs a request, and returns an error reply as an `Err`.
     pub fn try_apply(&mut self, request: &Request) -> Result<Reply> {
         let creates = matches!(request.command, Command::Init(_)) && !self.path.exists();
         if creates {
@@ -68,8 +68,8 @@ impl Database {
         let outcome = self.connected(create).and_then(work);
         outcome.map_err(|error| {
             let error = self.naming_the_file(error);
-            // A connection remembers a damaged page or a read-only file after its repair, and a
-            // deleted file after another has taken its name.
+            // Reconnect next time. A connection keeps seeing a damaged, read-only or deleted file
+            // even after it is repaired or replaced.
             use ErrorCode::{ForeignFile, NoQueue, Storage};
             if matches!(error.code, Storage | ForeignFile | NoQueue) {
                 self.queue = None;

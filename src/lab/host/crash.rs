@@ -7,7 +7,7 @@ use crate::queue::store::crash_point::CrashPoint;
 use crate::read::INVARIANTS;
 use crate::{Error, Result};
 
-/// How a process ends when it is told to crash.
+/// The exit code of a process that is told to crash.
 pub const CRASH_EXIT_CODE: i32 = 73;
 
 /// Statements that `crash=N` does not count. Release 0.1.0 did not have them, and a number in one
@@ -20,7 +20,7 @@ pub(crate) fn is_numbered(statement: &str) -> bool {
     !UNNUMBERED.split(' ').any(|name| name == statement)
 }
 
-/// Where inside a command its process dies. It reads and prints as the value of `crash=`.
+/// The place in a command where its process dies. It parses and prints as the value of `crash=`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Crash {
     At(CrashPoint),

@@ -14,11 +14,11 @@ pub struct Design(Arc<[Patch]>);
 #[derive(Clone, Debug)]
 pub struct Patch {
     pub place: Place,
-    /// The real statement that it stands in for, or next to.
+    /// The real statement that the patch replaces, or splits the transaction at.
     pub statement: Statement<'static>,
-    /// For a split, the `COMMIT` and the `BEGIN`.
+    /// The replacement statements, or for a split the `COMMIT` and the `BEGIN`.
     pub sql: Vec<String>,
-    /// Then its work is bounded.
+    /// Whether a learner wrote the SQL. A learner's SQL runs under a step limit.
     pub by_learner: bool,
 }
 
@@ -44,8 +44,8 @@ impl Design {
         self.0.iter().map(Patch::contrast).collect()
     }
 
-    /// Each patch opens with `--! replace NAME`, `--! split OP before NAME` or the same with
-    /// `after`. Its statements follow, each ending in a semicolon.
+    /// Parses a design. Each patch opens with `--! replace NAME`, `--! split OP before NAME` or the
+    /// same with `after`. Its statements follow, each ending in a semicolon.
     pub(crate) fn parse(sql: &str) -> Result<Self> {
         sql.split("--!").skip(1).map(Patch::parse).collect::<Result<_>>().map(Self)
     }
@@ -98,7 +98,7 @@ impl Patch {
     }
 }
 
-/// The same place in both designs.
+/// The real SQL and the flawed SQL of one patch, for showing side by side.
 #[derive(Clone, Debug, Serialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 pub struct Contrast {

@@ -15,19 +15,20 @@ use crate::queue::store::crash_point::CrashPoint;
 use crate::queue::store::executor::{Args, Executor, OnRow, Statement};
 use crate::{Error, ErrorCode, Queue, Result};
 
-/// In steps of SQLite's virtual machine. The real guards take under a hundred.
+/// The limit on a learner's guard, in steps of SQLite's virtual machine. Real guards take under
+/// 100.
 const MOST_GUARD_WORK: i32 = 20_000;
 
 pub struct LabExecutor {
     pub connection: Connection,
     pub design: Design,
-    /// For the search, which keeps savepoints open around a command, where `BEGIN` would fail.
+    /// Whether transactions become savepoints. The search needs that, because `BEGIN` cannot nest.
     in_savepoints: bool,
     pub recording: Option<Recording>,
     pub command: CommandState,
 }
 
-/// How the current command is going.
+/// The progress of the current command.
 #[derive(Default)]
 pub struct CommandState {
     holds: bool,
@@ -64,7 +65,7 @@ impl LabExecutor {
         self.in_savepoints = true;
     }
 
-    /// Runs one command, or with `from` the rest of one.
+    /// Runs one command, or resumes the held command `from`.
     pub fn serve(
         queue: &mut Queue,
         request: &Request,
@@ -93,7 +94,7 @@ impl LabExecutor {
         queue.executor::<Self>().command = command;
         let reply = queue.apply(request);
         let executor = queue.executor::<Self>();
-        // The next thing to use this connection is no part of the command.
+        // Later uses of this connection must not crash or be held.
         (executor.command.countdown, executor.command.holds) = Default::default();
         if !std::mem::take(&mut executor.command.stopped) {
             return Ok(Answer::Replied(reply));
@@ -113,7 +114,7 @@ impl LabExecutor {
         Ok(Answer::Died { exit_code: CRASH_EXIT_CODE })
     }
 
-    /// A stopped process runs nothing more, not even a rollback.
+    /// Stops the command if `is_due`. After that every statement fails, even a rollback.
     fn stop_if(&mut self, is_due: bool) -> Result<()> {
         self.command.stopped |= is_due;
         if self.command.stopped {

@@ -1,8 +1,8 @@
 //! A command that a flawed design has stopped between its two commits.
 //!
 //! An operation is a plain function, so it cannot be suspended. Instead, the answers of its
-//! statements are saved. To resume, the operation runs again from the top and gets the saved
-//! answers, with no SQL run, until it is back where it stopped. It then acts on what it read before.
+//! statements are saved. To resume, it runs again from the start and gets the saved answers,
+//! without running SQL, until it is back where it stopped. It then acts on what it read before.
 
 use rusqlite::{Connection, Row, ToSql, params_from_iter};
 
@@ -24,11 +24,11 @@ pub(crate) struct SavedAnswer {
 
 impl SavedAnswer {
     pub fn add(&mut self, row: &Row<'_>) -> rusqlite::Result<()> {
-        self.columns = row.as_ref().column_names().into_iter().map(String::from).collect();
+        self.columns = row.as_ref().column_names().map(String::from).collect();
         values(row).map(|values| self.rows.push(values))
     }
 
-    /// Only SQLite can make a `Row`, so each saved row is selected from its own values.
+    /// Feeds the saved rows to `on_row`. Only SQLite can make a `Row`, so each one is a `SELECT`.
     pub fn replay(&self, connection: &Connection, on_row: OnRow<'_>) -> Result<u64> {
         let columns: Vec<_> = self.columns.iter().map(|name| format!("? AS [{name}]")).collect();
         let select = format!("SELECT {}", columns.join(", "));

@@ -1,4 +1,4 @@
-//! From a line's words to a command of the command language.
+//! Parses the words of a script line into a command.
 
 use serde_json::{Map, Value};
 use strum::VariantArray;
@@ -9,12 +9,12 @@ use crate::command::op::Description;
 use crate::command::{Command, Op, Request, Setup};
 use crate::{Clock, Error, Preset, Result, Token};
 
-/// Text even when it looks like a number.
+/// The fields that are text even when they look like a number.
 const TEXT_FIELDS: &[&str] = &[
     "id", "tenant", "payload", "result", "error", "output", "step", "value", "call", "service",
     "account",
 ];
-/// True by their name alone.
+/// The fields that are set to true by writing only their name.
 const FLAGS: &[&str] =
     &["quarantine", "idempotent", "jitter", "unsettled", "estimated", "is_answer"];
 const BREAKER: &[&str] = &["threshold", "cooldown"];
@@ -62,7 +62,7 @@ impl CommandLine {
         Ok(line)
     }
 
-    /// The words after `queue`: changes to the lesson preset.
+    /// Parses the words after `queue`, which are changes to the lesson preset.
     pub(crate) fn parse_setup(words: &[Word]) -> Result<Setup> {
         let Command::Init(setup) = Self::from_words(Op::Init, words)?.request(None, 0)?.command
         else {
@@ -137,7 +137,7 @@ impl CommandLine {
         }
     }
 
-    /// Anyone may settle a call by naming its task, so that alone makes nobody a worker.
+    /// The role of the line's actor. A `settle` that names its own token comes from an operator.
     pub fn role(&self) -> Role {
         if self.op == "settle" && !self.uses_token() { Role::Operator } else { self.role }
     }
@@ -157,7 +157,7 @@ impl CommandLine {
             && !(self.id().is_some() && self.fields.contains_key("generation"))
     }
 
-    /// The command as JSON. What the line itself says goes before what `token` does.
+    /// The command as JSON. The line's own `id` and `generation` override those of `token`.
     pub fn fields(&self, token: Option<&Token>) -> Map<String, Value> {
         let mut fields = Map::new();
         fields.insert("op".into(), self.op.into());

@@ -1,4 +1,4 @@
-//! Accounts: a limit, and two running totals under it.
+//! Accounts: each has a spending limit, and running totals of what is reserved and spent.
 
 use std::collections::BTreeMap;
 
@@ -32,6 +32,7 @@ WHERE due > :now AND account = :account
 #[cfg_attr(feature = "web", tsify::declare)]
 pub type Cost = BTreeMap<String, u64>;
 
+/// The most accounts that one [`Cost`] can name.
 pub const MAX_ACCOUNTS_IN_A_CALL: usize = 64;
 
 pub(super) fn check_cost(cost: &Cost) -> Result<()> {
@@ -47,17 +48,22 @@ pub(super) fn check_cost(cost: &Cost) -> Result<()> {
     })
 }
 
+/// The balance of an account, in the unit that it was funded in.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct Account {
+    /// The account's name.
     pub account: String,
+    /// The limit on `reserved + spent` that reservations are checked against.
     pub limit: u64,
-    /// Held for calls that are not settled.
+    /// The amount held for calls that are not yet settled.
     pub reserved: u64,
+    /// The amount booked for settled calls.
     pub spent: u64,
     /// The part of `spent` that is only an estimate, and can still be corrected.
     pub estimated: u64,
-    /// Below zero after an overrun, or if the limit was lowered.
+    /// `limit - reserved - spent`. It is negative after an overrun, or if the limit was lowered.
     pub available: i64,
 }
 
@@ -71,7 +77,7 @@ impl Account {
         }))
     }
 
-    /// Refuses a change after which the account's total would no longer be an exact number.
+    /// Refuses a change that would take the account's total past [`MAX_INTEGER`].
     pub(super) fn check_change(&self, removed: u64, added: u64) -> Result<()> {
         let Self { account, reserved, spent, .. } = self;
         if (reserved + spent).saturating_add(added) > MAX_INTEGER + removed {
@@ -92,29 +98,31 @@ impl Account {
     }
 }
 
+/// The outcome of `fund`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Fund {
+    /// The account has its new limit.
     Funded(Account),
 }
 
+/// The outcome of `balance`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Balance {
+    /// The account exists.
     Found(Account),
+    /// The account was never funded.
     NotFound,
 }
 
 impl Queue {
     /// Sets the most that `account` may ever have reserved and spent together. It does not add to
     /// the limit, so it is safe to repeat.
-    ///
-    /// # Errors
-    /// On a bad name or limit, or a storage failure.
     pub fn fund(&mut self, account: &str, limit: u64) -> Result<Fund> {
         self.write(Operation::Fund, |tx| {
             input::name("account", account)?;
@@ -125,18 +133,13 @@ impl Queue {
         })
     }
 
-    /// # Errors
-    /// On a bad name or a storage failure.
+    /// Reads the balance of one account.
     pub fn balance(&mut self, account: &str) -> Result<Balance> {
         self.read(|tx| Ok(Account::find(tx, account)?.map_or(Balance::NotFound, Balance::Found)))
     }
 
-    /// The most that `account` can have available once the attempts that are running now have
-    /// ended. Money that an ended attempt left unsettled does not come back by waiting. `None` if
-    /// the account was never funded.
-    ///
-    /// # Errors
-    /// On a bad name or a storage failure.
+    /// Returns the most that `account` can have available once the running attempts have ended, or
+    /// `None` if it was never funded. Money that an ended attempt left unsettled stays reserved.
     pub fn available_at_best(&mut self, account: &str) -> Result<Option<i64>> {
         self.read(|tx| {
             let Some(found) = Account::find(tx, account)? else { return Ok(None) };

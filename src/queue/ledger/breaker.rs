@@ -56,7 +56,7 @@ impl Transaction<'_> {
         if retry_at > now {
             return Ok(BreakerVerdict::Barred { retry_at });
         }
-        // A probe that is never settled ends with its lease, so a dead worker cannot jam the breaker.
+        // An unsettled probe ends with its lease, so a dead worker cannot keep the breaker open.
         let probe_ends =
             self.first(PROBE_OUT, named_params! { ":probe": probe, ":now": now }, |row| {
                 row.get(0)
@@ -70,7 +70,8 @@ impl Transaction<'_> {
             .map(drop)
     }
 
-    /// An unknown outcome counts as a failure: that is what a dead service's timeouts look like.
+    /// Updates the breaker after a call. An unknown outcome is a failure, since a dead service
+    /// times out.
     pub(super) fn tell_breaker(&mut self, call: &CallRecord, succeeded: bool) -> Result<()> {
         let Some(service) = &call.service else { return Ok(()) };
         let settings = self.settings;

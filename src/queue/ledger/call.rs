@@ -65,6 +65,7 @@ ORDER BY number LIMIT :limit";
 ORDER BY number LIMIT :limit";
 }
 
+/// The state of a call to an outside service.
 #[derive(
     Clone,
     Copy,
@@ -80,39 +81,48 @@ ORDER BY number LIMIT :limit";
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum CallState {
-    /// Holds money. Nothing has left yet.
+    /// The call holds money, and its request has not been sent.
     Reserved,
-    /// Never left, and its money is back.
+    /// The request was never sent, and the money is free again.
     Released,
-    /// May have left. Holds its money until it is settled.
+    /// The request may have been sent. The call holds its money until it is settled.
     Dispatched,
+    /// The call was settled as a success.
     Succeeded,
+    /// The call was settled as a failure.
     Failed,
-    /// Settled, though nobody knows whether it worked. That can be refined once.
+    /// The call was settled with no known outcome. One more settle may replace that.
     Unknown,
 }
 stored_as_name!(CallState);
 
+/// One call to an outside service, with its costs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct CallRecord {
-    /// Its place among all calls.
+    /// The call's position among all calls, oldest first.
     pub number: i64,
+    /// The id of its task.
     pub id: String,
+    /// The generation of the attempt that made it.
     pub generation: u64,
+    /// Its name, which is unique within that attempt.
     pub call: String,
+    /// How far it has got.
     pub state: CallState,
+    /// The service whose circuit breaker guards it.
     pub service: Option<String>,
-    /// The estimate.
+    /// The estimate that was reserved for it.
     pub reserved: Cost,
-    /// Empty until it is settled.
+    /// The cost that was booked. It is empty until the call is settled.
     pub spent: Cost,
     /// The part of `spent` that nobody reported, and that was booked at its estimate.
     pub estimated: Cost,
 }
 
 impl CallRecord {
-    /// By how much it cost more than its estimate, for the accounts where it did.
+    /// Returns the cost above the estimate, for each account that had an overrun.
     pub fn overrun(&self) -> Cost {
         let over = |(account, spent): (&String, &u64)| {
             (
@@ -123,7 +133,7 @@ impl CallRecord {
         self.spent.iter().map(over).filter(|&(_, over)| over > 0).collect()
     }
 
-    /// Without its amounts.
+    /// Reads a call's row, and leaves its amounts empty.
     fn read(row: &Row<'_>) -> rusqlite::Result<Self> {
         Ok(columns!(row => Self {
             number, id, generation, call, state, service;
@@ -159,9 +169,10 @@ impl CallRecord {
     }
 }
 
+/// Selects calls. A call must match every field that is set.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct CallFilter<'a> {
-    /// Only this task's.
+    /// Only the calls of this task.
     pub id: Option<&'a str>,
     /// Only those that were dispatched and wait to be settled.
     pub unsettled: bool,
@@ -169,19 +180,19 @@ pub struct CallFilter<'a> {
     pub estimated: bool,
 }
 
+/// One page of calls.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct CallList {
+    /// The calls, oldest first.
     pub calls: Vec<CallRecord>,
     /// The `after` of the next page, if there is one.
     pub next: Option<u64>,
 }
 
 impl Queue {
-    /// One page of calls, oldest first.
-    ///
-    /// # Errors
-    /// On a bad id or page, or a storage failure.
+    /// Lists one page of calls, oldest first.
     pub fn calls(&mut self, filter: CallFilter<'_>, page: Page) -> Result<CallList> {
         self.read(|tx| {
             let statement = match filter {
@@ -218,7 +229,7 @@ impl Transaction<'_> {
         CallRecord::select(self, OF_TASK, args)
     }
 
-    /// Without this, a task that is deferred for ever would gain a call each time.
+    /// Deletes a launch that cost nothing. Otherwise a task would gain a call with every defer.
     pub fn forget_free_launch(&mut self, seq: i64, generation: u64) -> Result<()> {
         let args = named_params! { ":seq": seq, ":generation": generation };
         if let Some(number) = self.first(FORGET_LAUNCH, args, |row| row.get::<_, i64>("number"))? {
@@ -227,9 +238,9 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Part of every cancel, and of the end of every attempt.
+    /// Releases the attempt's unused reservations, on a cancel or when the attempt ends.
     pub fn release_undispatched(&mut self, task: &Task) -> Result<()> {
-        // A reservation that is still open counts as a call, so most tasks need not even look.
+        // `task.calls` includes open reservations, so at 0 there is nothing to look up.
         if task.calls == 0 {
             return Ok(());
         }

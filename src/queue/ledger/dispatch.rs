@@ -1,4 +1,4 @@
-//! The fork after a reservation: the request leaves, or the money goes back.
+//! The two ways to use a reservation: dispatch the request, or release the money.
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
@@ -24,39 +24,43 @@ WHERE account = :account";
 WHERE seq = (SELECT seq FROM calls WHERE number = :number)";
 }
 
-/// Only `Dispatched` allows the request to leave.
+/// The outcome of `dispatch`. Send the request only after `Dispatched`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the request may not be allowed to leave"]
 pub enum Dispatch {
+    /// The token does not hold the task.
     Stale(Stale),
+    /// The call was dispatched before, so its request may have been sent.
     AlreadyDispatched,
+    /// The task is being cancelled, and may start no new call.
     CancelRequested,
-    /// It was never reserved, or has been released.
+    /// The call was never reserved, or has been released.
     NotFound,
+    /// The dispatch is recorded, and the request may be sent.
     Dispatched,
 }
 
+/// The outcome of `release`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the money may still be held"]
 pub enum Release {
+    /// The call's money is free again.
     Released,
-    /// Where the call stands instead; nothing, if there is no such call.
+    /// The call has been dispatched, or does not exist.
     NotReleased {
+        /// Its state, if it exists.
         state: Option<CallState>,
     },
 }
 
 impl Queue {
-    /// Call this just before the request leaves.
-    ///
-    /// # Errors
-    /// On a bad token or name, or a storage failure.
+    /// Records that a reserved call's request is about to be sent. Call it just before sending.
     pub fn dispatch(&mut self, token: &Token, call: &str) -> Result<Dispatch> {
         self.write(Operation::Dispatch, |tx| {
             let call = tx.find_call(token, call)?.filter(|call| call.state != CallState::Released);
@@ -74,9 +78,6 @@ impl Queue {
     }
 
     /// Gives back the money of a call that was never dispatched. Safe to repeat.
-    ///
-    /// # Errors
-    /// On a bad token or name, or a storage failure.
     pub fn release(&mut self, token: &Token, call: &str) -> Result<Release> {
         self.write(Operation::Release, |tx| match tx.find_call(token, call)? {
             Some(call) if call.state == CallState::Reserved => {

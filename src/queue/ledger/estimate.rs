@@ -27,14 +27,22 @@ SET spent = spent - :before + :after,
 WHERE account = :account";
 }
 
+/// The outcome of `correct_estimates`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the account may not exist"]
 pub enum CorrectEstimates {
-    /// `count` calls were booked at `before` in all, and are now booked at `after`.
-    Corrected { count: u64, before: u64, after: u64 },
+    /// The estimates were replaced.
+    Corrected {
+        /// The number of calls corrected.
+        count: u64,
+        /// Their total cost before the correction.
+        before: u64,
+        /// Their total cost now.
+        after: u64,
+    },
     /// The account was never funded.
     NotFound,
 }
@@ -42,9 +50,6 @@ pub enum CorrectEstimates {
 impl Queue {
     /// Books `amount` for each call that `account` has booked at an estimate, or only for those
     /// with this `outcome`. They are estimates no longer. [`Queue::settle`] corrects one call.
-    ///
-    /// # Errors
-    /// On a bad name or amount, or a storage failure.
     pub fn correct_estimates(
         &mut self,
         account: &str,

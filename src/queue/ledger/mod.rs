@@ -1,9 +1,9 @@
 //! Money, and the calls that spend it.
 //!
-//! A call is one request to the outside. It is `reserved`, then either `released` or
-//! `dispatched`. A dispatched call keeps its money through any cancel, timeout or crash, until it
-//! is settled as `succeeded`, `failed` or `unknown`. A cost that nobody reported is booked at
-//! its estimate, is marked as one, and can be corrected later.
+//! A call is one request to an outside service. It is `reserved`, then either `released` or
+//! `dispatched`. A dispatched call holds its money through any cancel, timeout or crash, until it
+//! is settled as `succeeded`, `failed` or `unknown`. A cost that nobody reported is booked at its
+//! estimate, and can be corrected later.
 
 mod account;
 mod breaker;

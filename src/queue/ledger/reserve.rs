@@ -1,4 +1,4 @@
-//! Permission for one call: an ordered ladder of checks, then the money is set aside.
+//! Reserving: checks that a call is allowed, and holds its estimated cost.
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
@@ -40,70 +40,79 @@ WHERE account = :account";
 /// The name of the call that [`Queue::launch`] records.
 pub const LAUNCH_CALL: &str = "launch";
 
+/// A call to reserve money for.
 #[derive(Clone, Copy, Debug)]
 pub struct NewCall<'a> {
-    /// Tells the calls of one attempt apart. It is not the operation key.
+    /// A name that is unique within the attempt. It is not the operation key.
     pub name: &'a str,
-    /// The most that it should cost.
+    /// The most that the call should cost.
     pub cost: &'a Cost,
-    /// Whose circuit breaker guards it.
+    /// The service whose circuit breaker guards the call.
     pub service: Option<&'a str>,
 }
 
-/// In the order checked. Only `Reserved` and `Replay` allow a dispatch.
+/// The outcome of `reserve`, in the order checked. Only `Reserved` and `Replay` allow a dispatch.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the call may have been refused"]
 pub enum Reserve {
+    /// The token does not hold the task.
     Stale(Stale),
+    /// The task is being cancelled, and may start no new call.
     CancelRequested,
     /// The same reservation exists, and is still unused.
     Replay,
     /// The name is taken by another reservation, or by one that has been used.
     Conflict {
+        /// The state of the call that has the name.
         state: CallState,
     },
+    /// The task has used all of its `max_calls`.
     CallsExhausted {
+        /// The number of calls that it has used.
         used: u64,
+        /// Its `max_calls`.
         max: u64,
     },
+    /// The service's circuit breaker is open.
     BreakerOpen {
+        /// The tick at which to try again.
         retry_at: u64,
+        /// The current tick.
         now: u64,
     },
-    /// An account that was never funded has a limit of 0.
+    /// An account cannot cover the cost.
     Insufficient {
+        /// The account's name.
         account: String,
+        /// Its limit, or 0 if it was never funded.
         limit: u64,
+        /// The amount that it has left.
         available: i64,
+        /// The amount that the call needs.
         asked: u64,
     },
-    /// `probe` says that this is the one call that an open breaker lets through.
+    /// The money is held in every account.
     Reserved {
+        /// Whether this is the one call that an open breaker lets through.
         probe: bool,
     },
 }
 
 impl Queue {
     /// Sets money aside for a call, from all of its accounts or from none.
-    ///
-    /// # Errors
-    /// On a bad token, name or amount, or a storage failure.
     pub fn reserve(&mut self, token: &Token, call: NewCall<'_>) -> Result<Reserve> {
         self.write(Operation::Reserve, |tx| reserve(tx, token, call, false))
     }
 
-    /// Records that a whole attempt is about to run code that the queue cannot see into: a call
-    /// named [`LAUNCH_CALL`], reserved and dispatched at once, which does not count toward
-    /// `max_calls`. If the worker dies now, the outcome is unknown.
+    /// Records that an attempt is about to run code whose calls the queue cannot see. It reserves
+    /// and dispatches one call named [`LAUNCH_CALL`], which does not count toward `max_calls`. If
+    /// the worker then dies, the outcome is unknown.
     ///
-    /// It is `Insufficient` too while any account is used up that a call has ever billed without
-    /// reserving from it, since this attempt might do the same.
-    ///
-    /// # Errors
-    /// As for [`Queue::reserve`].
+    /// The reply is also `Insufficient` if a used-up account has ever been billed without a
+    /// reservation, because this attempt might bill it too.
     pub fn launch(&mut self, token: &Token, cost: &Cost) -> Result<Reserve> {
         let call = NewCall { name: LAUNCH_CALL, cost, service: None };
         self.write(Operation::Reserve, |tx| reserve(tx, token, call, true))

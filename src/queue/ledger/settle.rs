@@ -1,4 +1,4 @@
-//! The bill for a call arrives.
+//! Settling: books the real cost and the outcome of a dispatched call.
 
 use std::collections::BTreeSet;
 
@@ -30,13 +30,16 @@ SET reserved = reserved - :held,
 WHERE account = :account";
 }
 
+/// How a dispatched call ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 pub enum CallOutcome {
+    /// The service did the work.
     Succeeded,
+    /// The service did not do the work.
     Failed,
-    /// Can be settled once more, when the truth is known.
+    /// The service may have done the work. One more settle may replace this outcome.
     Unknown,
 }
 
@@ -50,25 +53,31 @@ impl From<CallOutcome> for CallState {
     }
 }
 
+/// The outcome of `settle`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "the cost may not have been booked"]
 pub enum Settle {
+    /// The attempt has no call of this name.
     NotFound,
+    /// The call is only reserved, or was released.
     NotDispatched,
-    /// It was settled before, in just this way.
+    /// The call was settled before, with the same outcome and cost.
     Replay,
-    /// It was settled before, with another outcome or another reported cost, which stands.
+    /// The call was settled before with another outcome or reported cost, which is kept.
     Conflict {
+        /// The outcome on record.
         state: CallState,
+        /// The cost on record.
         spent: Cost,
     },
-    /// `overrun` is by how much the cost was above the estimate. It is booked in full. `assumed` is
-    /// what was booked to the accounts that the bill left out.
+    /// The cost is booked in full, even above the estimate.
     Settled {
+        /// The part of the cost that was above the estimate.
         overrun: Cost,
+        /// What was booked to the accounts that the bill left out.
         assumed: Cost,
     },
 }
@@ -77,12 +86,9 @@ impl Queue {
     /// Books what a dispatched call cost. This needs no live lease, since the money is spent
     /// either way.
     ///
-    /// Silence is not taken for "free": an account that `cost` leaves out is booked at its
-    /// estimate, or keeps what an earlier settle booked. Name it with 0 if it cost nothing.
-    /// A later settle with the same outcome can replace such an estimate with the real cost.
-    ///
-    /// # Errors
-    /// On a bad token, name or amount, an account that was never funded, or a storage failure.
+    /// An account that `cost` leaves out is booked at its estimate, or keeps what an earlier settle
+    /// booked. Name it with 0 if it cost nothing. A later settle with the same outcome can replace
+    /// such an estimate. It is an error to name an account that was never funded.
     pub fn settle(
         &mut self,
         token: &Token,
@@ -128,12 +134,12 @@ struct Bill {
     amount: u64,
     was_estimate: bool,
     is_estimate: bool,
-    /// Whether the call cost something here, and had reserved nothing.
+    /// Whether the call is billed to this account without having reserved from it.
     is_unreserved: bool,
 }
 
 impl Bill {
-    /// `spent` is what was `reported`, with what is assumed for the accounts that it leaves out.
+    /// Makes one line for each account. `spent` is `reported` plus the assumed amounts.
     fn new(call: &CallRecord, reported: &Cost, spent: &Cost) -> Vec<Self> {
         let accounts: BTreeSet<_> =
             [spent, &call.reserved, &call.spent].into_iter().flat_map(Cost::keys).collect();
@@ -198,7 +204,8 @@ fn book(
         tx.execute(SPEND, args)?;
     }
     tx.restart_replay_window(call.number)?;
-    // A refinement is old news about the service.
+    // Only the first settle counts for the breaker. A correction says nothing about the service
+    // now.
     if call.state == CallState::Dispatched {
         tx.tell_breaker(call, state == CallState::Succeeded)?;
     }

@@ -1,5 +1,5 @@
-//! The invariants, worked out afresh from the rows. None of this shares code with a transition,
-//! so a mistake there cannot hide itself here.
+//! The audit, which checks the invariants against the rows. It shares no code with the transitions,
+//! so a bug in one of them cannot also hide itself here.
 
 use rusqlite::named_params;
 use serde::{Deserialize, Serialize};
@@ -10,12 +10,15 @@ use crate::{Limits, Queue, Result};
 /// Something that is true after every commit.
 #[derive(Clone, Copy, Debug)]
 pub struct Invariant {
+    /// The name that a [`Violation`] refers to.
     pub name: &'static str,
+    /// The invariant in one sentence.
     pub promise: &'static str,
-    /// Describes each place where the promise is broken.
+    /// A query that returns one message for each violation.
     breaches: &'static str,
 }
 
+/// The invariants that [`Queue::audit`] checks.
 pub const INVARIANTS: &[Invariant] = &[
     Invariant {
         name: "within_limits",
@@ -117,31 +120,38 @@ pub const INVARIANTS: &[Invariant] = &[
     },
 ];
 
-/// Enough to start looking, however broken the file is.
+/// The most violations that are reported for one invariant.
 const BREACHES_SHOWN: usize = 10;
 
+/// The outcome of `audit`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 #[must_use = "an invariant may be broken"]
 pub enum Audit {
+    /// Every invariant holds.
     Ok,
-    Violated { violations: Vec<Violation> },
+    /// At least one invariant is broken.
+    Violated {
+        /// Up to ten violations of each invariant.
+        violations: Vec<Violation>,
+    },
 }
 
+/// One place where an invariant is broken.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct Violation {
+    /// The invariant's name.
     pub invariant: String,
+    /// What is wrong, and where.
     pub detail: String,
 }
 
 impl Queue {
     /// Checks all [`INVARIANTS`]. It reads every row, so it takes time on a large queue.
-    ///
-    /// # Errors
-    /// On a storage failure.
     pub fn audit(&mut self) -> Result<Audit> {
         let violations = self.read(|tx| {
             let limits = tx.settings.limits;
@@ -172,8 +182,8 @@ fn violations(executor: &mut dyn Executor, limits: Limits) -> Result<Vec<Violati
 
 #[cfg(unix)]
 impl Invariant {
-    /// For a database whose settings and format are not known. An invariant whose query needs
-    /// the limits, or a column that the file lacks, is not seen to be broken.
+    /// Checks the invariant on a database of unknown settings and format. It returns false if the
+    /// query cannot run, because it needs the limits or a column that the file lacks.
     pub(crate) fn is_seen_broken(&self, executor: &mut dyn Executor) -> bool {
         use crate::queue::store::executor::Query;
         let breaches = Statement { name: self.name, sql: self.breaches };

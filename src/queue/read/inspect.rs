@@ -1,4 +1,4 @@
-//! Looking at tasks. Nothing here writes, so a task whose time is up shows as it was left.
+//! Inspecting and listing tasks. Reads end no task, so an overdue one shows its last stored state.
 
 use std::collections::BTreeMap;
 
@@ -31,29 +31,39 @@ WHERE seq = :seq AND spent IS NOT NULL
 GROUP BY account";
 }
 
+/// A task's state, result and cost.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct TaskRecord {
-    /// Its place in admission order.
+    /// The task's position in admission order.
     pub seq: i64,
+    /// The id that it was admitted with.
     pub id: String,
+    /// The tenant that it belongs to.
     pub tenant: String,
+    /// Its last stored state.
     pub state: State,
+    /// Why it is quarantined, if it is.
     pub reason: Option<Reason>,
+    /// The generation of its latest token. Each claim and each redrive raises it.
     pub generation: u64,
     /// How much of `max_attempts` it has used since admission or the last redrive.
     pub attempts: u64,
+    /// The tick at which its latest lease ends, or 0 if it was never claimed.
     #[serde(rename = "lease")]
     pub lease_end: u64,
-    /// When a claim may next take it.
+    /// The tick from which a claim may take it: 0 is now, and absent is never.
     pub due: Option<u64>,
+    /// The tick at which it expires.
     pub deadline: Option<u64>,
-    /// Ticks of backoff, over all attempts.
+    /// The total ticks of its scheduled waits between attempts.
     pub waited: u64,
-    /// The last one reported.
+    /// The last error that was reported.
     pub error: Option<String>,
     /// Whether it has a stored effect. A cancelled task can have one.
     pub effect: bool,
+    /// The result stored with its effect.
     pub result: Option<String>,
     /// What its settled calls cost, by account.
     pub cost: Cost,
@@ -61,53 +71,68 @@ pub struct TaskRecord {
     pub estimated: Cost,
 }
 
+/// Everything that the queue knows about one task.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct TaskDetails {
+    /// The task's state, result and cost.
     #[serde(flatten)]
     pub record: TaskRecord,
+    /// The input that it was admitted with.
     pub payload: String,
+    /// The idempotency key that all its attempts share.
     pub operation_key: String,
-    /// Its attempts, oldest first: up to [`MAX_HISTORY`](super::MAX_HISTORY), and then the one
-    /// that is running or that succeeded.
+    /// Its attempts, oldest first: up to 20, plus one that is running or has succeeded.
     pub history: Vec<AttemptRecord>,
+    /// Its calls, oldest first.
     pub calls: Vec<CallRecord>,
+    /// Its saved values, by step.
     pub checkpoints: BTreeMap<String, String>,
     /// The generation that saved each checkpoint.
     pub saved_by: BTreeMap<String, u64>,
+    /// The current tick.
     pub now: u64,
     /// The same moment by the system clock, which the times of `history` follow.
     pub system_now: u64,
 }
 
+/// The outcome of `inspect`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(tag = "status", rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Inspect {
+    /// The task exists.
     Found(Box<TaskDetails>),
+    /// No task has this id, or it was purged.
     NotFound,
 }
 
-/// A task must match all that is given.
+/// Selects tasks. A task must match every field that is set.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct TaskFilter<'a> {
+    /// Only tasks in this state.
     pub state: Option<State>,
+    /// Only tasks of this tenant.
     pub tenant: Option<&'a str>,
+    /// Only tasks that are quarantined for this reason.
     pub reason: Option<Reason>,
 }
 
+/// One page of tasks.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct TaskList {
+    /// The tasks, in admission order.
     pub tasks: Vec<TaskRecord>,
     /// The `after` of the next page, if there is one.
     pub next: Option<u64>,
 }
 
 impl Queue {
-    /// # Errors
-    /// On a bad id or a storage failure.
+    /// Reads one task, with its history, calls and checkpoints.
     pub fn inspect(&mut self, id: &str) -> Result<Inspect> {
         self.read(|tx| {
             input::name("id", id)?;
@@ -132,10 +157,8 @@ impl Queue {
         })
     }
 
-    /// One page of tasks, in admission order. It ends early after 4 MiB of results and errors.
-    ///
-    /// # Errors
-    /// On a bad tenant or page, or a storage failure.
+    /// Lists one page of tasks, in admission order. It ends early after 4 MiB of results and
+    /// errors.
     pub fn list(&mut self, filter: TaskFilter<'_>, page: Page) -> Result<TaskList> {
         self.read(|tx| {
             filter.tenant.map_or(Ok(()), |tenant| input::name("tenant", tenant))?;
@@ -153,7 +176,7 @@ impl Queue {
     }
 }
 
-/// Stops early, and says so, once the results and errors fill a page.
+/// Reads the rows of a page. The flag is true if it stopped early, at [`PAGE_BYTES`].
 fn first_rows(tx: &mut Transaction<'_>, args: Args<'_>) -> Result<(Vec<TaskRecord>, bool)> {
     let (mut tasks, mut bytes, mut cut_short) = (Vec::new(), 0, false);
     let outcome = tx.run(LIST, args, &mut |row| {

@@ -7,11 +7,12 @@ use crate::{Error, Result};
 pub const MAX_PAGE: u64 = 1_000;
 const USUAL_PAGE: u64 = 100;
 
+/// Selects one page of a list. The default is the first page.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Page {
-    /// The `next` of the page before.
+    /// The `next` of the previous page.
     pub after: Option<u64>,
-    /// 100 unless given.
+    /// The most rows to return, from 1 to [`MAX_PAGE`]. The default is 100.
     pub limit: Option<u64>,
 }
 

@@ -18,31 +18,39 @@ FROM usage WHERE tenant = ''";
 WHERE seq > :after ORDER BY seq LIMIT :limit";
 }
 
+/// The whole queue at one moment.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct Snapshot {
+    /// The capacity that unfinished tasks hold.
     pub usage: Usage,
+    /// The number of accepted ids that are not yet purged.
     pub intents: u64,
+    /// The number of stored effects.
     pub effects: u64,
-    /// In admission order, finished ones too.
+    /// Every task, including finished ones, in admission order.
     pub tasks: Vec<TaskSummary>,
 }
 
+/// One task in a snapshot.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct TaskSummary {
+    /// The task's id.
     pub id: String,
+    /// Its last stored state.
     pub state: State,
+    /// The generation of its latest token.
     pub generation: u64,
+    /// The tick at which its latest lease ends, or 0 if it was never claimed.
     #[serde(rename = "lease")]
     pub lease_end: u64,
 }
 
 impl Queue {
-    /// Reads everything in one transaction, so the parts agree with each other.
-    ///
-    /// # Errors
-    /// On a storage failure.
+    /// Reads the totals and every task in one transaction, so that they agree.
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         self.read(|tx| {
             let mut snapshot = totals(tx)?;
@@ -51,11 +59,8 @@ impl Queue {
         })
     }
 
-    /// The same in bounded memory. `take` gets the totals with one page of tasks after another, at
-    /// least once, and the time of the snapshot. It says whether to go on.
-    ///
-    /// # Errors
-    /// On a storage failure.
+    /// Reads a snapshot in bounded memory. `take` is called at least once, with the totals, one
+    /// page of tasks and the snapshot's tick. It returns whether to continue.
     #[cfg(not(target_family = "wasm"))]
     pub fn snapshot_in_pages(
         &mut self,
@@ -79,7 +84,7 @@ fn totals(tx: &mut Transaction<'_>) -> Result<Snapshot> {
     })
 }
 
-/// Also returns where to go on from.
+/// Reads up to `limit` tasks, and also returns the `seq` of the last one.
 fn tasks_after(
     tx: &mut Transaction<'_>,
     after: i64,

@@ -1,4 +1,4 @@
-//! The queue in a few numbers.
+//! Statistics: what the queue holds, for which tenants, and why.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -37,71 +37,84 @@ LIMIT 10";
 /// What a waiting worker needs to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct Outlook {
+    /// The current tick.
     pub now: u64,
-    /// When a claim may next find a task. Absent if none is queued or in flight.
+    /// The earliest tick at which a claim may find a task. Absent if none is queued or claimed.
     pub next_due: Option<u64>,
+    /// The capacity that unfinished tasks hold.
     pub usage: Usage,
 }
 
+/// A summary of the queue for an operator.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct Stats {
+    /// The time, the next due task and the total usage.
     #[serde(flatten)]
     pub outlook: Outlook,
-    /// Only the states that have tasks.
+    /// The number of tasks in each state that has any.
     #[cfg_attr(feature = "web", tsify(type = "Partial<Record<State, number>>"))]
     pub states: BTreeMap<State, u64>,
+    /// Every account, ordered by name.
     pub accounts: Vec<Account>,
+    /// The current limits.
     pub limits: Limits,
+    /// How many ticks a finished task is kept before it may be purged.
     pub replay_window: u64,
+    /// What a purge would remove now.
     pub purgeable: Purgeable,
-    /// All that holds capacity, most slots first.
+    /// The unfinished tasks, grouped by what they wait for. The largest group is first.
     pub holding: Vec<WaitGroup>,
-    /// The ten that are nearest to one of their limits, the nearest first.
+    /// The ten tenants that are nearest to a limit, nearest first.
     pub tenants: Vec<(String, Usage)>,
 }
 
-/// The unfinished tasks that have one holdup in common.
+/// The unfinished tasks that wait for the same thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
+#[non_exhaustive]
 pub struct WaitGroup {
+    /// Why they are unfinished.
     pub holdup: WaitCause,
+    /// Why they are quarantined, if they are.
     pub reason: Option<Reason>,
+    /// The capacity that they hold.
     pub usage: Usage,
-    /// When the first of them was admitted.
+    /// The tick at which the oldest of them was admitted.
     pub oldest: u64,
 }
 
+/// Why a task is still unfinished.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::IntoStaticStr)]
 #[cfg_attr(feature = "web", derive(tsify::Tsify))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum WaitCause {
-    /// Due, and no worker has taken it.
+    /// The task is due, and no worker has claimed it.
     Unclaimed,
-    /// In a delay or a backoff.
+    /// The task is in a delay or a backoff.
     Waiting,
+    /// A worker holds a live lease on the task.
     Running,
     /// Its lease has run out, and no claim has reached it since.
     Lapsed,
+    /// The task waits for an operator.
     Quarantined,
 }
 
 impl Queue {
-    /// Cheap enough to poll: it takes no write lock, and costs the same at any backlog.
-    ///
-    /// # Errors
-    /// On a storage failure.
+    /// Reads when the next task is due, and the total usage. It is cheap enough to poll: it takes
+    /// no write lock, and costs the same at any backlog.
     pub fn outlook(&mut self) -> Result<Outlook> {
         self.read(outlook)
     }
 
-    /// What the queue holds, for whom and why. Tasks that are in line or done cost it nothing;
-    /// it reads each of the others.
-    ///
-    /// # Errors
-    /// On a storage failure.
+    /// Summarises what the queue holds, for whom and why. It reads every task except those that are
+    /// done, or queued and ready for a claim.
     pub fn stats(&mut self) -> Result<Stats> {
         self.read(|tx| {
             let outlook = outlook(tx)?;
@@ -166,7 +179,7 @@ fn holding(tx: &mut Transaction<'_>, groups: &[Group]) -> Result<Vec<WaitGroup>>
             (_, false) => WaitCause::Lapsed,
         };
         let oldest = tx.first(ADMITTED_AT, named_params! { ":seq": first }, |row| row.get(0))?;
-        // From the system clock to queue time, so that its distance from `now` is the real age.
+        // Convert system time to queue time, so that `now - oldest` is the real age.
         let oldest = oldest.map_or(tx.now, |at: u64| tx.now.min(at + tx.skew));
         match holding.iter_mut().find(|same| (same.holdup, same.reason) == (holdup, reason)) {
             Some(same) => {

@@ -29,7 +29,7 @@ pub(crate) fn after(start: u64, wait: u64) -> u64 {
     start.saturating_add(wait).min(MAX_INTEGER)
 }
 
-/// Ticks of the wall clock, such as `1m 30s`. No unit is longer than a day, so it is exact.
+/// Formats milliseconds exactly, such as `1m 30s`. The longest unit is a day.
 pub(crate) fn with_units(mut millis: u64) -> String {
     let mut parts = Vec::new();
     for (unit, length) in
@@ -52,7 +52,7 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    /// With the revision of the settings, which shares the row so that checking it costs nothing.
+    /// Reads the stored clock and the revision of the settings, which share a row to save a query.
     pub fn load(executor: &mut dyn Executor) -> Result<(Self, u64)> {
         executor.one(READ, &[], |row| {
             Ok((columns!(row => Self { tick, skew, last_step }), row.get("settings_revision")?))
@@ -94,8 +94,8 @@ impl Reading {
             let step = self.tick - tick;
             return Self { tick: self.tick, skew: self.skew + step, last_step: step };
         }
-        // A jump forward that makes up for nine tenths of a step back is taken for its correction.
-        // If it was really a quiet spell, waits last longer, once, and nothing ends early.
+        // A jump forward by nine tenths of a step back counts as its correction. If the queue was
+        // really just idle, waits last longer once, and nothing ends early.
         let jump = tick - self.tick;
         let is_corrected = |&step: &u64| step > 0 && jump >= step - step / 10;
         match [self.skew, self.last_step].into_iter().find(is_corrected) {
@@ -117,8 +117,8 @@ pub(crate) struct LocalReading {
 }
 
 impl LocalReading {
-    /// The reading to go on from. Once anyone has stored a time, the file is believed: a handle
-    /// that kept a skew of its own would see other handles' new deadlines as long past.
+    /// Picks the reading to continue from. A newly stored one wins: a handle that kept its own skew
+    /// would see other handles' new deadlines as long past.
     pub fn or_newer(self, stored: Reading) -> Reading {
         if stored == self.stored { self.latest } else { stored }
     }

@@ -32,7 +32,7 @@ pub enum Operation {
     CorrectEstimates,
 }
 
-/// Reads and prints as its public name, such as `before_admit_commit`.
+/// A place where an operation can crash. It parses and prints as a name like `before_admit_commit`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CrashPoint {
     BetweenIntentTask,
@@ -50,6 +50,7 @@ impl CrashPoint {
     }
 
     /// The one operation that passes this point.
+    #[cfg(feature = "lab")]
     pub fn operation(self) -> Operation {
         match self {
             Self::BetweenIntentTask => Operation::Admit,

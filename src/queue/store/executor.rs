@@ -13,6 +13,7 @@ use crate::{Error, Result};
 
 /// SQL with a name. Its first line is a comment that says what it is for; the page shows both.
 #[derive(Clone, Copy, Debug)]
+#[allow(unnameable_types, reason = "public only through the lab")]
 pub struct Statement<'a> {
     pub name: &'a str,
     pub sql: &'a str,
@@ -63,7 +64,7 @@ impl Executor for Connection {
     }
 }
 
-/// The shapes in which operations want their rows.
+/// Helpers that run a statement and collect its rows.
 pub(crate) trait Query: Executor {
     fn execute(&mut self, statement: Statement<'_>, args: Args<'_>) -> Result<u64> {
         self.run(statement, args, &mut |_| Ok(()))
@@ -97,7 +98,7 @@ pub(crate) trait Query: Executor {
         Ok(first)
     }
 
-    /// For a statement that always has a row, unless the file is damaged.
+    /// Reads the first row of a statement that always has one, unless the file is damaged.
     fn one<T>(
         &mut self,
         statement: Statement<'_>,
@@ -121,8 +122,8 @@ pub(crate) trait Query: Executor {
 
 impl<E: Executor + ?Sized> Query for E {}
 
-/// Reads a column that is counted up and down. Only a flawed design can take one below 0. That reads
-/// as 0, so that the run goes on and the audit can name the harm.
+/// Reads a counter column, with a negative value as 0. Only a flawed design makes one negative, and
+/// its run must continue so that the audit can report the damage.
 pub(crate) fn counter(row: &Row<'_>, column: &str) -> rusqlite::Result<u64> {
     Ok(row.get::<_, i64>(column)?.max(0).cast_unsigned())
 }

@@ -20,8 +20,7 @@ impl Queue {
     /// Writes the queue as it is at one moment to a new file, and returns its size in bytes. The
     /// file appears whole and synced or not at all, and opens like any queue.
     ///
-    /// # Errors
-    /// If `to` exists or its folder does not, inside [`Queue::together`], or on a storage failure.
+    /// It fails if `to` exists or its folder does not, and inside [`Queue::together`].
     pub fn export(&mut self, to: impl AsRef<Path>) -> Result<u64> {
         self.check_files(false)?;
         if !matches!(self.commit, Commit::Own) {
@@ -35,7 +34,7 @@ impl Queue {
         };
         let target = std::path::absolute(&to)
             .map_err(|error| Error::invalid(format!("`{shown}` is not a usable path: {error}")))?;
-        // SQLite would play the log of an earlier database of that name into the copy.
+        // SQLite would replay a leftover WAL or journal of that name into the copy.
         for suffix in ["", "-wal", "-journal"] {
             let name = beside(to.as_ref(), suffix);
             if name.symlink_metadata().is_ok() {

@@ -31,8 +31,7 @@ pub(crate) fn beside(database: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// The size above which the WAL is made to start over. It is half as much again as the size at
-/// which SQLite tries that by itself.
+/// The size above which a WAL restart is forced: about 1.5 times SQLite's own checkpoint size.
 pub(crate) fn wal_limit_bytes(durability: Durability) -> u64 {
     match durability {
         Durability::Full => 6 << 20,
@@ -57,14 +56,14 @@ pub(crate) struct Files {
     wal: PinnedFile,
     wal_index: PinnedFile,
     busy_handler: BusyHandler,
-    /// Absent until the first write.
+    /// When the WAL was last checked. Absent until the first write.
     wal_checked_at: Option<Instant>,
     /// After a reader has blocked a restart, the size of the WAL at which to try again.
     retry_at_bytes: u64,
 }
 
 impl Files {
-    /// `database` has no symbolic link in it, so it is the name that SQLite uses too.
+    /// `database` must be free of symbolic links, so that it is the path that SQLite uses too.
     pub(crate) fn new(database: &Path, busy_handler: BusyHandler) -> Result<Self> {
         let [database, wal, wal_index] = ["", "-wal", "-shm"]
             .map(|suffix| PinnedFile { path: beside(database, suffix), identity: None });
@@ -129,7 +128,7 @@ impl Files {
     }
 }
 
-/// A name that must go on naming the file that it named when it was first seen.
+/// A path that must keep pointing to the file that was first seen there.
 struct PinnedFile {
     path: PathBuf,
     identity: Option<Identity>,
@@ -139,7 +138,7 @@ struct PinnedFile {
 type Identity = (u64, u64);
 
 impl PinnedFile {
-    /// Returns the file's size in bytes.
+    /// Fails if the file was deleted or replaced, and otherwise returns its size in bytes.
     fn check(&mut self) -> Result<u64> {
         let (identity, size) = match identity_and_size(&self.path) {
             Err(error) if error.kind() != io::ErrorKind::NotFound => {
@@ -158,8 +157,8 @@ impl PinnedFile {
     }
 }
 
-/// This must not ask for the file's times, as `Path::metadata` does. Linux then keeps exact times
-/// for the next write, and storing those makes its sync much slower.
+/// Reads a file's identity and size without its timestamps. After a request for those, as by
+/// `Path::metadata`, Linux stores exact times on the next write, which makes its sync much slower.
 #[cfg(target_os = "linux")]
 fn identity_and_size(path: &Path) -> io::Result<(Identity, u64)> {
     use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};

@@ -24,10 +24,7 @@ FROM pragma_application_id, pragma_user_version";
 }
 
 impl Queue {
-    /// As they are now, whichever handle changed them last.
-    ///
-    /// # Errors
-    /// If the database is not a queue.
+    /// Returns the current settings, including changes made through other handles.
     pub fn settings(&mut self) -> Result<&Settings> {
         self.check_files(false)?;
         let settings = self.settings.as_mut().expect("checking the files loads the settings");
@@ -87,7 +84,7 @@ pub(crate) fn read_document(executor: &mut dyn Executor, which: Statement<'_>) -
     })
 }
 
-/// `None` for an empty database. A queue of an earlier format is upgraded first.
+/// Reads the settings, or `None` from an empty database. An older format is upgraded first.
 pub(crate) fn read_settings(executor: &mut dyn Executor) -> Result<Option<Settings>> {
     match executor.one(IDENTIFY, &[], |row| <(i32, i32, u64)>::try_from(row))? {
         (0, 0, 0) => Ok(None),

@@ -1,4 +1,4 @@
-//! One handle for many threads, whose waiting callers share a commit.
+//! Group commit: one handle for many threads, whose waiting callers share a commit.
 
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
@@ -16,7 +16,7 @@ sql! {
     END_CALL = "end_call", "The next caller may go.", "RELEASE call";
 }
 
-/// A queue that many threads use at once. Clones are handles on the same one.
+/// A queue that many threads use at once, with group commit. Clones share the same queue.
 ///
 /// Callers that are waiting share a commit, and so one sync of the disk. A single thread is
 /// better served by [`Queue`] itself.
@@ -48,7 +48,7 @@ pub struct SharedQueue {
     writer: Arc<Writer>,
 }
 
-/// Says whether its changes are to be kept.
+/// One caller's closure, which returns whether to keep its changes.
 type Operations = Box<dyn FnOnce(&mut Queue) -> bool + Send>;
 
 struct Submission {
@@ -57,10 +57,8 @@ struct Submission {
 }
 
 impl SharedQueue {
-    /// Hands `queue` to a thread of its own. Dropping the last handle closes the file.
-    ///
-    /// # Errors
-    /// If the system refuses another thread.
+    /// Moves `queue` to a new thread, and fails if the system cannot start one. Dropping the last
+    /// handle closes the file.
     pub fn new(queue: Queue) -> Result<Self> {
         let (calls, inbox) = mpsc::channel();
         let thread = thread::Builder::new()
@@ -77,9 +75,8 @@ impl SharedQueue {
     /// They run under the write lock while other callers wait, so do no slow work inside. For a
     /// long read, such as `audit`, open another [`Queue`].
     ///
-    /// # Errors
-    /// If `operations` returns an error, none of them happened, and no other caller is affected.
-    /// If the storage fails, every caller in that commit gets the error.
+    /// If `operations` returns an error, none of them happened, and no other caller is affected. If
+    /// the storage fails, every caller in that commit gets the error.
     ///
     /// # Panics
     /// A panic in `operations` undoes them, and carries on in the calling thread alone.
@@ -122,7 +119,7 @@ fn serve(mut queue: Queue, inbox: &Receiver<Submission>) {
                 all_or_nothing(queue, call.operations)
             })
         });
-        // Those behind have waited for the same lock, and would each wait as long again.
+        // Fail the queued callers too. They waited for the same lock, and would each wait again.
         if commit.as_ref().is_err_and(|error| error.code == ErrorCode::Busy) {
             callers.extend(inbox.try_iter().map(|call| call.committed));
         }
@@ -132,7 +129,7 @@ fn serve(mut queue: Queue, inbox: &Receiver<Submission>) {
     }
 }
 
-/// Fails only if the whole commit is lost.
+/// Runs one caller's operations in a savepoint. It fails only if the whole commit is lost.
 fn all_or_nothing(queue: &mut Queue, operations: Operations) -> Result<()> {
     queue.executor.execute(BEGIN_CALL, &[])?;
     let keep = operations(queue);

@@ -11,10 +11,10 @@ use crate::Result;
 
 /// How long an operation waits for the write lock before it fails as busy.
 pub(crate) const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
-/// How long upkeep waits. It keeps writers out meanwhile, and it can try again later.
+/// How long a WAL restart waits. It blocks writers meanwhile, and can be retried later.
 const BRIEF_TIMEOUT: Duration = Duration::from_millis(100);
-/// SQLite's own handler backs off to 100 ms, so a writer that has waited long keeps losing to
-/// fresh ones. A short, constant pause gives everyone the same chance.
+/// The pause between tries for a lock. SQLite's own handler backs off to 100 ms, so a writer that
+/// has waited long keeps losing to new ones. A short, constant pause is fair to all.
 const LOCK_POLL: Duration = Duration::from_micros(500);
 
 /// Pauses, and says whether it is worth trying again.

@@ -1,6 +1,7 @@
 //! The SQLite file under the queue: opening it, transactions, locks, the clock and group commit.
 
 pub(crate) mod clock;
+#[allow(missing_docs, unnameable_types, reason = "public only through the lab")]
 pub(crate) mod crash_point;
 pub(crate) mod executor;
 #[cfg(not(target_family = "wasm"))]

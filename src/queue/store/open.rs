@@ -17,10 +17,8 @@ const SMALLEST_PAGE_BYTES: u64 = 1024;
 const CACHED_STATEMENTS: usize = 128;
 
 impl Queue {
-    /// Opens the queue at `path`, and creates it with `settings` if there is none.
-    ///
-    /// # Errors
-    /// If the queue exists with other settings, or as for [`Queue::open`].
+    /// Opens the queue at `path` like [`Queue::open`], or creates it with `settings` if there is
+    /// none. It fails if the queue exists with other settings.
     pub fn create(path: impl AsRef<Path>, settings: &Settings) -> Result<Self> {
         settings.check()?;
         let mut queue = Self::connect(path.as_ref(), true, |connection| connection)?;
@@ -28,17 +26,15 @@ impl Queue {
         Ok(queue)
     }
 
-    /// Opens an existing queue. A file from an earlier release is upgraded to this one's format.
-    ///
-    /// # Errors
-    /// If the file is missing, is not a queue, or comes from a later release. It is left as it was.
+    /// Opens an existing queue, and upgrades a file from an earlier release. It fails, and changes
+    /// nothing, if the file is missing, is not a queue, or comes from a later release.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let mut queue = Self::connect(path.as_ref(), false, |connection| connection)?;
         queue.settings()?;
         Ok(queue)
     }
 
-    /// A database that lasts as long as the handle. Call [`Queue::init`] first.
+    /// Opens an empty database that lasts as long as the handle. Call [`Queue::init`] first.
     pub fn in_memory() -> Self {
         let connection = Connection::open_in_memory().expect("only fails without memory");
         Self::over(with_statement_cache(connection))
@@ -68,7 +64,7 @@ impl Queue {
 
 pub(crate) fn connect(path: &Path, create: bool) -> Result<(Connection, Files)> {
     let shown = path.display();
-    // Absolute, so that SQLite takes `:memory:` and `file:…` for the file names that they are.
+    // With an absolute path, SQLite treats `:memory:` and `file:…` as plain file names.
     let path = std::path::absolute(path)
         .map_err(|error| Error::invalid(format!("`{shown}` is not a usable path: {error}")))?;
     if path.is_dir() {
@@ -100,10 +96,10 @@ pub(crate) fn connect(path: &Path, create: bool) -> Result<(Connection, Files)> 
     Ok((with_statement_cache(connection), files))
 }
 
-/// SQLite notices a missing page, but fills half a page with zeros and goes on.
+/// Rejects a file that ends inside a page. SQLite would fill the rest with zeros and continue.
 fn refuse_half_a_page(path: &Path, connection: &Connection) -> Result<()> {
     let length = |path: &Path| path.metadata().map_or(0, |file| file.len());
-    // A checkpoint that was cut short leaves half a page too, and the log has the rest.
+    // An interrupted WAL checkpoint also leaves half a page, but then the WAL has the rest.
     if length(&beside(path, "-wal")) > 0 || length(path).is_multiple_of(SMALLEST_PAGE_BYTES) {
         return Ok(());
     }

@@ -21,7 +21,7 @@ use crate::{Error, Result};
 /// The byte of a database's header that is 2 in WAL mode, and 1 outside it.
 const WRITE_VERSION_OFFSET: u64 = 18;
 
-/// Does nothing if there is no WAL, or if a running process has the queue open.
+/// Checks and rewrites a leftover WAL. It does nothing if a running process has the queue open.
 pub(crate) fn recover(database: &Path) -> Result<()> {
     let wal = beside(database, "-wal");
     let has_frames = || wal.metadata().is_ok_and(|file| file.len() > 0);
@@ -67,14 +67,14 @@ fn check_and_rewrite(database: &Path, wal: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Whether the database was written or moved after the WAL's last commit. That is seldom so after
-/// a plain crash, which is thus spared a check that reads the whole file.
+/// Whether the database was written or moved after the WAL's last commit. That is rare after a
+/// plain crash, so most recoveries skip the integrity check, which reads the whole file.
 fn changed_since(database: &File, wal: &Path) -> bool {
     let (Ok(database), Ok(wal)) = (database.metadata(), wal.metadata()) else { return true };
     (database.ctime(), database.ctime_nsec()) >= (wal.mtime(), wal.mtime_nsec())
 }
 
-/// Pages of two databases seldom make a sound file, and hardly ever one whose totals add up.
+/// Checks SQLite's integrity and the invariants. A mix of two databases almost never passes both.
 fn is_intact(connection: &mut Connection) -> bool {
     let verdict = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0));
     verdict.is_ok_and(|verdict: String| verdict == "ok")

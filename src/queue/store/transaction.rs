@@ -15,12 +15,12 @@ sql! {
     ROLLBACK = "rollback", "None of it happened.", "ROLLBACK";
 }
 
-/// Whose commit an operation ends in.
+/// Which commit an operation belongs to.
 pub(crate) enum Commit {
     Own,
-    /// That of [`Queue::together`].
+    /// The operation shares the commit of [`Queue::together`].
     Shared,
-    /// The same, but an operation failed halfway, so nothing of it may be committed.
+    /// An operation in the shared commit failed halfway, so everything must roll back.
     Spoiled(Error),
 }
 
@@ -37,7 +37,7 @@ pub(crate) struct Transaction<'a> {
 }
 
 impl Transaction<'_> {
-    /// What the system clock shows at `tick`. Times that are kept for people are stored so.
+    /// Converts `tick` to system time, in which the times shown to people are stored.
     pub fn system_time(&self, tick: u64) -> u64 {
         tick.saturating_sub(self.skew)
     }
@@ -69,7 +69,7 @@ pub(crate) fn atomically<T>(
     outcome
 }
 
-/// A handle may outlive a panic in a caller's closure. Its transaction and its lock must not.
+/// Rolls back and resumes a panic, because the handle may outlive it and must not keep the lock.
 fn unless_panicked<T>(executor: &mut dyn Executor, outcome: std::thread::Result<T>) -> T {
     outcome.unwrap_or_else(|panic| {
         let _ = executor.execute(ROLLBACK, &[]);
@@ -97,7 +97,8 @@ fn finish(
 }
 
 impl Queue {
-    /// `body` must reject bad input before its first write: see [`Queue::together`].
+    /// Runs `body` in a write transaction. `body` must reject bad input before its first write,
+    /// because [`Queue::together`] does not roll back for bad input.
     pub(crate) fn write<T>(
         &mut self,
         operation: Operation,
@@ -195,7 +196,6 @@ impl Queue {
     /// # Ok::<(), spillgate::Error>(())
     /// ```
     ///
-    /// # Errors
     /// If `operations` returns an error or the storage fails, none of them happened.
     pub fn together<T>(&mut self, operations: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if !matches!(self.commit, Commit::Own) {

@@ -12,7 +12,7 @@ sql! {
     FORMAT = "read_format", "Which format does the file have?", "PRAGMA user_version";
 }
 
-/// It is one transaction, so a crash leaves the old format or the new one, and never a mixture.
+/// Upgrades a file to format 2 in one transaction, so that a crash cannot leave a mixture.
 pub(crate) fn from_format_1(executor: &mut dyn Executor) -> Result<()> {
     configure_connection(executor, Durability::Full)?;
     let upgraded = atomically(executor, BEGIN, None, |executor| {

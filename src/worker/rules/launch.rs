@@ -1,4 +1,4 @@
-//! Whether a claimed task may start.
+//! Launching: reserves a claimed task's cost before its attempt starts.
 
 use super::pace::Pace;
 use super::report::{Outcome, Report};

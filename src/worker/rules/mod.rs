@@ -4,7 +4,9 @@
 
 pub mod launch;
 pub mod options;
+#[allow(missing_docs, reason = "public only through the lab")]
 pub mod pace;
+#[allow(missing_docs, reason = "public only through the lab")]
 pub mod record;
 pub mod report;
 pub mod stop_timer;
@@ -14,7 +16,7 @@ use std::time::Duration;
 
 use crate::MAX_INTEGER;
 
-/// A tick of the wall clock is a millisecond.
+/// Converts a duration to ticks of the wall clock, which are milliseconds.
 pub(super) fn ticks(duration: Duration) -> u64 {
     u64::try_from(duration.as_millis()).unwrap_or(u64::MAX).min(MAX_INTEGER)
 }

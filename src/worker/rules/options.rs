@@ -10,19 +10,20 @@ use crate::ledger::Cost;
 pub struct Options {
     /// How many tasks run at once.
     pub concurrency: usize,
+    /// The lease, timeout and idempotence that each claim asks for.
     pub terms: Terms,
     /// The most that one attempt should cost. It is reserved before the attempt starts.
     pub cost: Cost,
-    /// Stop when no task is queued or in flight.
+    /// Whether to stop once no task is queued or in flight.
     pub drain: bool,
     /// Stop when this many tasks in a row have an unknown outcome. 0 never stops.
     pub max_unknown: usize,
     /// When this many tasks in a row have failed, expired or gone to quarantine, a drain stops,
     /// and any other worker tries one task at a time until one succeeds. 0 is no limit.
     pub max_failures: usize,
-    /// Also [purge](crate::Queue::purge) the finished tasks whose replay window is over, with their results.
+    /// Whether to [purge](crate::Queue::purge) finished tasks after their replay window.
     pub purge: bool,
-    /// The longest that work gets between being told to stop and having to be gone.
+    /// The longest time that work gets to return after it is told to stop.
     pub grace: Duration,
 }
 

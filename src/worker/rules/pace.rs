@@ -1,4 +1,4 @@
-//! Whether to claim, given how attempts have ended. No clock or database in here.
+//! Pacing: decides from recent outcomes whether the worker claims, slows down or stops.
 //!
 //! Streaks count different tasks, so that one poison task neither stops nor slows the worker.
 
@@ -11,9 +11,9 @@ use super::summary::{Ended, Stopped};
 use super::ticks;
 use crate::{ErrorClass, LONGEST_WAIT, Settings};
 
-/// Probes are at least this far apart in the end, even on a queue that has no backoff.
+/// The lowest cap on the gap between probes, which applies even if the queue has no backoff.
 const LEAST_BACKOFF_CAP_TICKS: u64 = 1_000;
-/// After failures that are not transient the next task may well work, so it waits no longer.
+/// The cap on that gap after failures that are not transient, since the next task may well work.
 const LONGEST_GAP_AFTER_FAILURES_TICKS: u64 = 60_000;
 
 #[derive(Clone, Debug)]
@@ -23,31 +23,32 @@ pub struct Pace {
     drains: bool,
     /// When the latest `retry_after` of a failure is over.
     resume_at: u64,
-    /// Tasks with an unknown outcome. A whole streak stops the worker.
+    /// Tasks in a row with an unknown outcome. A full streak stops the worker.
     unknown: Streak,
-    /// Tasks with a transient error. A whole streak looks like an outage, and starts probing.
+    /// Tasks in a row with a transient error. A full streak suggests an outage, and starts probing.
     transient: Streak,
-    /// Tasks that have failed, expired or gone to quarantine. A whole streak stops a worker that
-    /// drains, and starts probing in any other.
+    /// Tasks in a row that failed, expired or were quarantined. A full streak stops a draining
+    /// worker, and starts probing in any other.
     given_up: Streak,
     probing: Option<Probing>,
     backoff_base: u64,
     backoff_cap: u64,
 }
 
-/// Tasks go out one at a time and ever further apart, so that one cause cannot use them all up.
+/// A probing worker runs one task at a time at growing gaps, so that an outage cannot fail them
+/// all.
 #[derive(Clone, Copy, Debug)]
 struct Probing {
     gap: u64,
     next_at: u64,
-    /// A probe that is running holds the next one back, but no longer than until this.
+    /// While a probe runs, the next one waits, but only until this tick.
     busy_until: u64,
 }
 
 #[derive(Clone, Debug)]
 struct Streak {
     tasks: BTreeSet<String>,
-    /// 0 is never reached.
+    /// How many tasks make a full streak. At 0 it is never full.
     length: usize,
 }
 
@@ -114,20 +115,21 @@ impl Pace {
         }
     }
 
-    /// `cause` is why the attempt was told to stop, if it was.
+    /// Counts an attempt that has ended. `cause` is why it was told to stop, if it was.
     pub fn ended(&mut self, ended: &Ended, cause: Option<Cause>, now: u64) {
         let report = &ended.report;
         if let Some(reason) = &report.stop {
             self.halted.get_or_insert(Stopped::Requested { reason: reason.clone() });
         }
-        // A service that turns one task away would turn the next away too. A deferral is
-        // different: it says only that its own task has to wait.
+        // A failure's `retry_after` pauses the whole worker, since the service would refuse the
+        // next task too. A deferral delays only its own task.
         if let (Outcome::Failed(..), Some(wait @ ..=LONGEST_WAIT)) =
             (&report.outcome, report.retry_after.map(ticks))
         {
             self.resume_at = self.resume_at.max(now + wait);
         }
-        // The worker's own doing, or a laptop's sleep, says nothing about the next task.
+        // A failure caused by a cancel, a shutdown or a lost lease says nothing about the next
+        // task.
         let was_stopped = cause.is_some_and(|cause| cause != Cause::Timeout);
         if !(matches!(report.outcome, Outcome::Failed(..)) && was_stopped || ended.was_interrupted)
         {

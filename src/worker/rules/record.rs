@@ -13,9 +13,9 @@ use crate::{
     Token,
 };
 
-/// The wait for a deferral that names none.
+/// The wait of a deferral that has no `retry_after`.
 pub const DEFERRAL_TICKS: u64 = 1000;
-/// A task that came back at once would be first in line again, and no other would get a turn.
+/// The shortest deferral. With none, the task would be first in line again and starve the others.
 const SHORTEST_DEFERRAL_TICKS: u64 = 25;
 
 /// An attempt whose work has returned.
@@ -53,8 +53,9 @@ pub fn record(queue: &mut Queue, returned: &Returned, estimate: &Cost) -> Result
     let limit = usize::try_from(max_payload).unwrap_or(usize::MAX);
     let fate = end_attempt(queue, token, &report, was_interrupted, limit)?;
     keep_evidence(queue, token, &report, fate, limit)?;
-    // The next attempt will again hold what this one just gave back. Without counting that, the
-    // money would seem to be there, and the task would be tried in a loop.
+    // The next attempt will reserve again what this one just released, so add that to the
+    // shortfall. Otherwise the money would seem to be there, and the task would be retried in a
+    // loop.
     let freed = available_if_short(queue, &report)? - before;
     if let Outcome::Unfunded(shortfall) = &mut report.outcome {
         shortfall.asked = shortfall.asked.saturating_add_signed(freed.max(0));
@@ -69,7 +70,8 @@ fn available_if_short(queue: &mut Queue, report: &Report) -> Result<i64> {
     }
 }
 
-/// Silence is never taken for "free", or real spending could pass the cap unseen.
+/// Settles the launch call. An unreported cost is never booked as 0, or spending could pass the
+/// limit.
 fn settle_launch(
     queue: &mut Queue,
     token: &Token,
@@ -85,7 +87,8 @@ fn settle_launch(
     for account in estimate.keys().filter(|_| report.is_free) {
         bill.entry(account.clone()).or_insert(0);
     }
-    // A failure is settled even so, because an open call would keep the task from its retry.
+    // An unknown cost stays reserved, except after a known failure: an open call would block the
+    // retry.
     let in_doubt = outcome == CallOutcome::Unknown
         || outcome == CallOutcome::Succeeded && report.fault.is_some();
     if in_doubt && bill.is_empty() && !estimate.is_empty() {
@@ -96,7 +99,7 @@ fn settle_launch(
             let spent = assumed.clone().into_iter().chain(report.cost.clone()).collect();
             Booking { spent, assumed, overrun, unsettled: Cost::new() }
         }
-        // The work or an operator has settled it already, and that stands.
+        // The work or an operator has already settled the call.
         _ => Booking::default(),
     })
 }
@@ -138,7 +141,7 @@ fn end_attempt(
     })
 }
 
-/// What went wrong, with what was wrong with the report itself.
+/// The attempt's error, followed by the report's `fault` if it has one.
 fn error_of(report: &Report, limit: usize) -> Option<String> {
     let fault = report.fault.iter().map(|fault| format!("\n[{fault}]"));
     let error = report.outcome.error()?.to_owned() + &fault.collect::<String>();

@@ -1,4 +1,4 @@
-//! What the closure gives back.
+//! The report that the worker's closure returns.
 
 use std::time::Duration;
 
@@ -7,42 +7,45 @@ use serde::Serialize;
 use crate::ledger::{Balance, Cost, Reserve};
 use crate::{ErrorClass, Queue, Result};
 
+/// How one attempt ended, and what it cost.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use = "the worker has to hear of it"]
 pub struct Report {
+    /// How the attempt ended.
     pub outcome: Outcome,
     /// What the attempt cost, apart from calls that it settled itself. An account that is left
     /// out is booked at its estimate, unless the report `is_free`.
     pub cost: Cost,
-    /// The attempt cost nothing in the accounts that `cost` leaves out.
+    /// Whether the attempt cost nothing in the accounts that `cost` leaves out.
     pub is_free: bool,
     /// The least wait before the task runs again. After a failure, the worker claims nothing
     /// meanwhile.
     pub retry_after: Option<Duration>,
-    /// Why no task can succeed until someone acts. The worker stops, and if this attempt failed,
-    /// it is not counted.
+    /// A reason to stop the worker, because no task can succeed until someone acts. If this attempt
+    /// failed, it does not count toward `max_attempts`.
     pub stop: Option<String>,
-    /// What an attempt that is not done produced all the same. It is kept as evidence.
+    /// The output of an attempt that is not done. It is kept as evidence.
     pub output: Option<String>,
-    /// What an attempt that did not fail had to say. Its end is kept as evidence.
+    /// The log of an attempt that did not fail. Its end is kept as evidence.
     pub log: Option<String>,
-    /// Why the cost or the wait could not be found out. It counts toward `max_unknown`.
+    /// Why the cost or the wait could not be determined. It counts toward `max_unknown`.
     pub fault: Option<String>,
 }
 
+/// How an attempt ended. `Deferred`, `Unfunded` and `Unrunnable` use no attempt, and the last two
+/// cost nothing.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Outcome {
-    /// With the result. If that is over the queue's `max_payload`, the outcome is `Unstorable`.
+    /// The work is done, with this result. A result over `max_payload` becomes `Unstorable`.
     Done(String),
-    /// With the error. If that is over `max_payload`, its end is kept.
+    /// The work failed, with this error. Only the end of an error over `max_payload` is kept.
     Failed(ErrorClass, String),
     /// The work was done, but its result cannot be stored whole, for the reason given. The task
     /// is quarantined.
     Unstorable(String),
-    /// Not tried, through no fault of the task. This and the two below use no attempt, and the
-    /// two below are free.
+    /// The work was not tried, and the task goes back in line.
     Deferred,
-    /// The worker waits while running calls hold the money, and otherwise stops.
+    /// An account is short. The worker waits if running calls hold the money, and otherwise stops.
     Unfunded(Shortfall),
     /// No task can run here, so the worker stops.
     Unrunnable(String),
@@ -70,12 +73,14 @@ impl Outcome {
 /// A reservation that an account could not cover.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Shortfall {
+    /// The account's name.
     pub account: String,
+    /// The amount that the account must have available.
     pub asked: u64,
 }
 
 impl Shortfall {
-    /// `None` if the account was never funded.
+    /// Reads the account's available amount, or `None` if it was never funded.
     pub(crate) fn available(&self, queue: &mut Queue) -> Result<Option<i64>> {
         Ok(match queue.balance(&self.account)? {
             Balance::Found(account) => Some(account.available),
@@ -104,27 +109,30 @@ impl From<Outcome> for Report {
 }
 
 impl Report {
+    /// Reports that the work is done, with its result.
     pub fn done(result: impl Into<String>) -> Self {
         Outcome::Done(result.into()).into()
     }
 
+    /// Reports a failure. The queue decides from `class` whether to retry.
     pub fn failed(class: ErrorClass, error: impl Into<String>) -> Self {
         Outcome::Failed(class, error.into()).into()
     }
 
+    /// Hands the task back for `after`, without using an attempt.
     pub fn deferred(after: Duration) -> Self {
         Self::from(Outcome::Deferred).retry_after(after)
     }
 
-    /// Nothing will work until someone acts, as when a quota is used up. The worker stops, and the
-    /// task goes back with no attempt used.
+    /// Stops the worker and hands the task back without using an attempt. Use it when nothing will
+    /// work until someone acts, as when a quota is used up.
     pub fn stop_worker(reason: impl Into<String>) -> Self {
         let reason = reason.into();
         Self { stop: Some(reason.clone()), ..Self::failed(ErrorClass::Transient, reason) }
     }
 
-    /// How an attempt should end if `reply` is a refusal. Work that asks the ledger before it
-    /// spends has no other cost, so the report is free. Add a `cost` if that is not so.
+    /// Turns a refused reservation into the attempt's report, or returns `None` if it was granted.
+    /// The report is [free](Self::free), so add a `cost` if the attempt spent outside the ledger.
     pub fn if_refused(reply: Reserve) -> Option<Self> {
         let report = match reply {
             Reserve::Reserved { .. } | Reserve::Replay => return None,
@@ -150,16 +158,18 @@ impl Report {
         Self { is_free: true, ..self }
     }
 
+    /// Reports what the attempt cost in one account.
     pub fn cost(mut self, account: impl Into<String>, amount: u64) -> Self {
         self.cost.insert(account.into(), amount);
         self
     }
 
+    /// Asks for at least this wait before the task runs again.
     pub fn retry_after(self, wait: Duration) -> Self {
         Self { retry_after: Some(wait), ..self }
     }
 
-    /// A result that the queue could not store whole is evidence, and the task is not done.
+    /// Turns a result over `max_payload` into `Unstorable`, and keeps the result as evidence.
     pub(crate) fn within(self, max_payload: u64) -> Self {
         match self.outcome {
             Outcome::Done(result) if result.len() as u64 > max_payload => {

@@ -10,7 +10,9 @@ const MARGIN_TICKS: u64 = 1000;
 
 /// Why work has to stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::Display)]
+#[non_exhaustive]
 pub enum Cause {
+    /// A client or an operator cancelled the task.
     #[strum(to_string = "the task was cancelled")]
     Cancel,
     /// The attempt's timeout or the task's deadline is near.
@@ -19,12 +21,13 @@ pub enum Cause {
     /// The lease has lapsed, or is about to and could not be renewed.
     #[strum(to_string = "the lease was lost")]
     LostLease,
+    /// The worker was stopped a second time, or has failed.
     #[strum(to_string = "the worker was stopped")]
     Shutdown,
 }
 
-/// The deadlines of one attempt. The work is told to stop `notice` ticks before it has to be gone,
-/// and it has to be gone `margin` ticks before its lease ends.
+/// The deadlines of one attempt. The work is told to stop `notice` ticks before it must return, and
+/// it must return `margin` ticks before its lease ends.
 #[derive(Debug)]
 pub struct StopTimer {
     lease_end: u64,
@@ -37,6 +40,7 @@ pub struct StopTimer {
     raised: Option<(Cause, u64)>,
 }
 
+#[allow(missing_docs, reason = "public only through the lab")]
 impl StopTimer {
     pub fn new(task: &ClaimedTask, grace: Duration) -> Self {
         let (tenth, grace) = ((task.lease_end - task.now) / 10, ticks(grace));
@@ -86,7 +90,7 @@ impl StopTimer {
         };
     }
 
-    /// How many ticks remain until the work has to be gone.
+    /// How many ticks remain until the work must return.
     pub fn ticks_left(&self, now: u64) -> u64 {
         let end_of_grace = self.raised.map_or(u64::MAX, |(_, since)| since + self.grace);
         self.lease_end.saturating_sub(self.margin).min(end_of_grace).saturating_sub(now)

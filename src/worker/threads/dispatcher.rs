@@ -21,7 +21,7 @@ use crate::{
     Claim, ClaimedTask, ErrorCode, Heartbeat, Queue, Result, RetryDecision, Settings, State, Token,
 };
 
-/// A heartbeat is also how a cancel is heard, so it comes far more often than a lease needs.
+/// Heartbeats also deliver cancels, so they are sent far more often than a lease needs.
 const LONGEST_HEARTBEAT_GAP: Duration = Duration::from_millis(500);
 /// Long enough for another process to get the write lock.
 const PAUSE_BETWEEN_BATCHES: Duration = Duration::from_millis(2);
@@ -32,18 +32,18 @@ pub(super) struct Dispatcher<'a, 'o> {
     to_pool: Sender<Job<'a>>,
     outbox: Outbox<'o>,
     running: HashMap<Token, Signal>,
-    /// Kept until their commit succeeds.
+    /// The attempts that have returned, and whose reports are not yet committed.
     unrecorded: Vec<Returned>,
-    /// In a drain, the tasks whose last attempt here was fenced out, and so has no known fate.
+    /// In a drain, the tasks whose last attempt here lost its lease, so that their fate is unknown.
     fenced_out: HashSet<String>,
     pace: Pace,
     tally: Tally,
     next_heartbeat_at: u64,
     purger: Option<Purger>,
-    /// The requests to stop that the observer has been told of: none, the first or both.
+    /// How many stop requests the observer has been told of: 0, 1 or 2.
     stops_told: usize,
     settings: Settings,
-    /// No running task has a shorter lease, even if the setting has changed since its claim.
+    /// The shortest lease that a running task can have, even if the setting has since changed.
     lease: Duration,
 }
 
@@ -118,7 +118,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         }
     }
 
-    /// The queue cannot store these reports, so the observer is their last chance.
+    /// Stops the running work, and sends the reports that the queue cannot store to the observer.
     fn hand_over_unrecorded(&mut self, reports: &Receiver<(Token, Report)>) {
         self.running.values().for_each(|signal| signal.raise(Cause::Shutdown));
         let returned = self.unrecorded.drain(..).map(|it| (it.token, it.report));
@@ -127,7 +127,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         }
     }
 
-    /// Only reads, unless there is something to write.
+    /// Runs one round. It takes the write lock only if there is something to write.
     fn step(&mut self) -> Result<Next> {
         self.tell_of_stop_requests();
         let outlook = lock(&self.worker.queue).outlook()?;
@@ -184,7 +184,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         }
     }
 
-    /// Says whether there is more to purge.
+    /// Purges one batch if it is time, and returns whether there is more.
     fn purge(&mut self) -> Result<bool> {
         let Some(purger) = &mut self.purger else { return Ok(false) };
         let batch = purger.step(&mut lock(&self.worker.queue))?;
@@ -195,7 +195,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         Ok(batch.more)
     }
 
-    /// A claim, not this worker's report, has decided what became of these tasks.
+    /// Counts the tasks that lost their lease here, by the state that they are in now.
     fn tally_fenced_out(&mut self) -> Result<()> {
         let mut queue = lock(&self.worker.queue);
         let found = self.fenced_out.iter().map(|id| queue.inspect(id));
@@ -242,7 +242,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
             && !self.outbox.is_full()
     }
 
-    /// Changes nothing in `self`, so a commit that fails is simply tried again.
+    /// Makes one round's writes. It leaves `self` unchanged, so a failed commit can be retried.
     fn write(&self, queue: &mut Queue, heartbeat: bool) -> Result<Round> {
         let (options, now) = (&self.worker.options, queue.now()?);
         let (pace, max_result) =
@@ -259,7 +259,7 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         }
         while self.has_room(&round.pace, round.launched.len(), now) {
             let Claim::Claimed(task) = queue.claim(options.terms)? else { break };
-            // After a sleep, a task can come back before its last attempt here has stopped.
+            // After a system suspend, a task can be claimed while its last attempt still runs here.
             if self.running.keys().any(|token| token.id == task.token.id) {
                 let _ = queue.defer(&task.token, DEFERRAL_TICKS)?;
                 continue;
@@ -310,7 +310,7 @@ fn lease_length(worker: &Worker, settings: &Settings) -> Duration {
     Duration::from_millis(worker.options.terms.lease.unwrap_or(settings.lease))
 }
 
-/// After a panic, nobody renews the leases any more.
+/// Stops the running work, because after a panic nobody renews its leases.
 impl Drop for Dispatcher<'_, '_> {
     fn drop(&mut self) {
         self.running.values().for_each(|signal| signal.raise(Cause::Shutdown));

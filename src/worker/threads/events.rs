@@ -13,6 +13,7 @@ use crate::{Error, Token};
 /// stays bounded, and no event about an attempt is dropped.
 const MOST_WAITING: usize = 256;
 
+/// Something that a worker tells its observer.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub enum Event<'a> {
@@ -35,8 +36,15 @@ pub enum Event<'a> {
     Trouble(&'a Error),
     /// The worker is giving up on the database, and could not store this attempt's report.
     Unrecorded(&'a Token, &'a Report),
-    /// Many times a second, whether or not anything has changed.
-    Progress { tally: &'a Tally, running: usize, outlook: &'a Outlook },
+    /// The worker's progress, sent many times a second even if nothing has changed.
+    Progress {
+        /// The counts so far.
+        tally: &'a Tally,
+        /// The number of attempts that are running.
+        running: usize,
+        /// The queue's time, next due task and usage.
+        outlook: &'a Outlook,
+    },
 }
 
 /// An event that owns its data, on its way to the observer.
@@ -48,14 +56,14 @@ pub(super) enum Message {
     Plain(Event<'static>),
 }
 
-/// The worker's end. Without an observer it drops everything.
+/// The sending end of the event channel. Without an observer it drops every event.
 #[derive(Default)]
 pub(super) struct Outbox<'a>(Option<(Sender<Message>, &'a AtomicUsize)>);
 
-/// The observer's end.
+/// The receiving end of the event channel.
 pub(super) struct Inbox<'a>(Receiver<Message>, &'a AtomicUsize);
 
-/// `waiting` counts the events that were sent and not yet observed.
+/// Makes the event channel. `waiting` counts the events that were sent and not yet observed.
 pub(super) fn channel(waiting: &AtomicUsize) -> (Outbox<'_>, Inbox<'_>) {
     let (sender, receiver) = mpsc::channel();
     (Outbox(Some((sender, waiting))), Inbox(receiver, waiting))
@@ -89,7 +97,7 @@ impl Outbox<'_> {
 }
 
 impl Inbox<'_> {
-    /// Returns when the worker has stopped.
+    /// Passes each event to `observe`, until the worker has stopped.
     pub fn deliver(self, mut observe: impl FnMut(Event<'_>)) {
         for message in self.0 {
             observe(match &message {

@@ -22,20 +22,21 @@ use dispatcher::Dispatcher;
 use events::Outbox;
 use signal::SharedStatus;
 
+/// The highest allowed [`Options::concurrency`].
 pub const MAX_CONCURRENCY: usize = 1024;
 
 /// Runs a closure for each task of one queue, on a pool of threads.
 pub struct Worker {
     queue: Mutex<Queue>,
-    /// As they were at the start.
+    /// The queue's settings when the worker was created.
     settings: Settings,
     options: Options,
     status: Arc<SharedStatus>,
 }
 
 impl Worker {
-    /// # Errors
-    /// On a concurrency out of range, a queue on the logical clock, or a storage failure.
+    /// Makes a worker. The queue must use the wall clock, and the concurrency must be from 1 to
+    /// [`MAX_CONCURRENCY`].
     pub fn new(mut queue: Queue, options: Options) -> Result<Self> {
         let settings = queue.settings()?.clone();
         if settings.clock != Clock::Wall {
@@ -53,25 +54,23 @@ impl Worker {
         Ok(Self { queue: Mutex::new(queue), settings, options, status })
     }
 
+    /// Returns a handle that can stop this worker from another thread.
     pub fn stop_handle(&self) -> StopHandle {
         StopHandle(Arc::clone(&self.status))
     }
 
-    /// Runs `work` for each task, and returns once every call of it has. A panic in `work` is an
-    /// unknown outcome.
+    /// Runs `work` for each task, and returns when the worker has stopped and all work has
+    /// returned. A panic in `work` is an unknown outcome.
     ///
-    /// # Errors
-    /// On bad terms or a bad cost, or when the storage keeps failing for the length of a lease.
-    /// A busy database is waited for.
+    /// It waits for a busy database. It fails on bad terms or a bad cost, or when the storage keeps
+    /// failing for the length of a lease.
     pub fn run(self, work: impl Fn(&Job<'_>) -> Report + Sync) -> Result<Summary> {
         self.serve(&work, Outbox::default())
     }
 
-    /// As [`Worker::run`], and calls `observe` on this thread for each event. A slow observer
-    /// never delays a heartbeat. If it falls far behind, new tasks wait until it catches up.
-    ///
-    /// # Errors
-    /// As for [`Worker::run`].
+    /// Runs like [`Worker::run`], and calls `observe` on this thread for each event. A slow
+    /// observer never delays a heartbeat. If it falls far behind, new tasks wait until it catches
+    /// up.
     pub fn run_observed(
         self,
         work: impl Fn(&Job<'_>) -> Report + Sync,
@@ -104,7 +103,7 @@ impl Worker {
             let next_job = || lock(&jobs).recv();
             while let Ok(job) = next_job() {
                 let report = attempt(work, &job);
-                // A dispatcher that has failed listens no more, and the lease lapses.
+                // If the dispatcher has failed, the report is dropped and the lease lapses.
                 let _ = to_dispatcher.send((job.task.token, report));
             }
         };
@@ -134,7 +133,7 @@ fn attempt(work: impl Fn(&Job<'_>) -> Report, job: &Job<'_>) -> Report {
     })
 }
 
-/// Nothing under these locks is left half done by a panic.
+/// Locks a mutex even if it is poisoned, since a panic leaves nothing half done under these locks.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! When a worker that was asked to purge does so.
+//! The schedule of a worker's purges.
 
 use std::time::{Duration, Instant};
 

@@ -10,8 +10,8 @@ use crate::worker::rules::stop_timer::{Cause, StopTimer};
 use crate::worker::rules::ticks;
 use crate::{ClaimedTask, Heartbeat};
 
-/// How often a waiting thread looks up. No sleep is longer, since a timer stands still while the
-/// machine is suspended.
+/// How often a waiting thread checks its state. Sleeps are short, because a timer stands still
+/// while the machine is suspended.
 pub(super) const POLL: Duration = Duration::from_millis(25);
 
 /// What all the threads of a worker can see: queue time, and requests to stop.
@@ -31,8 +31,8 @@ impl SharedStatus {
         *lock(&self.last_reading) = (now, Instant::now(), SystemTime::now());
     }
 
-    /// The monotonic clock misses a suspend and the system clock can step back, so whichever
-    /// has run further since the queue was last asked is believed.
+    /// Estimates queue time from the last reading. The monotonic clock misses a suspend and the
+    /// system clock can step back, so it uses the one that has advanced more.
     fn now(&self) -> u64 {
         let (tick, monotonic, system) = *lock(&self.last_reading);
         tick + ticks(monotonic.elapsed().max(system.elapsed().unwrap_or_default()))
@@ -58,7 +58,7 @@ impl StopHandle {
     }
 }
 
-/// Says when one attempt has to stop, and why. A thread cannot be killed, so work has to look.
+/// Tells one attempt when to stop, and why. A thread cannot be killed, so the work must check it.
 #[derive(Clone, Debug)]
 pub struct Signal {
     status: Arc<SharedStatus>,
@@ -93,7 +93,7 @@ impl Signal {
         }
     }
 
-    /// How long until the work has to be gone, as things stand. Heartbeats renew it.
+    /// The time left until the work must return. Heartbeats extend it.
     pub fn time_left(&self) -> Duration {
         let now = self.status.now();
         Duration::from_millis(lock(&self.timer).ticks_left(now))
