@@ -27,10 +27,14 @@ WHERE tenant = :tenant
 VALUES ('', 1, :bytes), (:tenant, 1, :bytes)
 ON CONFLICT DO UPDATE
 SET slots = slots + 1, bytes = bytes + :bytes";
-    FREE = "free_capacity", "Give its capacity back, to the queue and to its tenant.",
+    FREE = "free_capacity", "Give its capacity back to the queue.",
 "UPDATE usage
 SET slots = slots - 1, bytes = bytes - :bytes
-WHERE tenant = '' OR tenant = :tenant";
+WHERE tenant = ''";
+    FREE_SHARE = "free_tenant_share", "Give it back to its tenant too.",
+"UPDATE usage
+SET slots = slots - 1, bytes = bytes - :bytes
+WHERE tenant = :tenant";
 }
 
 /// Slots and payload bytes that unfinished tasks hold. In JSON it is the pair `[slots, bytes]`.
@@ -160,10 +164,9 @@ impl Transaction<'_> {
     }
 
     pub fn free_capacity(&mut self, task: &Task) -> Result<()> {
-        // The statement does not use `:seq`. A flawed design that replaces it does.
-        self.execute_guarded(
-            FREE,
-            named_params! { ":seq": task.seq, ":tenant": task.tenant, ":bytes": task.bytes },
-        )
+        // These statements do not use `:seq`. A flawed design that replaces them does.
+        let args = named_params! { ":seq": task.seq, ":tenant": task.tenant, ":bytes": task.bytes };
+        self.execute_guarded(FREE, args)?;
+        self.execute_guarded(FREE_SHARE, args)
     }
 }

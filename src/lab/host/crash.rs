@@ -14,7 +14,7 @@ pub const CRASH_EXIT_CODE: i32 = 73;
 /// of its links or scripts must go on meaning the same place.
 const UNNUMBERED: &str = "next_seq record_attempt surplus_attempts forget_attempt forget_evidence \
     forget_launch read_history late_answer saved_so_far count_checkpoint drop_attempts \
-    drop_evidence purgeable use_wal restart_wal";
+    drop_evidence purgeable use_wal restart_wal free_tenant_share";
 
 pub(crate) fn is_numbered(statement: &str) -> bool {
     !UNNUMBERED.split(' ').any(|name| name == statement)
