@@ -1,22 +1,21 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import "./app.css";
-import { FollowedPlan } from "./course/plan.ts";
-import { Embed } from "./modes/embed.tsx";
-import { Implement } from "./modes/exercise.tsx";
-import { Debug } from "./modes/incident.tsx";
-import { Lessons } from "./modes/lessons.tsx";
-import { Overload } from "./modes/overload.tsx";
-import { Plan } from "./modes/plan.tsx";
-import { Questions } from "./modes/questions.tsx";
-import { useStart } from "./modes/start.ts";
-import { Workshop } from "./modes/workshop.tsx";
-import { Problem } from "./parts/problem.tsx";
-import { Definition } from "./parts/term.tsx";
+import { FollowedPlan } from "./course/workshop-plan.ts";
+import { Header } from "./header/header.tsx";
+import { useStart } from "./player/start.ts";
 import { type Route, useRoute } from "./route.ts";
+import { Embed } from "./screens/embed/embed.tsx";
+import { Implement } from "./screens/exercise/exercise.tsx";
+import { Debug } from "./screens/incident/incident.tsx";
+import { Lessons } from "./screens/lesson/lesson.tsx";
+import { Overload } from "./screens/overload/overload.tsx";
+import { Plan } from "./screens/plan/plan.tsx";
+import { Questions } from "./screens/questions/questions.tsx";
+import { Workshop } from "./screens/sandbox/sandbox.tsx";
 import { type Session, SessionContext, SetHere } from "./session.ts";
 import type { SavedRun } from "./share/link.ts";
-import { Header } from "./views/header.tsx";
+import { Problem } from "./ui/error-page.tsx";
+import { Definition } from "./ui/term.tsx";
 
 export function App({ session }: { session: Session }) {
   const { route, start } = useStart(useRoute(), session.catalogue);

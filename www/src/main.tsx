@@ -1,9 +1,10 @@
 import { render } from "preact";
 import "./base.css";
+import "./ui/side-panel.css";
 import { App } from "./app.tsx";
-import { pathOf } from "./course/path.ts";
+import { pathOf } from "./course/activities.ts";
 import { startEngine } from "./engine/client.ts";
-import { restoreTheme } from "./notebook/theme.ts";
+import { restoreTheme } from "./ui/theme.ts";
 
 const root = document.getElementById("app") as HTMLElement;
 

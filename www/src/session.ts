@@ -3,7 +3,7 @@
 import { createContext } from "preact";
 import { useContext, useLayoutEffect } from "preact/hooks";
 import type { Catalogue, Experiment } from "#engine";
-import type { Stop } from "./course/path.ts";
+import type { Stop } from "./course/activities.ts";
 import type { Engine } from "./engine/client.ts";
 import type { SavedRun } from "./share/link.ts";
 

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Line } from "../parts/prose.tsx";
+import { Line } from "../ui/prose.tsx";
 import "./hints.css";
 
 interface Props {

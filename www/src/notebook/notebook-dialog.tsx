@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
-import { Dialog } from "../parts/dialog.tsx";
-import { Icon } from "../parts/icon.tsx";
-import { counted, ExportButton, Keeping } from "./keeping.tsx";
+import { Dialog } from "../ui/dialog.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { counted, ExportButton, Keeping } from "./actions.tsx";
 import type { Notebook } from "./notebook.ts";
 import "./notebook-dialog.css";
 import { SavedText } from "./saved-text.tsx";

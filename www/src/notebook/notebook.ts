@@ -1,7 +1,7 @@
 // Progress, answers and notes: a set of edits that only grows. An entry's value is its last edit.
 
 import { type Edit, type Kind, toFile, toStored } from "./format.ts";
-import { Shelf } from "./shelf.ts";
+import { Shelf } from "./storage.ts";
 
 const entryOf = (kind: Kind, id: string): string => `${kind} ${id}`;
 

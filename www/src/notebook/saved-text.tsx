@@ -1,5 +1,5 @@
 import { useId, useState } from "preact/hooks";
-import { Icon } from "../parts/icon.tsx";
+import { Icon } from "../ui/icon.tsx";
 import type { Edit, Kind } from "./format.ts";
 import "./saved-text.css";
 import { useDraft } from "./use-draft.ts";

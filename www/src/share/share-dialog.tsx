@@ -1,7 +1,7 @@
 import { useEffect, useState } from "preact/hooks";
-import { Dialog } from "../parts/dialog.tsx";
 import { href } from "../route.ts";
-import { download } from "./download.ts";
+import { Dialog } from "../ui/dialog.tsx";
+import { download } from "../ui/download.ts";
 import { MOST_CAPTION_CHARACTERS, pack, type SavedRun } from "./link.ts";
 import "./share-dialog.css";
 import { toSvg } from "./svg.ts";

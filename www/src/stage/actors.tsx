@@ -1,12 +1,12 @@
 import type { Actor } from "#engine";
-import { Icon } from "../parts/icon.tsx";
-import { TONE_ICONS, toneOf } from "../parts/status.tsx";
-import { Term } from "../parts/term.tsx";
-import type { Moment } from "../run/moment.ts";
+import { Icon } from "../ui/icon.tsx";
+import { TONE_ICONS, toneOf } from "../ui/status.tsx";
+import { Term } from "../ui/term.tsx";
+import type { Moment } from "./moment.ts";
 import "./actors.css";
+import { Offers } from "./action-buttons.tsx";
 import { anchor } from "./anchors.ts";
-import { isEndless } from "./bound.ts";
-import { Offers } from "./offers.tsx";
+import { isEndless } from "./unlimited.ts";
 
 /** With more actors than this, each shrinks to a name and its last reply. */
 const MOST_CARDS = 5;

@@ -1,11 +1,11 @@
 // The capacity boundary. Each row is a slot, and a task keeps its row whatever state it is in.
 
 import type { State, StoredTask } from "#engine";
-import { Term } from "../parts/term.tsx";
-import { Bounds } from "./bounds.tsx";
+import { Term } from "../ui/term.tsx";
+import { Bounds } from "./retry-limits.tsx";
 import "./capacity.css";
 import { Gauges } from "./gauges.tsx";
-import type { StageProps } from "./stage.tsx";
+import type { StageProps } from "./moment.ts";
 import { LostCard, TaskCard } from "./task-card.tsx";
 
 const MOST_ROWS = 6;

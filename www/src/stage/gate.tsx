@@ -1,12 +1,12 @@
 // The checks that an admit passes, lit by the statements that really ran.
 
 import type { Beat } from "#engine";
-import { Icon } from "../parts/icon.tsx";
-import { Term } from "../parts/term.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Term } from "../ui/term.tsx";
 import { anchor } from "./anchors.ts";
 import "./gate.css";
+import type { StageProps } from "./moment.ts";
 import { moving } from "./motion.ts";
-import type { StageProps } from "./stage.tsx";
 
 const CHECKS = [
   { statement: "known_id", term: "new id" },

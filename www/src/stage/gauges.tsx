@@ -1,10 +1,10 @@
 // How much of each limit is used, from the usage table.
 
 import type { Stored } from "#engine";
-import { Term } from "../parts/term.tsx";
-import { isEndless } from "./bound.ts";
+import { Term } from "../ui/term.tsx";
+import { isEndless } from "./unlimited.ts";
 import "./gauges.css";
-import type { StageProps } from "./stage.tsx";
+import type { StageProps } from "./moment.ts";
 
 const COLOURS = 4;
 const MOST_TENANTS = 4;

@@ -1,8 +1,8 @@
-import { Icon } from "../parts/icon.tsx";
-import { Term } from "../parts/term.tsx";
-import type { Moment } from "../run/moment.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Term } from "../ui/term.tsx";
 import { anchor } from "./anchors.ts";
 import { columnOf } from "./capacity.tsx";
+import type { Moment } from "./moment.ts";
 import "./history.css";
 import { moving } from "./motion.ts";
 import { isUncommitted } from "./task-card.tsx";

@@ -1,8 +1,8 @@
 // Money, the calls that hold or have spent it, and the breakers.
 
 import type { Account, CallRecord, CallState, StoredBreaker } from "#engine";
-import { Term } from "../parts/term.tsx";
-import type { Moment } from "../run/moment.ts";
+import { Term } from "../ui/term.tsx";
+import type { Moment } from "./moment.ts";
 import "./ledger.css";
 
 const MOST_CALLS = 4;

@@ -3,8 +3,8 @@
 
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Moment } from "../run/moment.ts";
 import { type Box, boxes } from "./anchors.ts";
+import type { Moment } from "./moment.ts";
 
 const MS_PER_LEG = 380;
 

@@ -1,8 +1,8 @@
 import type { Receipt } from "#engine";
-import { Icon, type IconName } from "../parts/icon.tsx";
-import { Term } from "../parts/term.tsx";
-import type { Moment } from "../run/moment.ts";
+import { Icon, type IconName } from "../ui/icon.tsx";
+import { Term } from "../ui/term.tsx";
 import { anchor } from "./anchors.ts";
+import type { Moment } from "./moment.ts";
 import { moving } from "./motion.ts";
 import "./outside.css";
 

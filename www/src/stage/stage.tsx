@@ -1,25 +1,19 @@
 // The three truths, drawn apart: what is believed, what is committed, what happened outside.
 
 import { useRef } from "preact/hooks";
-import type { Panel } from "#engine";
-import { Term } from "../parts/term.tsx";
-import type { Moment } from "../run/moment.ts";
+import { Term } from "../ui/term.tsx";
+import { Offers } from "./action-buttons.tsx";
 import { Actors } from "./actors.tsx";
 import { Capacity } from "./capacity.tsx";
 import { Gate } from "./gate.tsx";
 import { History } from "./history.tsx";
 import { Ledger } from "./ledger.tsx";
+import type { StageProps } from "./moment.ts";
 import { useMotion } from "./motion.ts";
-import { Offers } from "./offers.tsx";
 import { Outside } from "./outside.tsx";
 import "./stage.css";
+import { Tethers } from "./claim-lines.tsx";
 import { StateDiagram } from "./state-diagram.tsx";
-import { Tethers } from "./tethers.tsx";
-
-export interface StageProps {
-  moment: Moment;
-  show: Panel[];
-}
 
 export function Stage({ moment, show, brief }: StageProps & { brief?: boolean }) {
   const stage = useRef<HTMLDivElement>(null);

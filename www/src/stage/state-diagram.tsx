@@ -1,6 +1,6 @@
 import type { State } from "#engine";
-import { Term } from "../parts/term.tsx";
-import type { StageProps } from "./stage.tsx";
+import { Term } from "../ui/term.tsx";
+import type { StageProps } from "./moment.ts";
 import "./state-diagram.css";
 
 type Node = State | "new";

@@ -1,14 +1,13 @@
 import type { ComponentChildren } from "preact";
 import type { StoredTask } from "#engine";
-import { Icon } from "../parts/icon.tsx";
-import { Term } from "../parts/term.tsx";
-import type { Moment } from "../run/moment.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Term } from "../ui/term.tsx";
+import { Offers } from "./action-buttons.tsx";
 import { anchor } from "./anchors.ts";
-import { isEndless } from "./bound.ts";
 import { tenantColour } from "./gauges.tsx";
+import type { Moment, StageProps } from "./moment.ts";
 import { moving } from "./motion.ts";
-import { Offers } from "./offers.tsx";
-import type { StageProps } from "./stage.tsx";
+import { isEndless } from "./unlimited.ts";
 import "./task-card.css";
 
 /** Whether the open transaction has changed the task, so that a crash would undo what is drawn. */

@@ -1,0 +1,98 @@
+// The whole course, a chapter at a time. Any stop opens directly.
+
+import { useState } from "preact/hooks";
+import type { Chapter } from "#engine";
+import { useProgress } from "../notebook/use-entry.ts";
+import { href } from "../route.ts";
+import { useSession } from "../session.ts";
+import { Dialog } from "../ui/dialog.tsx";
+import { Icon } from "../ui/icon.tsx";
+import "./course-map.css";
+import { PARTS, type Part, type Stop } from "../course/activities.ts";
+import { StopLink } from "../course/navigation.tsx";
+
+const AIMS: Record<Part, string> = {
+  Understand: "Predict, then watch",
+  Implement: "Write it, and have it judged",
+  Debug: "Find the flaw in a trace",
+  Design: "Change the conditions",
+};
+
+export function CourseMap({ here, onClose }: { here: Stop | undefined; onClose(): void }) {
+  const { catalogue, path } = useSession();
+  const done = useProgress();
+  const [picked, pick] = useState(here?.chapter ?? (catalogue.chapters[0] as Chapter));
+  const core = path.filter(({ extra }) => !extra);
+  const ahead = path.slice(here ? path.indexOf(here) : 0);
+  const resume = [...ahead, ...path].find(({ id, extra }) => !extra && !done.has(id));
+  const link = (stop: Stop) => <StopLink key={stop.id} {...{ stop, here }} />;
+  const stops = path.filter(({ chapter }) => chapter === picked);
+  return (
+    <Dialog title="Course" onClose={onClose}>
+      <div class="course-map">
+        <ol aria-label="Chapters">
+          {catalogue.chapters.map((chapter, number) => {
+            const own = core.filter((stop) => stop.chapter === chapter);
+            const finished = own.filter(({ id }) => done.has(id)).length;
+            return (
+              <li key={chapter.name}>
+                <button
+                  type="button"
+                  aria-pressed={chapter === picked}
+                  autofocus={chapter === picked}
+                  onClick={() => pick(chapter)}
+                >
+                  <span class="quiet">{number || ""}</span>
+                  <b>{chapter.title}</b>
+                  <span class="quiet">
+                    {finished}/{own.length}
+                    <span class="unseen"> done</span>
+                  </span>
+                  <i style={{ "--done": finished / own.length }} />
+                </button>
+              </li>
+            );
+          })}
+        </ol>
+        <section aria-label={picked.title}>
+          <h3>{picked.title}</h3>
+          <p>{picked.summary}</p>
+          <p class="quiet">
+            {picked.needs.length > 0
+              ? `Builds on: ${picked.needs.join("; ")}.`
+              : "Needs only a little SQL."}
+          </p>
+          <div class="parts">
+            {PARTS.map((part) => {
+              const own = stops.filter((stop) => stop.part === part);
+              const extras = own.filter(({ extra }) => extra);
+              return (
+                own.length > 0 && (
+                  <div key={part}>
+                    <h4>
+                      <span class="label">{part}</span> <span class="quiet">{AIMS[part]}</span>
+                    </h4>
+                    {own.filter(({ extra }) => !extra).map(link)}
+                    {extras.length > 0 && <p class="quiet">More practice: designs to break</p>}
+                    {extras.map(link)}
+                  </div>
+                )
+              );
+            })}
+          </div>
+        </section>
+      </div>
+      <div class="course-foot">
+        <a class="link" href={href({ plan: "workshop" })}>
+          Teaching a group? A plan for 60 minutes
+        </a>
+        {resume && resume !== here && (
+          <a class="button primary" href={`#${resume.id}`}>
+            <span class="clip">Go on: {resume.title}</span>
+            <Icon name="forward" />
+          </a>
+        )}
+      </div>
+    </Dialog>
+  );
+}

@@ -1,0 +1,107 @@
+import { useState } from "preact/hooks";
+import { NotebookButton } from "../notebook/notebook-dialog.tsx";
+import { href } from "../route.ts";
+import { useSession } from "../session.ts";
+import type { SavedRun } from "../share/link.ts";
+import { ShareAddress, ShareDialog } from "../share/share-dialog.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { switchTheme } from "../ui/theme.ts";
+import { CourseMap } from "./course-map.tsx";
+import "./header.css";
+import { Menu } from "./activity-menu.tsx";
+import { RunAll } from "./run-all.tsx";
+
+const MENUS = ["Course", "Break it", "Overload"] as const;
+
+/** The menus that list the stops of one kind. */
+const LISTS = {
+  "Break it": {
+    prefix: "design=",
+    lead: "Each is the real queue with one plausible change. Find the order of events that breaks it.",
+  },
+  Overload: {
+    prefix: "overload=",
+    lead: "Thousands of tasks through the real queue, under two policies at once.",
+  },
+};
+
+function modeOf(here: string | undefined): string {
+  if (here === "design=real") return "Sandbox";
+  if (here?.startsWith("design=")) return "Break it";
+  return here?.startsWith("overload=") ? "Overload" : "Course";
+}
+
+export function Header({ here }: { here: string | undefined }) {
+  const { engine, catalogue, path, onStage } = useSession();
+  const [open, setOpen] = useState<(typeof MENUS)[number]>();
+  const [shared, setShared] = useState<SavedRun | string>();
+  const close = () => setOpen(undefined);
+  const mode = modeOf(here);
+  const stop = path.find(({ id }) => id === here);
+  const titleOf = (id: string) => {
+    const found = path.find((stop) => stop.id === id);
+    return found?.part === "Design" ? `${found.chapter.title}: what still holds?` : found?.title;
+  };
+  return (
+    <header class="header">
+      <span class="brand">
+        <Icon name="logo" />
+        <span>Spillgate</span>
+      </span>
+      <nav aria-label="Playground">
+        {MENUS.map((name) => (
+          <button
+            key={name}
+            type="button"
+            aria-haspopup="dialog"
+            aria-current={mode === name && "page"}
+            onClick={() => setOpen(name)}
+          >
+            {name}
+            <Icon name="down" />
+          </button>
+        ))}
+        <a href={href({ design: "real" })} aria-current={mode === "Sandbox" && "page"}>
+          Sandbox
+        </a>
+      </nav>
+      <span class="tagline clip">
+        A real SQLite queue, running in this page. Step through it and crash it.
+      </span>
+      <RunAll engine={engine} lessons={catalogue.lessons} />
+      <NotebookButton step={stop} titleOf={titleOf} />
+      <button
+        type="button"
+        class="button"
+        aria-haspopup="dialog"
+        onClick={() => setShared(onStage.current)}
+      >
+        Share
+      </button>
+      <button
+        type="button"
+        class="button"
+        aria-label="Switch between light and dark"
+        onClick={switchTheme}
+      >
+        <Icon name="theme" />
+      </button>
+      {open === "Course" && <CourseMap here={stop} onClose={close} />}
+      {open && open !== "Course" && (
+        <Menu
+          title={open}
+          lead={LISTS[open].lead}
+          stops={path.filter(({ id }) => id.startsWith(LISTS[open].prefix))}
+          here={stop}
+          onClose={close}
+        />
+      )}
+      {typeof shared === "object" && (
+        <ShareDialog run={shared} onClose={() => setShared(undefined)} />
+      )}
+      {typeof shared === "string" && (
+        <ShareAddress fragment={shared} onClose={() => setShared(undefined)} />
+      )}
+    </header>
+  );
+}

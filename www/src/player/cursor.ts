@@ -1,0 +1,94 @@
+// Moves through a run that the engine has loaded.
+
+import type { Frame } from "#engine";
+import type { Engine } from "../engine/client.ts";
+import type { Place, Shown } from "../stage/moment.ts";
+
+/** Enough for the whole of any lesson. */
+const FRAMES_KEPT = 64;
+
+type Move = (from: Shown) => Promise<Place> | Place;
+
+/** Moves are taken in order, so no key press is lost while the engine answers an earlier one. */
+export class Cursor {
+  private moves: Move[] = [];
+  private moving = false;
+  private closed = false;
+  private frames = new Map<number, Promise<Frame>>();
+
+  constructor(
+    private engine: Engine,
+    private shown: Shown,
+    private show: (shown: Shown) => void,
+  ) {
+    this.prepareAhead();
+  }
+
+  /** Replaces any moves that still wait, so a drag never falls behind. */
+  seek(step: number, beat: number | null = null): void {
+    this.moves = [];
+    this.push(() => ({ step, beat }));
+  }
+
+  forward(byStatement: boolean): void {
+    this.push(async ({ step, beat, frame, overview }) => {
+      if (beat !== null) {
+        return { step, beat: byStatement && beat < frame.beats.length ? beat + 1 : null };
+      }
+      if (step === overview.steps.length) return { step, beat };
+      const inside = byStatement && (await this.frame(step + 1)).beats.length > 0;
+      return { step: step + 1, beat: inside ? 1 : null };
+    });
+  }
+
+  back(byStatement: boolean): void {
+    this.push(({ step, beat, frame }) => {
+      const earlier = beat === null ? frame.beats.length : beat - 1;
+      return byStatement && earlier > 0 ? { step, beat: earlier } : { step: step - 1, beat: null };
+    });
+  }
+
+  /** Call when the engine moves on to another run. */
+  close(): void {
+    this.moves = [];
+    this.closed = true;
+  }
+
+  /** Makes frames while the learner reads. One at a time, so that no other question waits long. */
+  private async prepareAhead(): Promise<void> {
+    const { step: from, overview } = this.shown;
+    const to = Math.min(
+      overview.steps.length,
+      from + (overview.steps.length < FRAMES_KEPT ? FRAMES_KEPT : 1),
+    );
+    for (let step = from + 1; step <= to && !this.closed; step++) await this.frame(step);
+  }
+
+  private frame(step: number): Promise<Frame> | Frame {
+    if (step === this.shown.step) return this.shown.frame;
+    if (this.frames.size > FRAMES_KEPT) this.frames.clear();
+    const frame = this.frames.get(step) ?? this.engine.ask("frame", step);
+    this.frames.set(step, frame);
+    return frame;
+  }
+
+  private async push(move: Move): Promise<void> {
+    if (this.closed) return;
+    this.moves.push(move);
+    if (this.moving) return;
+    this.moving = true;
+    try {
+      for (let next = this.moves.shift(); next; next = this.moves.shift()) {
+        const place = await next(this.shown);
+        const step = Math.max(0, Math.min(place.step, this.shown.overview.steps.length));
+        const onward = step === this.shown.step + 1;
+        this.shown = { ...this.shown, step, beat: place.beat, frame: await this.frame(step) };
+        if (this.closed) return;
+        this.show(this.shown);
+        if (onward) this.prepareAhead();
+      }
+    } finally {
+      this.moving = false;
+    }
+  }
+}

@@ -1,0 +1,41 @@
+// The statements in which a flawed design and the real one differ.
+
+import type { Challenge } from "#engine";
+import { SqlText } from "../ui/sql-text.tsx";
+import "./design-sql.css";
+
+/** With `marked`, the lines that the other side lacks stand out. */
+export function DesignSql(props: {
+  challenge: Pick<Challenge, "contrasts">;
+  side: "flawed" | "real";
+  marked: boolean;
+}) {
+  const { challenge, side, marked } = props;
+  const bare = (line: string) => line.replace(/;$/, "");
+  return (
+    <section
+      class={`design-sql ${side === "real" ? "good" : "broken"}`}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to reach what scrolls
+      tabIndex={0}
+      aria-label={`The ${side} design's SQL`}
+    >
+      {challenge.contrasts.map((contrast) => {
+        const other = contrast[side === "real" ? "flawed" : "real"].split("\n").map(bare);
+        return (
+          <pre key={contrast.real}>
+            {contrast[side].split("\n").map((line, index) => {
+              const Line =
+                marked && !line.startsWith("--") && !other.includes(bare(line)) ? "mark" : "span";
+              return (
+                <Line key={index}>
+                  {line.startsWith("--") ? <i class="quiet">{line}</i> : <SqlText sql={line} />}
+                </Line>
+              );
+            })}
+          </pre>
+        );
+      })}
+      {!marked && <p class="quiet">Everything else is the real queue, unchanged.</p>}
+    </section>
+  );
+}

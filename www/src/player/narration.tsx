@@ -1,0 +1,57 @@
+import { Offers } from "../stage/action-buttons.tsx";
+import type { Moment } from "../stage/moment.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Sentence } from "../ui/prose.tsx";
+import { Term } from "../ui/term.tsx";
+import "./narration.css";
+
+function sentence({ beat, beats, frame, summary }: Moment): string | null {
+  if (beat === null) return frame.account;
+  const place = `statement ${beat} of ${frame.beats.length}`;
+  return `Inside ${summary?.actor}'s \`${summary?.verb}\`, ${place}. ${beats.at(-1)?.purpose}`;
+}
+
+export function Account({ moment, notice }: { moment: Moment; notice?: string | undefined }) {
+  const text = sentence(moment);
+  const breach = moment.beat === null ? moment.violations[0] : undefined;
+  const hint =
+    moment.overview.steps.length > 0 ? (
+      <>
+        Press <b>Step</b> to begin.
+      </>
+    ) : (
+      "Make a move with the buttons below."
+    );
+  return (
+    <div class="account">
+      <p
+        aria-live="polite"
+        aria-atomic="true"
+        class={breach || (text && text.length > 130) ? "long" : ""}
+      >
+        {text ? (
+          <Sentence text={text} />
+        ) : (
+          <span class="quiet">
+            {notice ?? "The queue is empty."} {hint}
+          </span>
+        )}
+        {breach && <b class="surprise"> Broken: {breach.detail}.</b>}
+        {moment.beat === null && moment.summary?.surprise && (
+          <b class="surprise">
+            {" "}
+            Unexpected: <Sentence text={moment.summary.surprise} />
+          </b>
+        )}
+      </p>
+      <div class="clock">
+        <span class="label">
+          <Icon name="clock" />
+          <Term of="tick" />
+        </span>
+        <b>{moment.world.tick}</b>
+      </div>
+      <Offers moment={moment} kind="clock" shown={2} />
+    </div>
+  );
+}

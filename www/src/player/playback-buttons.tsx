@@ -1,0 +1,59 @@
+import { isOver, type Moment } from "../stage/moment.ts";
+import { Icon } from "../ui/icon.tsx";
+import type { Controls } from "./use-controls.ts";
+import "./playback-buttons.css";
+
+interface Props {
+  moment: Moment;
+  controls: Controls;
+  /** What the main button says once the run is over. */
+  onward?: string | undefined;
+}
+
+export function Transport({ moment, controls, onward }: Props) {
+  const over = isOver(moment);
+  const { playing, byStatement } = controls;
+  return (
+    <section class="transport" aria-label="Playback">
+      <button
+        type="button"
+        class="button"
+        aria-disabled={moment.step === 0}
+        aria-keyshortcuts="ArrowLeft PageUp"
+        onClick={controls.back}
+      >
+        <Icon name="back" />
+        Back
+      </button>
+      {/* One button throughout, so that the keyboard's focus stays on it. */}
+      <button
+        type="button"
+        class="button primary"
+        aria-keyshortcuts="ArrowRight PageDown"
+        aria-disabled={over && !onward}
+        onClick={controls.advance}
+      >
+        {(over && onward) || "Step"}
+        <Icon name="forward" />
+      </button>
+      <button type="button" class="button" onClick={controls.togglePlaying}>
+        <Icon name={playing ? "pause" : over ? "again" : "play"} />
+        {playing ? "Pause" : over ? "Replay" : "Play"}
+      </button>
+      <div class="options">
+        <button
+          type="button"
+          class="button small"
+          aria-pressed={byStatement}
+          onClick={() => controls.setByStatement(!byStatement)}
+        >
+          <Icon name="inside" />
+          <span class="words">By SQL statement</span>
+        </button>
+        <button type="button" class="button small speed" onClick={controls.nextSpeed}>
+          Speed {controls.speed}x
+        </button>
+      </div>
+    </section>
+  );
+}

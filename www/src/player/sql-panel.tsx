@@ -1,0 +1,154 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Beat } from "#engine";
+import type { Moment } from "../stage/moment.ts";
+import { Icon } from "../ui/icon.tsx";
+import { SqlText } from "../ui/sql-text.tsx";
+import { Term } from "../ui/term.tsx";
+import { Rows } from "./rows.tsx";
+import type { Controls } from "./use-controls.ts";
+import "./sql-panel.css";
+import { useSession } from "../session.ts";
+import type { OnFork } from "./start.ts";
+
+/** Every command has these, so they start out folded to one line. */
+const ROUTINE = ["begin", "begin_read", "read_clock", "store_clock", "commit"];
+
+/** These look for tasks whose time is up. They tell something only when they find one. */
+const SWEEPS = ["overdue", "overdue_of_tenant", "fallen_due"];
+
+/** A flawed design's own statements, those that wrote, the fence, and in a refusal the reading that decided it. */
+function telling(beats: Beat[], flawIsKnown: boolean): Beat[] {
+  const own = beats.filter(
+    ({ name, returned }) =>
+      !ROUTINE.includes(name) && (!SWEEPS.includes(name) || returned.length > 0),
+  );
+  const writes = own.some(({ changes }) => changes.length > 0);
+  // After money is refused, one more reading fetches the balance for the reply.
+  const unaffordable = own.find(({ name, returned }) => name === "affordable" && !returned.length);
+  const deciding = unaffordable ?? own.at(-1);
+  const tells = (beat: Beat) =>
+    beat.name === "fence" || (writes ? beat.changes.length > 0 : beat === deciding);
+  return beats.filter(
+    (beat) => (beat.flawed && flawIsKnown) || (own.includes(beat) && tells(beat)),
+  );
+}
+
+/** The search for a flaw that nobody has named. */
+export interface Inquiry {
+  solved: boolean;
+  /** The statements that were accused in vain. */
+  cleared: Beat[];
+  accuse(beat: Beat): void;
+}
+
+export function SqlPanel(props: {
+  moment: Moment;
+  controls: Controls;
+  onFork: OnFork;
+  inquiry: Inquiry | undefined;
+  titled: boolean;
+}) {
+  const { moment, controls } = props;
+  const inquiry = props.inquiry?.solved ? undefined : props.inquiry;
+  const { engine, catalogue } = useSession();
+  const { frame, step, beat: current, summary } = moment;
+  const open = current === null ? telling(frame.beats, !inquiry) : moment.beats.slice(-1);
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => {
+    const first = list.current?.querySelector<HTMLElement>(".open");
+    const crashed = current === null && summary?.crash;
+    list.current?.scrollTo(0, crashed ? list.current.scrollHeight : (first?.offsetTop ?? 0) - 130);
+  }, [frame, current, summary]);
+  const stepInside = () => {
+    controls.setByStatement(true);
+    controls.seek(step, 1);
+  };
+  const spoil = async (afterStatements?: number) =>
+    props.onFork(await engine.ask("forkWithMishap", step, afterStatements), step);
+  return (
+    <section class="sql">
+      <div class="sql-title">
+        <h2 class={props.titled ? "label" : "unseen"}>The SQL that ran</h2>
+        {!props.titled && frame.reply && summary?.verb !== "resume" && (
+          <button type="button" class="button small" onClick={() => spoil()}>
+            Lose the reply
+          </button>
+        )}
+        {frame.beats.length > 0 && (
+          <button type="button" class="button small" onClick={stepInside}>
+            <Icon name="inside" />
+            Step inside
+          </button>
+        )}
+      </div>
+      <ol ref={list}>
+        {frame.beats.length === 0 && (
+          <li class="none quiet">
+            {step === 0
+              ? "Each step's statements appear here, from SQLite's own trace, with the rows that they changed."
+              : "None for this step. The database learns nothing from it."}
+          </li>
+        )}
+        {frame.beats.map((beat, index) => {
+          const isOpen = open.includes(beat);
+          return (
+            <li
+              key={`${index}${beat.name}`}
+              class={isOpen ? "open" : index < moment.beats.length ? "" : "ahead"}
+              aria-current={index + 1 === current && "step"}
+            >
+              <button
+                type="button"
+                title={isOpen ? undefined : beat.purpose}
+                onClick={() => controls.seek(step, index + 1)}
+              >
+                {isOpen && <span class="purpose">{beat.purpose}</span>}
+                <code class={isOpen ? "" : "clip"}>
+                  <SqlText sql={beat.sql} />
+                </code>
+              </button>
+              {isOpen && <Rows beat={beat} />}
+              {isOpen && inquiry && <Accusation beat={beat} inquiry={inquiry} />}
+              {index + 1 === current && !props.inquiry && summary?.verb !== "resume" && (
+                <button
+                  type="button"
+                  class="button small crash-here"
+                  onClick={() => spoil(current)}
+                >
+                  <Icon name="crash" />
+                  Crash here
+                </button>
+              )}
+            </li>
+          );
+        })}
+        {current === null && summary?.status === "crashed" && (
+          <li class="died broken">
+            <Icon name="crash" />
+            The process dies here
+          </li>
+        )}
+      </ol>
+      <p class="engine quiet">
+        SQLite {catalogue.sqlite_version} on a <Term of="simulated">simulated disk</Term>
+      </p>
+    </section>
+  );
+}
+
+/** One button throughout, so that the keyboard's focus stays on it. */
+function Accusation({ beat, inquiry }: { beat: Beat; inquiry: Inquiry }) {
+  const cleared = !beat.flawed && inquiry.cleared.some(({ sql }) => sql === beat.sql);
+  return (
+    <button
+      type="button"
+      class="button small accuse"
+      aria-live="polite"
+      aria-disabled={cleared}
+      onClick={() => cleared || inquiry.accuse(beat)}
+    >
+      <Icon name={cleared ? "check" : "search"} />
+      {cleared ? "No: the real queue runs this too" : "This is the flaw"}
+    </button>
+  );
+}

@@ -1,0 +1,59 @@
+// From an address to the run that it starts the workshop or an embed on.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import type { Catalogue, Challenge, Panel } from "#engine";
+import { href, type Route } from "../route.ts";
+import { pack, type SavedRun, unpack } from "../share/link.ts";
+
+/** Every limit that can act in a sandbox is in view. */
+export const ALL_PANELS: Panel[] = ["checks", "bytes", "tenants", "outside", "retries"];
+
+export const CAST = "clients shop\nworkers A B\n";
+
+export function startOf(challenge: Challenge | undefined): SavedRun {
+  return challenge
+    ? runOf(challenge.name, `${challenge.start}\n`, challenge.show)
+    : runOf("real", `queue\n${CAST}`, ALL_PANELS);
+}
+
+/** At its end. */
+export function runOf(design: string, script: string, show: Panel[]): SavedRun {
+  return { design, script, show, seed: 0, step: Number.POSITIVE_INFINITY, beat: null, caption: "" };
+}
+
+export const forkToSandbox = (from: SavedRun) => async (script: string, step: number) =>
+  location.assign(
+    href({ run: await pack({ ...from, script, step, beat: null, show: ALL_PANELS }) }),
+  );
+
+async function resolve(
+  { run, design }: Route,
+  { challenges }: Catalogue,
+): Promise<SavedRun | undefined> {
+  if (run !== null) return unpack(run);
+  if (design === null) return undefined;
+  const challenge = challenges.find(({ name }) => name === design);
+  if (!challenge && design !== "real") throw new Error("It names a design that does not exist.");
+  return startOf(challenge);
+}
+
+/** The route changes only together with its start, so no view sees one without the other. */
+export function useStart(
+  route: Route,
+  catalogue: Catalogue,
+): { route?: Route; start?: SavedRun | Error | undefined } {
+  const [resolved, setResolved] = useState({});
+  useLayoutEffect(() => {
+    let wanted = true;
+    resolve(route, catalogue)
+      .catch((cause: Error) => cause)
+      .then((start) => wanted && setResolved({ route, start }));
+    return () => {
+      wanted = false;
+    };
+  }, [route, catalogue]);
+  return resolved;
+}
+
+/** Goes on with another script, from that step of it. */
+export type OnFork = (script: string, step: number) => void;

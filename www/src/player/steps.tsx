@@ -1,0 +1,36 @@
+import { useLayoutEffect, useRef } from "preact/hooks";
+import type { Moment } from "../stage/moment.ts";
+import { Sentence } from "../ui/prose.tsx";
+import { Status } from "../ui/status.tsx";
+import type { Controls } from "./use-controls.ts";
+import "./steps.css";
+
+export function Steps({ moment, controls }: { moment: Moment; controls: Controls }) {
+  const list = useRef<HTMLOListElement>(null);
+  useLayoutEffect(() => {
+    const current = list.current?.querySelector<HTMLElement>("[aria-current=step]");
+    list.current?.scrollTo(0, current ? current.offsetTop - list.current.clientHeight / 2 : 0);
+  }, [moment.step]);
+  return (
+    <section class="steps">
+      <h2 class="label">Steps</h2>
+      <ol ref={list}>
+        {moment.overview.steps.map((step, index) => (
+          <li key={step.line} aria-current={index + 1 === moment.step && "step"}>
+            <button
+              type="button"
+              class={index < moment.step ? "" : "quiet"}
+              onClick={() => controls.seek(index + 1)}
+            >
+              <span class="number">{index + 1}</span>
+              <span class="what">
+                <Sentence text={step.label} />
+              </span>
+              {index < moment.finished && <Status of={step} />}
+            </button>
+          </li>
+        ))}
+      </ol>
+    </section>
+  );
+}

@@ -1,0 +1,85 @@
+// Back, Step and Play, by button and by key.
+
+import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { isOver, type Moment } from "../stage/moment.ts";
+import type { Cursor } from "./cursor.ts";
+
+const MS_PER_STEP = 2000;
+const SPEEDS = [1, 2, 4, 0.5];
+
+export interface Controls {
+  playing: boolean;
+  speed: number;
+  byStatement: boolean;
+  back(): void;
+  /** One step, or from the end of the run to what follows it. */
+  advance(): void;
+  seek(step: number, beat?: number): void;
+  togglePlaying(): void;
+  nextSpeed(): void;
+  setByStatement(on: boolean): void;
+}
+
+/** `next` is the address to go on to once the run is over. */
+export function useControls(cursor: Cursor, moment: Moment, next?: string): Controls {
+  const [played, setPlayed] = useState<Cursor>();
+  const [speed, setSpeed] = useState(1);
+  const [byStatement, setByStatement] = useState(false);
+  const playing = played === cursor;
+  const over = isOver(moment);
+  const paused = (move: () => void) => {
+    setPlayed(undefined);
+    move();
+  };
+  const forward = () => paused(() => cursor.forward(byStatement));
+  const controls: Controls = {
+    playing,
+    speed,
+    byStatement,
+    setByStatement,
+    back: () => paused(() => cursor.back(byStatement)),
+    advance: () => (over && next ? location.assign(next) : forward()),
+    seek: (step, beat) => paused(() => cursor.seek(step, beat)),
+    nextSpeed: () => setSpeed(SPEEDS[SPEEDS.indexOf(speed) + 1] ?? 1),
+    togglePlaying() {
+      setPlayed(playing ? undefined : cursor);
+      if (playing) return;
+      if (over) cursor.seek(0);
+      else cursor.forward(byStatement);
+    },
+  };
+
+  useEffect(() => {
+    if (!playing) return;
+    const advance = () => (over ? setPlayed(undefined) : cursor.forward(byStatement));
+    const timer = setTimeout(advance, over ? 300 : MS_PER_STEP / speed);
+    return () => clearTimeout(timer);
+  }, [playing, over, moment.step, moment.beat, speed, byStatement, cursor]);
+
+  useLayoutEffect(() => {
+    const keys: Record<string, (event: KeyboardEvent) => void> = {
+      ArrowRight: forward,
+      // A presenter's remote has no other key to go on with. Held down, it stops at the end.
+      PageDown: ({ repeat }) => (repeat ? forward() : controls.advance()),
+      ArrowLeft: controls.back,
+      PageUp: controls.back,
+      "Shift+ArrowRight": () => paused(() => cursor.forward(true)),
+      "Shift+ArrowLeft": () => paused(() => cursor.back(true)),
+      Home: () => controls.seek(0),
+      End: () => controls.seek(Number.POSITIVE_INFINITY),
+    };
+    const onKey = (event: KeyboardEvent) => {
+      const act = keys[(event.shiftKey ? "Shift+" : "") + event.key];
+      const typing = (event.target as Element).closest(
+        "textarea, select, dialog, [popover], input:not([type=range])",
+      );
+      if (!act || typing || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      act(event);
+    };
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  });
+
+  return controls;
+}

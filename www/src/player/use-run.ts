@@ -1,0 +1,81 @@
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import type { Beat, Panel } from "#engine";
+import { useSession } from "../session.ts";
+import type { SavedRun } from "../share/link.ts";
+import { type Moment, momentOf, type Shown } from "../stage/moment.ts";
+import { Cursor } from "./cursor.ts";
+
+export interface Run<S extends SavedRun> {
+  source: S;
+  cursor: Cursor;
+  moment: Moment;
+  /** The source, at the place that is on view. */
+  saved: SavedRun;
+}
+
+/** What it takes to make sense of a verb, a status or a broken invariant. */
+const NEEDS = new Map<string, Panel[]>([
+  ["fund", ["calls"]],
+  ["reserve", ["calls"]],
+  ["send", ["outside"]],
+  ["retry", ["retries"]],
+  ["oversize", ["checks"]],
+  ["global_full", ["checks"]],
+  ["tenant_full", ["checks", "tenants"]],
+  ["within_limits", ["checks", "tenants", "bytes"]],
+]);
+
+/** Whatever a script goes on to use appears on the stage, asked for or not. */
+function panelsFor(show: Panel[], { overview: { steps, broken } }: Shown): Panel[] {
+  const seen = [broken?.[1].invariant, ...steps.flatMap(({ verb, status }) => [verb, status])];
+  return [...new Set([...show, ...seen.flatMap((word) => NEEDS.get(word ?? "") ?? [])])];
+}
+
+/** The previous run stays on screen until `source` has loaded, and if it cannot be. */
+export function useRun<S extends SavedRun>(
+  source: S,
+): { run: Run<S> | undefined; error: string | undefined } {
+  const { engine } = useSession();
+  const [state, setState] = useState<{ run?: Run<S>; error?: string | undefined }>({});
+  const latest = useRef(state.run);
+  latest.current = state.run;
+  useLayoutEffect(() => {
+    let wanted = true;
+    let close = () => {};
+    const load = async (source: S, from: SavedRun, error?: string) => {
+      const { design, script, seed, caption } = source;
+      const overview = await engine.ask("load", script, seed, design);
+      if (!wanted) return;
+      const step = Math.min(from.step, overview.steps.length);
+      const frame = await engine.ask("frame", step);
+      if (!wanted) return;
+      const isSavedPlace = ({ position, number }: Beat) =>
+        from.beat !== null && (from.beat === position || from.beat === number);
+      const first = {
+        overview,
+        step,
+        frame,
+        beat: frame.beats.findIndex(isSavedPlace) + 1 || null,
+      };
+      const show = panelsFor(source.show, first);
+      const display = (shown: Shown) => {
+        const beat = shown.frame.beats[(shown.beat ?? 0) - 1]?.position ?? null;
+        const saved = { design, script, seed, caption, show, step: shown.step, beat };
+        setState({ run: { source, cursor, saved, moment: momentOf(shown) }, error });
+      };
+      const cursor: Cursor = new Cursor(engine, first, display);
+      close = () => cursor.close();
+      display(first);
+    };
+    load(source, source).catch(({ message }: Error) => {
+      const shown = latest.current;
+      if (wanted && shown) return load(shown.source, shown.saved, message);
+      if (wanted) setState({ error: message });
+    });
+    return () => {
+      wanted = false;
+      close();
+    };
+  }, [engine, source]);
+  return { run: state.run, error: state.error };
+}

@@ -1,0 +1,65 @@
+import type { Finding, Ruling } from "#engine";
+import { Icon } from "../../ui/icon.tsx";
+import { Sentence } from "../../ui/prose.tsx";
+import type { Hearing } from "./use-judge.ts";
+
+const RULINGS: Record<Ruling, [words: string, tone: string]> = {
+  right: ["Right", "good"],
+  blocking: ["Safe, but work does not get through", "refused"],
+  unsafe: ["Unsafe", "broken"],
+};
+
+interface Props {
+  hearing: Hearing | undefined;
+  /** Whether the answer has been edited since. */
+  outdated: boolean;
+  shown: Finding | undefined;
+  onShow(finding: Finding): void;
+}
+
+export function RulingView({ hearing, outdated, shown, onShow }: Props) {
+  const { judgement, error } = hearing ?? {};
+  const { ruling, effort, findings = [] } = judgement ?? {};
+  const [words, tone] = ruling
+    ? RULINGS[ruling]
+    : error
+      ? ["This cannot run", "broken"]
+      : ["Judging", ""];
+  return (
+    <div role="status" aria-busy={Boolean(hearing) && !ruling && !error}>
+      {hearing && (
+        <div class={`goal ruling ${tone}`}>
+          <b>
+            {outdated && "Before your edit: "}
+            {words}
+            {findings.length > 1 && <span class="quiet"> · pick a run to watch</span>}
+          </b>
+          {error ? (
+            <Sentence text={error} />
+          ) : findings.length > 1 ? (
+            findings.map((finding) => (
+              <button
+                key={finding.detail}
+                type="button"
+                class={RULINGS[finding.ruling][1]}
+                aria-pressed={finding === shown}
+                onClick={() => onShow(finding)}
+              >
+                <Icon name={finding.ruling === "right" ? "check" : "cross"} />
+                <span>
+                  <Sentence text={finding.detail} />
+                </span>
+              </button>
+            ))
+          ) : findings[0] ? (
+            <Sentence text={`${findings[0].detail}. That run is on the stage.`} />
+          ) : ruling ? (
+            `In all ${effort} of the search, it does just what it should.`
+          ) : (
+            effort
+          )}
+        </div>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,90 @@
+import { useContext, useLayoutEffect, useRef } from "preact/hooks";
+import type { Lesson } from "#engine";
+import type { Stop } from "../../course/activities.ts";
+import { StopLabel } from "../../course/navigation.tsx";
+import { Prediction } from "../../course/prediction.tsx";
+import { FollowedPlan } from "../../course/workshop-plan.ts";
+import type { OnFork } from "../../player/start.ts";
+import { Steps } from "../../player/steps.tsx";
+import type { Controls } from "../../player/use-controls.ts";
+import { href } from "../../route.ts";
+import { useSession } from "../../session.ts";
+import { TakeHome } from "../../share/take-home.tsx";
+import { isOver, type Moment } from "../../stage/moment.ts";
+import { Icon } from "../../ui/icon.tsx";
+import { Prose } from "../../ui/prose.tsx";
+import { NewWords } from "./new-words.tsx";
+
+interface Props {
+  lesson: Lesson;
+  stop: Stop;
+  seed: number;
+  moment: Moment;
+  controls: Controls;
+  onFork: OnFork;
+}
+
+export function LessonPanel({ lesson, stop, seed, moment, controls, onFork }: Props) {
+  const { engine, catalogue } = useSession();
+  const plan = useContext(FollowedPlan);
+  const over = isOver(moment);
+  const panel = useRef<HTMLDivElement>(null);
+  const answer = () => panel.current?.querySelector<HTMLElement>(".prediction");
+  useLayoutEffect(() => {
+    panel.current?.scrollTo(0, over ? (answer()?.offsetTop ?? 0) - 12 : 0);
+  }, [over]);
+  return (
+    <div class={moment.step === 0 ? "side opening" : "side"} ref={panel}>
+      <div class="intro">
+        <StopLabel stop={stop} />
+        <h1>{lesson.title}</h1>
+        <Prose text={lesson.question} />
+        {over && (
+          <button type="button" class="button to-answer" onClick={() => answer()?.scrollIntoView()}>
+            <Icon name="down" />
+            Read the answer, and why
+          </button>
+        )}
+      </div>
+      <div class="side-body">
+        <Prediction
+          id={stop.id}
+          lesson={lesson}
+          revealed={moment.finished >= moment.overview.reveal}
+        />
+        {over ? (
+          <>
+            <section class="explanation">
+              <h2 class="label">Why</h2>
+              <Prose text={lesson.explanation} />
+            </section>
+            <section class="not-promised">
+              <h2 class="label">What this does not promise</h2>
+              <Prose text={lesson.not_promised} />
+            </section>
+            <NewWords lesson={lesson} all={catalogue.lessons} />
+            {moment.overview.has_race && (
+              <a
+                class="button"
+                href={href({ lesson: lesson.name, step: moment.step, seed: seed + 1, plan })}
+              >
+                <Icon name="again" />
+                Race again, with seed {seed + 1}
+              </a>
+            )}
+          </>
+        ) : (
+          <Steps moment={moment} controls={controls} />
+        )}
+        <button
+          type="button"
+          class="link take-over"
+          onClick={async () => onFork(await engine.ask("fork", moment.finished), moment.finished)}
+        >
+          Take over from here, in the sandbox
+        </button>
+        <TakeHome script={lesson.script} seed={seed} title={lesson.title} />
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,66 @@
+import { useContext, useMemo } from "preact/hooks";
+import type { Lesson } from "#engine";
+import { useStop } from "../../course/navigation.tsx";
+import { FollowedPlan } from "../../course/workshop-plan.ts";
+import { Theatre } from "../../player/player.tsx";
+import { forkToSandbox, runOf } from "../../player/start.ts";
+import { useControls } from "../../player/use-controls.ts";
+import { type Run, useRun } from "../../player/use-run.ts";
+import { href, type Route, useAddress, useTitle } from "../../route.ts";
+import { useSession } from "../../session.ts";
+import type { SavedRun } from "../../share/link.ts";
+import { isOver } from "../../stage/moment.ts";
+import { Problem } from "../../ui/error-page.tsx";
+import { LessonPanel } from "./lesson-panel.tsx";
+import "./lesson.css";
+
+interface LessonSource extends SavedRun {
+  lesson: Lesson;
+  notice: string | undefined;
+}
+
+export function Lessons({ route }: { route: Route }) {
+  const { lessons } = useSession().catalogue;
+  const source = useMemo((): LessonSource => {
+    const named = lessons.find(({ name }) => name === route.lesson);
+    const lesson = named ?? (lessons[0] as Lesson);
+    const notice =
+      route.lesson && !named ? "That link names no lesson, so here is the first." : undefined;
+    const run = runOf("real", lesson.script, lesson.show);
+    return { ...run, lesson, notice, seed: route.seed || 1, step: notice ? 0 : route.step };
+  }, [route, lessons]);
+  const { run, error } = useRun(source);
+  return error ? (
+    <Problem title="This lesson could not run" cause={error} />
+  ) : run ? (
+    <LessonRun run={run} />
+  ) : null;
+}
+
+function LessonRun({ run }: { run: Run<LessonSource> }) {
+  const { moment, saved } = run;
+  const { lesson, seed, notice } = run.source;
+  const place = useStop(`lesson=${lesson.name}`, isOver(moment));
+  const controls = useControls(run.cursor, moment, place.next);
+  const address = href({
+    lesson: lesson.name,
+    step: moment.step,
+    seed: moment.overview.has_race ? seed : 0,
+    plan: useContext(FollowedPlan),
+  });
+  useAddress(() => address, [address]);
+  useTitle(lesson.title);
+  const onFork = (script: string, step: number) => {
+    history.replaceState(null, "", address);
+    forkToSandbox(saved)(script, step);
+  };
+  return (
+    <Theatre {...{ run, controls, notice, onFork }} onward={place.onward}>
+      <LessonPanel
+        key={lesson.name}
+        {...{ lesson, seed, moment, controls, onFork }}
+        stop={place.stop}
+      />
+    </Theatre>
+  );
+}

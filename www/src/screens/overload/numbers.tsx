@@ -1,0 +1,62 @@
+// The totals, and every chart as a table.
+
+import type { LoadReport } from "#engine";
+import { amount } from "./format-amount.ts";
+
+export function Numbers({ report: { sides, totals, charts } }: { report: LoadReport }) {
+  return (
+    <div class="numbers">
+      <table>
+        <thead>
+          <tr>
+            <th>Over the whole run</th>
+            {sides.map((side, index) => (
+              <th key={index}>{side}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody>
+          {totals.map(({ label, scale, values }) => (
+            <tr key={label}>
+              <th scope="row">{label}</th>
+              {values.map((value, index) => (
+                <td key={index}>{amount(value, scale)}</td>
+              ))}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+      {charts.map(({ title, unit, scale, x, x_label, sides: series }) => (
+        <details key={title}>
+          <summary>
+            {title}, in {unit}
+          </summary>
+          <table>
+            <thead>
+              <tr>
+                <th>{x_label}</th>
+                {series.flatMap((all, side) =>
+                  all.map(({ name }) => (
+                    <th key={side + name}>
+                      {sides[side]}: {name}
+                    </th>
+                  )),
+                )}
+              </tr>
+            </thead>
+            <tbody>
+              {x.map((place, at) => (
+                <tr key={place}>
+                  <th scope="row">{place}</th>
+                  {series.flat().map(({ values }, index) => (
+                    <td key={index}>{amount(values[at], scale)}</td>
+                  ))}
+                </tr>
+              ))}
+            </tbody>
+          </table>
+        </details>
+      ))}
+    </div>
+  );
+}

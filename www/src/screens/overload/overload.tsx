@@ -1,0 +1,209 @@
+// An experiment: two policies on the same arrivals, side by side.
+
+import { useState } from "preact/hooks";
+import type { Experiment } from "#engine";
+import { Onward, StopLabel, usePresenterKey, useStop } from "../../course/navigation.tsx";
+import { Prediction } from "../../course/prediction.tsx";
+import { useEntry } from "../../notebook/use-entry.ts";
+import { href, type Route, useAddress, useTitle } from "../../route.ts";
+import { useSession, useShared } from "../../session.ts";
+import { NEWER } from "../../share/link.ts";
+import { download } from "../../ui/download.ts";
+import { Problem } from "../../ui/error-page.tsx";
+import { Prose } from "../../ui/prose.tsx";
+import { Tabs } from "../../ui/tabs.tsx";
+import { useHeir } from "../../ui/use-focus-fallback.ts";
+import { ChartRow } from "./chart.tsx";
+import { Numbers } from "./numbers.tsx";
+import { Dial } from "./setting-input.tsx";
+import { Stages } from "./stages.tsx";
+import { type Settings, useTrial } from "./use-simulation.ts";
+import "./overload.css";
+
+const LINK_VERSION = 1;
+const [CHARTS, STAGE, NUMBERS] = ["Charts", "Stage", "Numbers"];
+
+export function Overload({ route }: { route: Route }) {
+  const experiment = useSession().experiments.find(({ name }) => name === route.overload);
+  if (!experiment || route.v > LINK_VERSION) {
+    return (
+      <Problem
+        title="This link cannot be opened"
+        cause={experiment ? NEWER : "It names an experiment that does not exist."}
+      />
+    );
+  }
+  return <Laboratory key={route} experiment={experiment} route={route} />;
+}
+
+function Laboratory({ experiment, route }: { experiment: Experiment; route: Route }) {
+  const { engine } = useSession();
+  const { name, title, controls } = experiment;
+  const defaults = controls.map((control) => control.default);
+  const [settings, setSettings] = useState<Settings>({
+    name,
+    values: route.set?.split(".").map(Number) ?? defaults,
+    seed: route.seed || 1,
+  });
+  // A link with settings was sent for its result, and whoever changes them wants to see theirs.
+  const [wanted, setWanted] = useState(route.set !== null);
+  const [stopped, setStopped] = useState(false);
+  const [tab, setTab] = useState(route.tick ? STAGE : CHARTS);
+  const [picked, setPicked] = useState(route.tick || undefined);
+  const { report, current, progress, error } = useTrial(settings, stopped);
+  const { values, seed } = settings;
+  const change = (changes: Partial<Settings>) => {
+    setStopped(false);
+    setWanted(true);
+    setSettings({ ...settings, ...changes });
+  };
+  const tick = Math.min(picked ?? Math.round((report?.duration ?? 0) / 2), report?.duration ?? 0);
+  const pick = (tick: number) => {
+    setPicked(tick);
+    setTab(STAGE);
+  };
+  const link = {
+    overload: name,
+    v: LINK_VERSION,
+    set: values.join("."),
+    seed,
+    tick: tab === STAGE ? (picked ?? tick) : 0,
+  };
+  const address = href({ ...link, plan: route.plan });
+  useAddress(() => address, [address]);
+  useTitle(title);
+  useShared(href(link));
+  const id = `overload=${name}`;
+  const predicted = useEntry("answer", id)[0] !== undefined;
+  const place = useStop(id, predicted);
+  usePresenterKey(place);
+  const withheld = !predicted && !wanted;
+  const conclusion = useHeir<HTMLParagraphElement>();
+  return (
+    <main class="laboratory">
+      <div class="side">
+        <div class="intro">
+          <StopLabel stop={place.stop} />
+          <h1>{title}</h1>
+          <p>{experiment.question}</p>
+        </div>
+        <div class="side-body">
+          <Prediction id={id} lesson={experiment} revealed="once guessed" />
+          {predicted && (
+            <section class="explanation">
+              <h2 class="label">Why</h2>
+              <Prose text={experiment.explanation} />
+            </section>
+          )}
+          <div class="dials">
+            {controls.map((control, index) => (
+              <Dial
+                key={control.name}
+                control={control}
+                value={values[index] ?? control.default}
+                onChange={(value) =>
+                  change({
+                    values: defaults.map((usual, at) =>
+                      at === index ? value : (values[at] ?? usual),
+                    ),
+                  })
+                }
+              />
+            ))}
+          </div>
+          <div class="row-of-buttons">
+            <button type="button" class="button small" onClick={() => change({ seed: seed + 1 })}>
+              Another seed
+            </button>
+            <button
+              type="button"
+              class="button small"
+              onClick={() => change({ values: defaults, seed: 1 })}
+            >
+              Reset
+            </button>
+            <button
+              type="button"
+              class="button small"
+              aria-disabled={!current}
+              onClick={async () =>
+                current &&
+                download(`spillgate-${name}.csv`, await engine.ask("loadCsv"), "text/csv")
+              }
+            >
+              Save as CSV
+            </button>
+          </div>
+          <Onward place={place} />
+        </div>
+      </div>
+      <div class={withheld ? "findings withheld" : "findings"}>
+        <div class="findings-title">
+          <Tabs label="View" names={[CHARTS, STAGE, NUMBERS]} current={tab} onPick={setTab} />
+          {progress !== undefined && <progress aria-label="Simulated so far" value={progress} />}
+          {!current && !error && (
+            <button type="button" class="button small" onClick={() => setStopped(!stopped)}>
+              {stopped ? "Run" : "Stop"}
+            </button>
+          )}
+          {current && (
+            <span class="quiet clip">
+              Seed {seed}: the same arrivals on both sides. Click a moment in a chart to see the
+              stage then.
+            </span>
+          )}
+        </div>
+        {error && <p role="alert">{error}</p>}
+        {report && (
+          <>
+            {tab !== NUMBERS && (
+              <div class="sides">
+                {report.sides.map((side, index) => (
+                  <h2 key={index}>{side}</h2>
+                ))}
+              </div>
+            )}
+            <section
+              class={current ? "view" : "view outdated"}
+              // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to reach what scrolls
+              tabIndex={0}
+              aria-label={tab}
+              aria-busy={!current}
+            >
+              {tab === CHARTS &&
+                report.charts.map((chart) => (
+                  <ChartRow key={chart.title} {...{ chart, report }} tick={picked} onPick={pick} />
+                ))}
+              {tab === STAGE && current && <Stages report={report} tick={tick} />}
+              {tab === NUMBERS && <Numbers report={report} />}
+            </section>
+            {tab === STAGE && (
+              <label class="moment">
+                Tick <b>{tick.toLocaleString("en")}</b>
+                <input
+                  type="range"
+                  max={report.duration}
+                  value={tick}
+                  onInput={(event) => setPicked(event.currentTarget.valueAsNumber)}
+                />
+              </label>
+            )}
+            <p class="conclusion" aria-live="polite" ref={wanted ? conclusion : null} tabIndex={-1}>
+              {withheld ? (
+                <>
+                  This is how both runs begin. Make your prediction to see the rest, or{" "}
+                  <button type="button" class="link" onClick={() => setWanted(true)}>
+                    show it now
+                  </button>
+                  .
+                </>
+              ) : (
+                report.conclusion
+              )}
+            </p>
+          </>
+        )}
+      </div>
+    </main>
+  );
+}

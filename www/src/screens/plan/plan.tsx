@@ -1,0 +1,33 @@
+import "../../ui/article.css";
+import { PLAN } from "../../course/workshop-plan.ts";
+import { useTitle } from "../../route.ts";
+import { useShared } from "../../session.ts";
+import { Sentence } from "../../ui/prose.tsx";
+import "./plan.css";
+
+export function Plan() {
+  useTitle(PLAN.title);
+  useShared(PLAN.address);
+  return (
+    <main class="essay">
+      <div>
+        <header>
+          <span class="label">For teachers · times in minutes</span>
+          <h1>{PLAN.title}</h1>
+          <p class="quiet">{PLAN.lead}</p>
+        </header>
+        <ol class="plan">
+          {PLAN.rows.map(({ minutes, title, address, advice }) => (
+            <li key={address}>
+              <span class="label">{minutes}</span>
+              <a href={address}>{title}</a>
+              <p>
+                <Sentence text={advice} />
+              </p>
+            </li>
+          ))}
+        </ol>
+      </div>
+    </main>
+  );
+}

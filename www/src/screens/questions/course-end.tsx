@@ -1,0 +1,39 @@
+import type { Stop } from "../../course/activities.ts";
+import { StopLink } from "../../course/navigation.tsx";
+import { useProgress } from "../../notebook/use-entry.ts";
+import { href } from "../../route.ts";
+import { useSession } from "../../session.ts";
+
+/** The end of the course, and what is left to do. */
+export function Farewell() {
+  const { path } = useSession();
+  const done = useProgress();
+  const open = path.slice(0, -1).filter(({ id }) => !done.has(id));
+  const offer = (words: string, stop: Stop | undefined) =>
+    stop && (
+      <div>
+        <span class="quiet">{words}</span>
+        <StopLink stop={stop} here={undefined} />
+      </div>
+    );
+  return (
+    <section class="question farewell">
+      <h2>That was the last chapter</h2>
+      {offer(
+        "The first step that you have not done:",
+        open.find(({ extra }) => !extra),
+      )}
+      {offer(
+        "A design that you have not broken:",
+        open.find(({ extra }) => extra),
+      )}
+      <div>
+        You can set up your own system's worst day in the{" "}
+        <a class="link" href={href({ design: "real" })}>
+          sandbox
+        </a>
+        , and take it home as a program.
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,51 @@
+// Three levels to measure oneself against. The learner is the only judge.
+
+import { useEntry } from "../../notebook/use-entry.ts";
+
+const LEVELS_ID = "questions=overload/level";
+
+const LEVELS = [
+  [
+    "I classify errors",
+    "Given a failed call, I can say whether it is transient, permanent or unknown, and what may follow each.",
+  ],
+  [
+    "I unify deadline, backoff and budget",
+    "I can put all of a task's retries, in every layer, under one deadline and one allowance, and say what a cancel does in each state.",
+  ],
+  [
+    "I handle the hard cases",
+    "I can reserve money under concurrency, bound retry amplification across many tasks, and verify an outside effect before trying again.",
+  ],
+] as const;
+
+export function Levels() {
+  const [level, save] = useEntry("answer", LEVELS_ID);
+  return (
+    <fieldset class="levels">
+      <legend>
+        <h2>Where do you stand?</h2>
+      </legend>
+      <p class="quiet">
+        These are the aims of the whole course, mostly taught from chapter 4 on. Pick the highest
+        that you could explain to a colleague, with an example. Each includes those before it, and
+        your pick carries over from chapter to chapter.
+      </p>
+      {LEVELS.map(([title, test], index) => {
+        const value = `Level ${index + 1}: ${title}`;
+        return (
+          <label key={title}>
+            <input
+              type="radio"
+              name="level"
+              checked={value === level}
+              onChange={() => save(value)}
+            />
+            <b>{value}</b>
+            <span class="quiet">{test}</span>
+          </label>
+        );
+      })}
+    </fieldset>
+  );
+}

@@ -1,0 +1,82 @@
+// Where the learner makes the moves: the sandbox on the real design, a challenge on a flawed one.
+
+import { useLayoutEffect, useState } from "preact/hooks";
+import { Theatre } from "../../player/player.tsx";
+import { useControls } from "../../player/use-controls.ts";
+import { type Run, useRun } from "../../player/use-run.ts";
+import { href, useAddress, useTitle } from "../../route.ts";
+import { useSession } from "../../session.ts";
+import { pack, type SavedRun } from "../../share/link.ts";
+import { Acting } from "../../stage/action-buttons.tsx";
+import { Problem } from "../../ui/error-page.tsx";
+import { ChallengePanel } from "./challenge-panel.tsx";
+import { Comparison } from "./comparison.tsx";
+import { SandboxPanel } from "./sandbox-panel.tsx";
+import { Editor } from "./script-editor.tsx";
+import "./sandbox.css";
+
+export function Workshop({ start }: { start: SavedRun }) {
+  const [source, setSource] = useState(start);
+  useLayoutEffect(() => setSource(start), [start]);
+  const { run, error } = useRun(source);
+  // A mistake in the editor is shown there. One that came with a link has no run to stand beside.
+  if (error && (!run || source === start))
+    return <Problem title="This run cannot be opened" cause={error} />;
+  return run ? <Bench {...{ run, source, setSource, error }} untouched={source === start} /> : null;
+}
+
+interface Props {
+  run: Run<SavedRun>;
+  /** Differs from the run's own while it loads, or if it has a mistake. */
+  source: SavedRun;
+  setSource(source: SavedRun): void;
+  error: string | undefined;
+  untouched: boolean;
+}
+
+function Bench({ run, source, setSource, error, untouched }: Props) {
+  const { engine, catalogue } = useSession();
+  const { moment, saved } = run;
+  const challenge = catalogue.challenges.find(({ name }) => name === saved.design);
+  const controls = useControls(run.cursor, moment);
+  const [comparing, setComparing] = useState(false);
+  useLayoutEffect(() => setComparing(false), [challenge]);
+  useTitle(challenge?.title ?? "Sandbox");
+  const byName = untouched && location.hash.startsWith("#design=");
+  useAddress(async () => (byName ? location.hash : href({ run: await pack(saved) })), [saved]);
+
+  const edit = (script: string, step = Number.POSITIVE_INFINITY) =>
+    setSource({ ...saved, script, step, beat: null });
+  const replace = (script: string, step?: number) => {
+    // The moves that this drops can be had again with the browser's Back button.
+    if (!script.startsWith(saved.script)) history.pushState(null, "", location.href);
+    edit(script, step);
+  };
+  const act = async (line: string) => replace(`${await engine.ask("fork", moment.step)}${line}\n`);
+  const editor = <Editor script={source.script} {...{ error, moment }} onEdit={edit} />;
+  return (
+    <Acting.Provider value={comparing ? undefined : act}>
+      <Theatre
+        {...{ run, controls, challenge }}
+        acting
+        onFork={replace}
+        instead={comparing && challenge && <Comparison run={run} challenge={challenge} />}
+      >
+        {challenge ? (
+          <ChallengePanel
+            key={challenge.name}
+            {...{ challenge, run, editor, comparing, setComparing }}
+            onReplace={replace}
+          />
+        ) : (
+          <SandboxPanel
+            {...{ run, editor }}
+            onEdit={edit}
+            onReplace={replace}
+            onDesign={(design) => setSource({ ...saved, design })}
+          />
+        )}
+      </Theatre>
+    </Acting.Provider>
+  );
+}

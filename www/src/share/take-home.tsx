@@ -1,0 +1,85 @@
+// A script as a program to copy, in the shell, Rust or JavaScript.
+
+import { useEffect, useRef, useState } from "preact/hooks";
+import { useSession } from "../session.ts";
+import { Dialog } from "../ui/dialog.tsx";
+import { Tabs } from "../ui/tabs.tsx";
+import "./take-home.css";
+
+const LANGUAGES = { Shell: "shell", Rust: "rust", JavaScript: "javascript" } as const;
+type Tab = keyof typeof LANGUAGES;
+
+/** Splitting on this leaves code and runs of comment lines in turn. No string spans lines. */
+const COMMENTS = /((?:^ *(?:#|\/\/|\/\*\*).*\n)+)/m;
+
+interface Props {
+  script: string;
+  seed: number;
+  title?: string;
+}
+
+export function TakeHome(props: Props) {
+  const [open, setOpen] = useState(false);
+  const [tab, setTab] = useState<Tab>("Shell");
+  return (
+    <>
+      <button type="button" class="link take-over" onClick={() => setOpen(true)}>
+        Take it home: shell, Rust or JavaScript
+      </button>
+      {open && (
+        <Dialog title="Take it home" onClose={() => setOpen(false)}>
+          <div class="take-home">
+            <Tabs
+              label="Language"
+              names={Object.keys(LANGUAGES)}
+              current={tab}
+              onPick={(name) => setTab(name as Tab)}
+            />
+            <Program key={tab} tab={tab} {...props} />
+          </div>
+        </Dialog>
+      )}
+    </>
+  );
+}
+
+function Program({ script, seed, title, tab }: Props & { tab: Tab }) {
+  const { engine } = useSession();
+  const [program, setProgram] = useState<string | Error>("");
+  const [said, say] = useState("");
+  const listing = useRef<HTMLPreElement>(null);
+  useEffect(() => {
+    engine.ask("recipe", script, seed, LANGUAGES[tab], title).then(setProgram, setProgram);
+  }, [engine, script, seed, tab, title]);
+  if (program instanceof Error) return <p role="alert">{program.message}</p>;
+
+  const copy = async () => {
+    try {
+      await navigator.clipboard.writeText(program);
+      say("Copied");
+    } catch {
+      getSelection()?.selectAllChildren(listing.current as Node);
+      say("Selected: copy it with your keyboard");
+    }
+  };
+  return (
+    <>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
+      <pre ref={listing} tabIndex={0}>
+        {program.split(COMMENTS).map((piece, index) => (
+          <span key={index} class={index % 2 ? "quiet" : undefined}>
+            {piece}
+          </span>
+        ))}
+      </pre>
+      <div class="take-home-copy">
+        <span role="status" class="quiet">
+          {said}
+        </span>
+        <button type="button" class="button primary" disabled={!program} onClick={copy}>
+          Copy
+        </button>
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,107 @@
+// Lines from actors to tasks: one for each claim that is believed in, and one for a refused reach.
+
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { anchor, type Box, boxes } from "./anchors.ts";
+import { columnOf } from "./capacity.tsx";
+import type { Moment } from "./moment.ts";
+import "./claim-lines.css";
+
+interface Tether {
+  actor: string;
+  id: string;
+  kind: "held" | "believed" | "turned-back";
+}
+
+function tethersOf({ world, leases, summary, beat }: Moment): Tether[] {
+  const working = world.actors.filter((actor) => actor.working).map(({ name }) => name);
+  const claims = leases
+    .filter(({ actor }) => working.includes(actor))
+    .map(({ actor, id, live }): Tether => ({ actor, id, kind: live ? "held" : "believed" }));
+  const { actor, subject, verdict, verb } = summary ?? {};
+  // A refused admit bounces off the gate instead.
+  const refused = actor && subject && beat === null && verdict === "refusal" && verb !== "admit";
+  const holds = claims.some((claim) => claim.actor === actor && claim.id === subject);
+  return refused && !holds ? [...claims, { actor, id: subject, kind: "turned-back" }] : claims;
+}
+
+/** Half of the gap between two columns of cards. */
+const GUTTER = 3;
+const CROSS_RADIUS = 9;
+/** From the first card up to the top of the columns' titles. */
+const TITLES = 28;
+
+/** `clearAt` is the top of the first card, when there are others above this task's. */
+function Line(props: {
+  from: Box;
+  to: Box;
+  kind: Tether["kind"];
+  finished: boolean;
+  clearAt: number | undefined;
+}) {
+  const { from, to, kind, finished, clearAt } = props;
+  const [fromX, fromY] = [from.x + from.width / 2, from.y + from.height];
+  const curveTo = (x: number, y: number) => {
+    const middle = (fromY + y) / 2;
+    return `M${fromX} ${fromY}C${fromX} ${middle} ${x} ${middle} ${x} ${y}`;
+  };
+  // Each line meets the task on its actor's side, so two actors' lines stay apart.
+  // Above a finished task, only the far side is clear of the column's title.
+  const lean = Math.max(-0.35, Math.min(0.35, (fromX - to.x - to.width / 2) / 500));
+  const refused = kind === "turned-back";
+  // A line to a lower card runs down beside those above, not through their words.
+  const beside = clearAt !== undefined;
+  const [toX, toY] = beside
+    ? [to.x + to.width + GUTTER, to.y + to.height / 2]
+    : [to.x + to.width * (finished ? 0.85 : 0.5 + lean), to.y - (refused ? CROSS_RADIUS : 0)];
+  return (
+    <g class={kind}>
+      <path
+        d={
+          beside
+            ? `${curveTo(toX, Math.max(fromY, clearAt - TITLES))}V${toY - GUTTER}q0 ${GUTTER} ${-GUTTER} ${GUTTER}`
+            : curveTo(toX, toY)
+        }
+      />
+      {beside && !refused && <circle class="end" cx={toX - GUTTER} cy={toY} r="2" />}
+      {refused && (
+        <g transform={`translate(${toX} ${toY})`}>
+          <circle r={CROSS_RADIUS} />
+          <path d="m-3.5-3.5 7 7m0-7-7 7" />
+        </g>
+      )}
+    </g>
+  );
+}
+
+export function Tethers({ moment }: { moment: Moment }) {
+  const canvas = useRef<SVGSVGElement>(null);
+  const [places, setPlaces] = useState(new Map<string, Box>());
+  useLayoutEffect(() => {
+    const stage = canvas.current?.parentElement;
+    if (!stage) return;
+    // An observer reports once at the start too, before the next paint.
+    const observer = new ResizeObserver(() => setPlaces(boxes(stage)));
+    observer.observe(stage);
+    return () => observer.disconnect();
+  }, [moment]);
+  const [first] = moment.stored.tasks.filter(columnOf);
+  const top = first && places.get(anchor.task(first.id))?.y;
+  return (
+    <svg class="tethers" ref={canvas} aria-hidden="true">
+      {tethersOf(moment).map(({ actor, id, kind }) => {
+        const [from, to] = [places.get(anchor.actor(actor)), places.get(anchor.task(id))];
+        const finished = moment.stored.tasks.some((task) => task.id === id && !columnOf(task));
+        const clearAt = finished || id === first?.id ? undefined : top;
+        return (
+          from &&
+          to && (
+            <Line
+              key={`${actor} ${id} ${kind === "turned-back"}`}
+              {...{ from, to, kind, finished, clearAt }}
+            />
+          )
+        );
+      })}
+    </svg>
+  );
+}

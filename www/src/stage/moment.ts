@@ -1,0 +1,81 @@
+// What is on view at one place in a run, whether between steps or inside a transaction.
+
+import type { Beat, Frame, LeaseSpan, Overview, Panel, Scene, StepSummary, Stored } from "#engine";
+
+/** `beat` counts the step's statements that have run; null means that the step is over. */
+export interface Place {
+  step: number;
+  beat: number | null;
+}
+
+export interface Shown extends Place {
+  overview: Overview;
+  frame: Frame;
+}
+
+export interface Moment extends Shown, Scene {
+  summary: StepSummary | undefined;
+  /** The statements of this step that have run so far. */
+  beats: Beat[];
+  /** `stored` is what the open transaction sees; this is what everyone else does. */
+  committed: Stored;
+  /** What a transaction had written when it crashed. */
+  lost: Stored | undefined;
+  leases: LeaseSpan[];
+  /** How many steps are over. */
+  finished: number;
+}
+
+export function momentOf(shown: Shown): Moment {
+  const { frame, step, beat, overview } = shown;
+  const summary = overview.steps[step - 1];
+  const beats = frame.beats.slice(0, beat ?? undefined);
+  const writtenBy = (beats: Beat[]) => beats.findLast((beat) => beat.stored)?.stored ?? undefined;
+  const commit = beats.findLastIndex(({ name }) => name === "commit");
+  if (beat === null) {
+    const lost = summary?.crash ? writtenBy(beats.slice(commit + 1)) : undefined;
+    const [committed, leases] = [frame.after.stored, summary?.leases ?? []];
+    return { ...shown, ...frame.after, summary, beats, committed, lost, leases, finished: step };
+  }
+  return {
+    ...shown,
+    ...frame.before,
+    world: { ...frame.before.world, tick: frame.after.world.tick },
+    stored: writtenBy(beats) ?? frame.before.stored,
+    committed: writtenBy(beats.slice(0, commit + 1)) ?? frame.before.stored,
+    summary,
+    beats,
+    lost: undefined,
+    leases: overview.steps[step - 2]?.leases ?? [],
+    finished: step - 1,
+  };
+}
+
+/** A scene with no run around it. */
+export function stillOf(scene: Scene): Moment {
+  const overview = { steps: [], reveal: 0, has_race: false, broken: null };
+  const nothing = {
+    beats: [],
+    account: null,
+    transitions: [],
+    command: null,
+    reply: null,
+    offers: [],
+  };
+  return momentOf({
+    overview,
+    step: 0,
+    beat: null,
+    frame: { ...nothing, before: scene, after: scene },
+  });
+}
+
+export function isOver({ finished, overview }: Moment): boolean {
+  return finished === overview.steps.length;
+}
+
+/** `show` lists the optional panels that the stage draws. */
+export interface StageProps {
+  moment: Moment;
+  show: Panel[];
+}
