@@ -51,7 +51,7 @@ journey("Tab and Enter alone get through a lesson", {}, async (page) => {
 journey("on a phone the stage is whole above the transport", { viewport: PHONE }, async (page) => {
   await open(page, "#lesson=full_replay_conflict&step=3");
   const [title, visitor, database, transport] = await Promise.all(
-    [".database h2", ".visitor", ".database", ".transport"].map((part) =>
+    [".database h2", ".incoming", ".database", ".playback-buttons"].map((part) =>
       page.locator(part).boundingBox(),
     ),
   );
@@ -63,10 +63,10 @@ journey("on a phone the stage is whole above the transport", { viewport: PHONE }
 
 journey("a worker's line to a lower task crosses no card", { viewport: PHONE }, async (page) => {
   await open(page, "#lesson=two_branches&step=7");
-  await page.locator(".tethers .held").nth(1).waitFor();
+  await page.locator(".claim-lines .held").nth(1).waitFor();
   const crossed = await page.evaluate(() => {
     const cards = [...document.querySelectorAll(".task")];
-    const points = [...document.querySelectorAll(".tethers path")].flatMap((line) =>
+    const points = [...document.querySelectorAll(".claim-lines path")].flatMap((line) =>
       Array.from({ length: line.getTotalLength() }, (_, along) =>
         line.getPointAtLength(along).matrixTransform(line.getScreenCTM()),
       ),
@@ -133,7 +133,7 @@ for (const viewport of [LAPTOP, PHONE]) {
         await audit(page, "mid-lesson, with a definition open");
         await load(page, "#lesson=admission_crashes&step=1");
         await button(page, "Step inside").click();
-        await see(page, ".account", "statement 1 of");
+        await see(page, ".narration", "statement 1 of");
         await audit(page, "inside a transaction");
         await load(page, "#lesson=concurrent_tenant");
         await see(page, ".crowd", "c12");
@@ -156,7 +156,7 @@ for (const viewport of [LAPTOP, PHONE]) {
         await audit(page, "an experiment's stages");
         for (const exercise of ["fence", "error_table"]) {
           await load(page, `#exercise=${exercise}`);
-          await page.locator(exercise === "fence" ? ".guard" : ".handlings").waitFor();
+          await page.locator(exercise === "fence" ? ".guard" : ".fault-table").waitFor();
           await button(page, "Judge it").click();
           await see(page, ".ruling", "Unsafe");
           await audit(page, `the exercise ${exercise}`);

@@ -71,7 +71,7 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
     await page.keyboard.press("ArrowRight");
     await atStep(page, step);
   }
-  await press(page, page.locator(".sql li", { hasText: "Renew the lease" }).locator(".accuse"));
+  await press(page, page.locator(".sql li", { hasText: "Renew the lease" }).locator(".suspect"));
   await see(page, ".goal:focus", "Found it");
   await press(page, link(page, "On to Design"));
 
@@ -161,10 +161,10 @@ journey("an incident keeps its flaw to itself until it is accused", {}, async (p
   const commit = (which) => page.locator(".sql li", { hasText: "COMMIT" }).nth(which);
   assert.equal(await page.locator(".sql .open", { hasText: "COMMIT" }).count(), 0);
   await commit(1).getByRole("button").click();
-  await commit(1).locator(".accuse").click();
-  await see(page, ".accuse", "the real queue runs this too");
+  await commit(1).locator(".suspect").click();
+  await see(page, ".suspect", "the real queue runs this too");
   await commit(0).getByRole("button").click();
-  await commit(0).locator(".accuse").click();
+  await commit(0).locator(".suspect").click();
   await see(page, ".goal", "Found it");
   await see(page, ".design-sql mark", "BEGIN IMMEDIATE");
 });
@@ -273,8 +273,8 @@ journey(
     await page.keyboard.press("PageDown");
     await heading(page, "What still holds?").waitFor();
     await page.keyboard.press("PageDown");
-    await page.waitForFunction(() => document.querySelector(".essay").scrollTop > 0);
-    await page.evaluate(() => document.querySelector(".essay").scrollTo(0, 1e5));
+    await page.waitForFunction(() => document.querySelector(".article").scrollTop > 0);
+    await page.evaluate(() => document.querySelector(".article").scrollTo(0, 1e5));
     await page.keyboard.press("PageDown");
     await heading(page, "A workshop in 60 minutes").waitFor();
   },

@@ -39,7 +39,7 @@ journey("the gate lights the check that refused, and none after it", {}, async (
     ["#lesson=full_replay_conflict&step=5", "conflict", ["refused", "", "", ""]],
   ]) {
     await open(page, link);
-    await see(page, ".visitor", status);
+    await see(page, ".incoming", status);
     const checks = page.locator(".gate li");
     assert.deepEqual(await checks.evaluateAll((all) => all.map((li) => li.className)), lights);
   }
@@ -69,7 +69,7 @@ journey("Run all says 11 of 11, and leaves the lesson where it was", {}, async (
   await button(page, "Close").click();
   await button(page, "Run all: 11 of 11 match").waitFor();
   await button(page, "Step").click();
-  await see(page, ".account", "A claims email");
+  await see(page, ".narration", "A claims email");
 });
 
 const differing = changingAnswers(({ value }) => {

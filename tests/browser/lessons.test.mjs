@@ -23,7 +23,7 @@ journey("the page opens paused on the first lesson", {}, async (page) => {
   await page.clock.runFor(10_000);
   assert.equal(await page.locator("h1").innerText(), lessons[0].title);
   await see(page, ".intro", "First steps · 1/3");
-  await see(page, ".account [aria-live]", "Press Step to begin");
+  await see(page, ".narration [aria-live]", "Press Step to begin");
   assert.deepEqual(await page.locator(".primary").allInnerTexts(), ["Step"]);
   assert.equal(await button(page, "Back").isDisabled(), true);
 });
@@ -61,7 +61,7 @@ async function stepThrough(fits) {
   const faults = [];
   for (let step = 0; ; step++) {
     const stage = document.querySelector(".stage");
-    const account = document.querySelector(".account p").textContent;
+    const account = document.querySelector(".narration p").textContent;
     const wrong = {
       "no account": account === "",
       [account]: document.querySelector(".surprise"),
@@ -126,12 +126,12 @@ journey("the address keeps the step across a reload", {}, async (page) => {
   await page.getByRole("button", { name: "A reports back first" }).click();
   await page.waitForURL(/step=\d/);
   await page.reload();
-  await see(page, ".account", "stale");
+  await see(page, ".narration", "stale");
 });
 
 journey("a bad link leads somewhere sensible", {}, async (page) => {
   await open(page, "#lesson=<b>nothing</b>%&step=3");
-  await see(page, ".account", "That link names no lesson");
+  await see(page, ".narration", "That link names no lesson");
   await see(page, ".intro", "· 1/");
   await load(page, "#lesson=fenced_out&step=9999&seed=-1");
   await heading(page, "Why").waitFor();

@@ -31,7 +31,7 @@ async function secondTab(page) {
 async function write(page, text) {
   await note(page).fill(text);
   await note(page).blur();
-  await see(page, ".so-far .written", text);
+  await see(page, ".entry-list .written", text);
 }
 
 /** Newest first. */
@@ -98,7 +98,7 @@ journey("a draft outlives a reload, Escape and a move to another step", {}, asyn
   await load(page, "#lesson=fenced_out");
   await see(page, ".saved-text label", "fenced out");
   assert.equal(await note(page).inputValue(), "");
-  await page.locator(".so-far").getByRole("link", { name: "One email is sent" }).click();
+  await page.locator(".entry-list").getByRole("link", { name: "One email is sent" }).click();
   await gone(page, "dialog");
   await button(page, "Notes").click();
   assert.equal(await note(page).inputValue(), "before the move");
@@ -123,7 +123,7 @@ journey("two tabs follow each other, and an edit beside a draft keeps both", {},
   const other = await secondTab(page);
   await page.clock.pauseAt(Date.now() + 600_000);
   await write(other, "first");
-  await see(page, ".so-far", "first");
+  await see(page, ".entry-list", "first");
   assert.equal(await note(page).inputValue(), "first");
   // Without the focus, which the other tab would take away, and so save it.
   await note(page).evaluate((box) => {
@@ -131,10 +131,10 @@ journey("two tabs follow each other, and an edit beside a draft keeps both", {},
     box.dispatchEvent(new Event("input"));
   });
   await write(other, "meanwhile");
-  await see(page, ".so-far", "meanwhile");
+  await see(page, ".entry-list", "meanwhile");
   assert.equal(await note(page).inputValue(), "a draft");
   await page.clock.resume();
-  await see(other, ".so-far", "a draft");
+  await see(other, ".entry-list", "a draft");
   assert.deepEqual(await earlierVersions(other, 2), ["meanwhile", "first"]);
 });
 
@@ -162,13 +162,13 @@ journey("an export comes back whole after an erase, and only once", {}, async (p
   assert.equal(await note(page).inputValue(), MARKUP);
   await button(page, "Erase").click();
   await button(page, "Erase everything").click();
-  await see(other, ".so-far", "None yet");
+  await see(other, ".entry-list", "None yet");
   assert.deepEqual(await storage(page), {});
   await bringIn(page, `\uFEFF${file.replaceAll("\n", "\r\n\r\n")}`);
-  await see(page, ".keeping", "Imported 2 edits");
+  await see(page, ".notebook-actions", "Imported 2 edits");
   const stored = await storage(page);
   await bringIn(page, file);
-  await see(page, ".keeping", "here already");
+  await see(page, ".notebook-actions", "here already");
   assert.deepEqual(await storage(page), stored);
   assert.equal(await exported(page), file);
 });
@@ -181,11 +181,11 @@ journey("an import merges with what is here, and its text stays text", {}, async
     page,
     fileOf([edit(MARKUP), answer("javascript:alert(1)/2"), answer(MARKUP.slice(11))]),
   );
-  await see(page, ".keeping", "Imported 3 edits");
+  await see(page, ".notebook-actions", "Imported 3 edits");
   assert.equal(await note(page).inputValue(), "mine, and newer");
   assert.deepEqual(await earlierVersions(page, 1), [MARKUP]);
-  await see(page, '.so-far li:has([href="#javascript:alert(1)"])', MARKUP);
-  await see(page, ".so-far a", "<img src=x");
+  await see(page, '.entry-list li:has([href="#javascript:alert(1)"])', MARKUP);
+  await see(page, ".entry-list a", "<img src=x");
   assert.equal(await page.locator("img").count(), 0);
 });
 
@@ -194,7 +194,7 @@ journey("another tab keeps up with a large import", {}, async (page) => {
   const other = await secondTab(page);
   const edits = Array.from({ length: 10_000 }, (_, order) => edit(`no. ${order}`, { order }));
   await bringIn(other, fileOf(edits));
-  await see(page, ".so-far", "no. 9999");
+  await see(page, ".entry-list", "no. 9999");
   await see(page, ".versions", "9999 earlier versions");
 });
 
@@ -216,7 +216,7 @@ journey("a wrong file is refused with its cause, and none of it is kept", {}, as
     [fileOf(Array(50_001).fill(0)), "limit of 50,000 edits"],
   ]) {
     await bringIn(page, content);
-    await see(page, ".keeping [role=alert]", cause);
+    await see(page, ".notebook-actions [role=alert]", cause);
   }
   await page.locator("input[type=file]").evaluate((input) => {
     const chosen = new DataTransfer();
@@ -224,7 +224,7 @@ journey("a wrong file is refused with its cause, and none of it is kept", {}, as
     input.files = chosen.files;
     input.dispatchEvent(new Event("change"));
   });
-  await see(page, ".keeping [role=alert]", /film\.json.*limit of 20 MB/);
+  await see(page, ".notebook-actions [role=alert]", /film\.json.*limit of 20 MB/);
   assert.deepEqual(await storage(page), {});
 });
 
@@ -263,7 +263,7 @@ journey("with storage denied the page says so, and goes on", { viewport: PHONE }
   await button(page, "Switch between light and dark").click();
   await button(page, "Notes").click();
   await bringIn(page, fileOf([edit("imported")]));
-  await see(page, ".so-far", "imported");
+  await see(page, ".entry-list", "imported");
   await write(page, "in memory");
   await see(page, ".saved-state", "In this tab only");
   await earlierVersions(page, 1);
@@ -285,7 +285,7 @@ journey("full storage refuses an import whole, and takes a note once it can", {}
   const before = await keys();
   const long = "long ".repeat(1000);
   await bringIn(page, fileOf([edit("fits"), edit(long)]));
-  await see(page, ".keeping [role=alert]", "no room");
+  await see(page, ".notebook-actions [role=alert]", "no room");
   assert.equal(await keys(), before);
   await write(page, long);
   await button(page, "Close").click();

@@ -40,7 +40,7 @@ for (const viewport of [LAPTOP, PHONE]) {
         await heading(page, title).waitFor();
         await settled(page);
         await see(page, ".withheld .conclusion", "Make your prediction");
-        assert.ok((await page.locator(".dial").count()) <= 4, title);
+        assert.ok((await page.locator(".setting").count()) <= 4, title);
         const drawn = await page
           .locator(".canvas .series-0")
           .evaluateAll((paths) => paths.map((path) => path.getAttribute("d")));

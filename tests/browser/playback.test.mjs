@@ -46,7 +46,7 @@ journey("dragging along the timeline seeks both ways", {}, async (page) => {
     await atStep(page, step);
   }
   await page.mouse.up();
-  await see(page, ".account", "generation 2");
+  await see(page, ".narration", "generation 2");
 });
 
 journey("keys step, and none is lost when they come quickly", {}, async (page) => {
@@ -76,7 +76,7 @@ journey("a presenter's PageDown goes on to the next lesson", {}, async (page) =>
 async function runUntil(page, sql) {
   for (let statement = 1; ; statement++) {
     await button(page, "Step").click();
-    await see(page, ".account", `statement ${statement} of`);
+    await see(page, ".narration", `statement ${statement} of`);
     if (sql.test(await page.locator(".sql [aria-current=step] code").innerText())) return;
   }
 }

@@ -27,8 +27,8 @@ async function shared(page, label) {
 journey("a link replays the same race at the same statement in another tab", {}, async (page) => {
   await open(page, "#lesson=concurrent_global&seed=9&step=3");
   await page.getByRole("button", { name: /Put its task in line/ }).click();
-  await see(page, ".account", "Inside");
-  const seen = (tab) => tab.locator(".account p, .task code").allTextContents();
+  await see(page, ".narration", "Inside");
+  const seen = (tab) => tab.locator(".narration p, .task code").allTextContents();
   const here = await seen(page);
   await button(page, "Share").click();
   const other = await page.context().newPage();
@@ -44,7 +44,7 @@ journey("a link carries its design and caption, and text in it stays text", {}, 
     link({ design: "no_generation", script, step: 5, caption: MARKUP, show: ["constructor", 7] }),
   );
   await heading(page, "Trust the lease alone").waitFor();
-  for (const place of ["blockquote", ".account", ".receipt", ".history", ".invariants"])
+  for (const place of ["blockquote", ".narration", ".receipt", ".history", ".invariants"])
     await see(page, place, MARKUP);
   assert.equal(await page.locator("img").count(), 0);
 });
@@ -52,18 +52,18 @@ journey("a link carries its design and caption, and text in it stays text", {}, 
 journey("a link of version 1 tells the story that it told when it was made", {}, async (page) => {
   const claimed = "shop: admit a x\nA: claim\n";
   await load(page, link({ script: `${claimed}A: resolve crash=6`, step: 3 }));
-  await see(page, ".account", "Recovery finds no commit");
+  await see(page, ".narration", "Recovery finds no commit");
   await load(page, link({ script: `${claimed}A: resolve crash=7`, step: 3 }));
-  await see(page, ".account", "Recovery keeps what it had committed");
+  await see(page, ".narration", "Recovery keeps what it had committed");
 
   await load(page, link({ script: `${claimed}A: resolve`, step: 3, beat: 5 }));
   await see(page, ".sql [aria-current=step]", "The task is over");
   await button(page, "Crash here").click();
-  await see(page, ".account", "after the statement finish_task");
+  await see(page, ".narration", "after the statement finish_task");
 
   const deferred = `${claimed}A: defer 0\nA: claim -> claimed id=a attempt=1`;
   await load(page, link({ script: deferred, step: 4 }));
-  await see(page, ".account", "for attempt 2");
+  await see(page, ".narration", "for attempt 2");
   assert.equal(await page.locator(".surprise").count(), 0);
 });
 
@@ -99,10 +99,10 @@ journey("an embed fits its frame, steps, and leaves focus and storage alone", {}
       [iframe, width],
     );
     const frame = page.frameLocator("iframe");
-    await see(frame, ".account", "operation key");
+    await see(frame, ".narration", "operation key");
     assert.equal(await page.evaluate(() => document.activeElement.tagName), "INPUT");
     await button(frame, "Step").click();
-    await see(frame, ".account", "refused as stale");
+    await see(frame, ".narration", "refused as stale");
     const excess = await frame
       .locator(".stage")
       .evaluate((stage) => [

@@ -40,7 +40,7 @@ journey("buttons write the script, and acting in the past forks", {}, async (pag
   await act(page, "clock", "to 5");
   await act(page, "B", "Claim");
   await act(page, "A", "Resolve");
-  await see(page, ".account", "refused as stale");
+  await see(page, ".narration", "refused as stale");
   assert.match(await script(page).inputValue(), /A: claim\nA: pause\n@5\nB: claim\nA: resolve\n$/);
   await page.getByRole("slider").fill("2");
   await atStep(page, 2);
@@ -61,7 +61,7 @@ journey(
     await act(page, "A", "Claim");
     await page.getByRole("button", { name: /Lend it out/ }).click();
     await button(page, "Crash here").click();
-    await see(page, ".account", "Recovery finds no commit");
+    await see(page, ".narration", "Recovery finds no commit");
     await act(page, "machine", "Cut the power");
     await see(page, ".task", "shop-1");
     assert.match(await script(page).inputValue(), /lose_reply\nA: claim crash=\w+\npower_cut\n$/);
@@ -84,7 +84,7 @@ journey("a mistake is shown at its line, and the last good run stays usable", {}
   await script(page).fill("shop: admit tea hot\nA: clam");
   await see(page, "[role=alert]", "Line 2: unknown step clam");
   await button(page, "Back").click();
-  await see(page, ".account", "accepts tea");
+  await see(page, ".narration", "accepts tea");
   assert.match(await script(page).inputValue(), /clam$/);
   await script(page).fill("shop: admit tea hot\nA: claim\nA: resolve");
   await atStep(page, 3);
@@ -101,7 +101,7 @@ journey("a fresh queue takes one's own limits", {}, async (page) => {
   await see(page, ".gauge", "0 of 1 slot");
   await act(page, "shop", "Admit");
   await act(page, "shop", "Admit");
-  await see(page, ".visitor", "global_full");
+  await see(page, ".incoming", "global_full");
 });
 
 journey(
@@ -211,7 +211,7 @@ journey("no button on a phone's stage spills its words", { viewport: PHONE }, as
     await open(page, link);
     await heading(page, title).waitFor();
     const spilling = await page
-      .locator(".actor .offers > .button")
+      .locator(".actor .action-buttons > .button")
       .evaluateAll((buttons) =>
         buttons.filter((one) => one.scrollWidth > one.clientWidth).map((one) => one.textContent),
       );

@@ -16,7 +16,7 @@ try {
   });
   await page.goto(`${PAGE}#lesson=fenced_out`);
   await page.getByRole("button", { name: "A reports back first" }).click();
-  await page.locator(".account").getByText("stale").waitFor();
+  await page.locator(".narration").getByText("stale").waitFor();
   await page.mouse.move(0, 0);
   await page.screenshot({ path: PICTURE, animations: "disabled" });
   console.log(PICTURE);

@@ -16,7 +16,7 @@ export async function listStops(page) {
       chapter.dispatchEvent(new MouseEvent("click", { bubbles: true }));
       // Preact draws in a microtask.
       await Promise.resolve();
-      for (const link of dialog.querySelectorAll(".stop-link")) {
+      for (const link of dialog.querySelectorAll(".activity-link")) {
         found.push({
           title: link.lastChild?.textContent ?? "",
           link: link.getAttribute("href") ?? "",

@@ -4,32 +4,32 @@ import { FollowedPlan } from "./course/workshop-plan.ts";
 import { Header } from "./header/header.tsx";
 import { useStart } from "./player/start.ts";
 import { type Route, useRoute } from "./route.ts";
-import { Embed } from "./screens/embed/embed.tsx";
-import { Implement } from "./screens/exercise/exercise.tsx";
-import { Debug } from "./screens/incident/incident.tsx";
-import { Lessons } from "./screens/lesson/lesson.tsx";
-import { Overload } from "./screens/overload/overload.tsx";
-import { Plan } from "./screens/plan/plan.tsx";
-import { Questions } from "./screens/questions/questions.tsx";
-import { Workshop } from "./screens/sandbox/sandbox.tsx";
-import { type Session, SessionContext, SetHere } from "./session.ts";
+import { EmbedScreen } from "./screens/embed/embed.tsx";
+import { ExerciseScreen } from "./screens/exercise/exercise.tsx";
+import { IncidentScreen } from "./screens/incident/incident.tsx";
+import { LessonScreen } from "./screens/lesson/lesson.tsx";
+import { OverloadScreen } from "./screens/overload/overload.tsx";
+import { PlanScreen } from "./screens/plan/plan.tsx";
+import { QuestionsScreen } from "./screens/questions/questions.tsx";
+import { SandboxScreen } from "./screens/sandbox/sandbox.tsx";
+import { type Session, SessionContext, SetCurrentActivity } from "./session.ts";
 import type { SavedRun } from "./share/link.ts";
-import { Problem } from "./ui/error-page.tsx";
+import { ErrorPage } from "./ui/error-page.tsx";
 import { Definition } from "./ui/term.tsx";
 
 export function App({ session }: { session: Session }) {
   const { route, start } = useStart(useRoute(), session.catalogue);
-  const [here, setHere] = useState<string>();
+  const [currentId, setCurrentId] = useState<string>();
   return (
     <SessionContext.Provider value={session}>
-      {route && !(route.embed && route.run) && <Header here={here} />}
-      <SetHere.Provider value={setHere}>
+      {route && !(route.embed && route.run) && <Header current={currentId} />}
+      <SetCurrentActivity.Provider value={setCurrentId}>
         {route && (
           <FollowedPlan.Provider value={route.plan}>
             {screen(route, start, session)}
           </FollowedPlan.Provider>
         )}
-      </SetHere.Provider>
+      </SetCurrentActivity.Provider>
       <Definition />
     </SessionContext.Provider>
   );
@@ -41,21 +41,26 @@ function screen(
   { catalogue }: Session,
 ): JSX.Element {
   if (start instanceof Error) return badLink(start.message);
-  if (start) return route.embed && route.run ? <Embed start={start} /> : <Workshop start={start} />;
+  if (start)
+    return route.embed && route.run ? (
+      <EmbedScreen start={start} />
+    ) : (
+      <SandboxScreen start={start} />
+    );
   const { exercise, incident, questions } = route;
   const asked = catalogue.chapters.filter((chapter) => chapter.questions.length > 0);
   if (exercise)
     return named(exercise, catalogue.exercises, (found) => (
-      <Implement key={exercise} exercise={found} />
+      <ExerciseScreen key={exercise} exercise={found} />
     ));
   if (incident)
     return named(incident, catalogue.incidents, (found) => (
-      <Debug key={incident} incident={found} />
+      <IncidentScreen key={incident} incident={found} />
     ));
   if (questions)
-    return named(questions, asked, (found) => <Questions key={questions} chapter={found} />);
-  if (route.overload !== null) return <Overload route={route} />;
-  return route.plan && !route.lesson ? <Plan /> : <Lessons route={route} />;
+    return named(questions, asked, (found) => <QuestionsScreen key={questions} chapter={found} />);
+  if (route.overload !== null) return <OverloadScreen route={route} />;
+  return route.plan && !route.lesson ? <PlanScreen /> : <LessonScreen route={route} />;
 }
 
 function named<T extends { name: string }>(
@@ -67,4 +72,4 @@ function named<T extends { name: string }>(
   return found ? view(found) : badLink("It names a step that the course does not have.");
 }
 
-const badLink = (cause: string) => <Problem title="This link cannot be opened" cause={cause} />;
+const badLink = (cause: string) => <ErrorPage title="This link cannot be opened" cause={cause} />;

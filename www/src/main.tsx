@@ -2,7 +2,7 @@ import { render } from "preact";
 import "./base.css";
 import "./ui/side-panel.css";
 import { App } from "./app.tsx";
-import { pathOf } from "./course/activities.ts";
+import { listActivities } from "./course/activities.ts";
 import { startEngine } from "./engine/client.ts";
 import { restoreTheme } from "./ui/theme.ts";
 
@@ -28,9 +28,9 @@ async function start(): Promise<void> {
     engine.ask("catalogue"),
     engine.ask("experiments"),
   ]);
-  const path = pathOf(catalogue, experiments);
-  const onStage = { current: undefined };
-  render(<App session={{ engine, catalogue, experiments, path, onStage }} />, root);
+  const activities = listActivities(catalogue, experiments);
+  const shareTarget = { current: undefined };
+  render(<App session={{ engine, catalogue, experiments, activities, shareTarget }} />, root);
 }
 
 if (!new URLSearchParams(location.hash.slice(1)).has("embed")) restoreTheme();

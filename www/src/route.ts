@@ -64,16 +64,16 @@ export function useRoute(): Route {
 /** Keeps the address current without adding to the browser's history. */
 export function useAddress(address: () => string | Promise<string>, inputs: unknown[]): void {
   useEffect(() => {
-    let wanted = true;
+    let active = true;
     const update = async () => {
       const current = await address();
-      if (wanted) history.replaceState(null, "", current);
+      if (active) history.replaceState(null, "", current);
     };
     // Browsers limit how often the address may change, and a drag would pass that limit. A run
     // that is too big for an address keeps the last one; Share says so.
     const timer = setTimeout(() => update().catch(() => {}), 150);
     const cancel = () => {
-      wanted = false;
+      active = false;
       clearTimeout(timer);
     };
     addEventListener("popstate", cancel);

@@ -3,7 +3,7 @@
 import { createContext } from "preact";
 import { useContext, useLayoutEffect } from "preact/hooks";
 import type { Catalogue, Experiment } from "#engine";
-import type { Stop } from "./course/activities.ts";
+import type { Activity } from "./course/activities.ts";
 import type { Engine } from "./engine/client.ts";
 import type { SavedRun } from "./share/link.ts";
 
@@ -11,9 +11,9 @@ export interface Session {
   engine: Engine;
   catalogue: Catalogue;
   experiments: Experiment[];
-  path: Stop[];
+  activities: Activity[];
   /** The run on the stage, or the address of what is on view, for Share to pick up. */
-  onStage: { current: SavedRun | string | undefined };
+  shareTarget: { current: SavedRun | string | undefined };
 }
 
 export const SessionContext = createContext<Session | undefined>(undefined);
@@ -22,23 +22,23 @@ export function useSession(): Session {
   return useContext(SessionContext) as Session;
 }
 
-export function useShared(shared: SavedRun | string): void {
-  const { onStage } = useSession();
+export function useShareTarget(shared: SavedRun | string): void {
+  const { shareTarget } = useSession();
   useLayoutEffect(() => {
-    onStage.current = shared;
+    shareTarget.current = shared;
     return () => {
-      onStage.current = undefined;
+      shareTarget.current = undefined;
     };
-  }, [shared, onStage]);
+  }, [shared, shareTarget]);
 }
 
-export const SetHere = createContext<(id: string | undefined) => void>(() => {});
+export const SetCurrentActivity = createContext<(id: string | undefined) => void>(() => {});
 
 /** Tells the header which stop of the course is on view, or that the sandbox is. */
-export function useHere(id: string): void {
-  const setHere = useContext(SetHere);
+export function useCurrentActivity(id: string): void {
+  const setCurrentId = useContext(SetCurrentActivity);
   useLayoutEffect(() => {
-    setHere(id);
-    return () => setHere(undefined);
-  }, [id, setHere]);
+    setCurrentId(id);
+    return () => setCurrentId(undefined);
+  }, [id, setCurrentId]);
 }

@@ -5,7 +5,7 @@ import type { Catalogue, Chapter, Experiment } from "#engine";
 export const PARTS = ["Understand", "Implement", "Debug", "Design"] as const;
 export type Part = (typeof PARTS)[number];
 
-export interface Stop {
+export interface Activity {
   /** Its address without the `#`, and its name in the notebook. */
   id: string;
   title: string;
@@ -21,11 +21,11 @@ interface Listed {
   chapter: string;
 }
 
-export function pathOf(catalogue: Catalogue, experiments: Experiment[]): Stop[] {
+export function listActivities(catalogue: Catalogue, experiments: Experiment[]): Activity[] {
   const { chapters, lessons, exercises, incidents, challenges } = catalogue;
   const overload = experiments.map((experiment) => ({ ...experiment, chapter: "Overload" }));
   return chapters.flatMap((chapter) => {
-    const stops = (part: Part, field: string, all: Listed[]) =>
+    const listed = (part: Part, field: string, all: Listed[]) =>
       all
         .filter((each) => each.chapter === chapter.title)
         .map(({ name, title }) => ({
@@ -37,17 +37,19 @@ export function pathOf(catalogue: Catalogue, experiments: Experiment[]): Stop[] 
         }));
     const questions = { name: chapter.name, title: "What still holds?", chapter: chapter.title };
     return [
-      ...stops("Understand", "lesson", lessons),
-      ...stops("Understand", "overload", overload),
-      ...stops("Implement", "exercise", exercises),
-      ...stops("Debug", "incident", incidents),
-      ...stops("Debug", "design", challenges),
-      ...stops("Design", "questions", chapter.questions.length > 0 ? [questions] : []),
+      ...listed("Understand", "lesson", lessons),
+      ...listed("Understand", "overload", overload),
+      ...listed("Implement", "exercise", exercises),
+      ...listed("Debug", "incident", incidents),
+      ...listed("Debug", "design", challenges),
+      ...listed("Design", "questions", chapter.questions.length > 0 ? [questions] : []),
     ];
   });
 }
 
 /** From one piece of extra practice, the next is offered too. */
-export function after(path: Stop[], stop: Stop): Stop | undefined {
-  return path.slice(path.indexOf(stop) + 1).find(({ extra }) => stop.extra || !extra);
+export function nextActivity(activities: Activity[], activity: Activity): Activity | undefined {
+  return activities
+    .slice(activities.indexOf(activity) + 1)
+    .find(({ extra }) => activity.extra || !extra);
 }

@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import { Line } from "../ui/prose.tsx";
+import { TextWithTerms } from "../ui/prose.tsx";
 import "./hints.css";
 
 interface Props {
@@ -17,7 +17,7 @@ export function Hints({ hints, last, onLast }: Props) {
     <section class="hints" aria-label="Hints" aria-live="polite">
       {hints.slice(0, given).map((hint) => (
         <p key={hint} class="hint">
-          <Line text={hint} />
+          <TextWithTerms text={hint} />
         </p>
       ))}
       <button type="button" class="button" onClick={more ? () => setGiven(given + 1) : onLast}>

@@ -2,46 +2,50 @@
 
 import { useContext, useEffect, useLayoutEffect } from "preact/hooks";
 import { useEntry } from "../notebook/use-entry.ts";
-import { useHere, useSession } from "../session.ts";
+import { useCurrentActivity, useSession } from "../session.ts";
 import { Icon } from "../ui/icon.tsx";
-import { after, type Stop } from "./activities.ts";
+import { type Activity, nextActivity } from "./activities.ts";
 import { FollowedPlan, PLAN } from "./workshop-plan.ts";
 import "./navigation.css";
 
-export interface Place {
-  stop: Stop;
+export interface Navigation {
+  activity: Activity;
   /** The address that follows. After the last stop, that is the first. */
   next: string;
   /** What a button that goes there says. */
-  onward: string;
+  nextLabel: string;
 }
 
 /** The stop's row in the plan and those after it, if the plan is being followed. */
-function useRestOfPlan({ id }: Stop) {
+function useRestOfPlan({ id }: Activity) {
   const place = PLAN.rows.findIndex((row) => row.id === id);
   return useContext(FollowedPlan) && place >= 0 ? PLAN.rows.slice(place) : [];
 }
 
 /** The stop is ticked off once `done` is true. */
-export function useStop(id: string, done: boolean): Place {
-  const { path } = useSession();
-  useHere(id);
+export function useActivity(id: string, done: boolean): Navigation {
+  const { activities } = useSession();
+  useCurrentActivity(id);
   const [, saveProgress] = useEntry("progress", id);
   useEffect(() => {
     if (done) saveProgress("done");
   }, [done, saveProgress]);
-  const stop = path.find((stop) => stop.id === id) as Stop;
-  const [planned, nextPlanned] = useRestOfPlan(stop);
-  if (nextPlanned) return { stop, next: nextPlanned.address, onward: "Next in plan" };
-  if (planned) return { stop, next: PLAN.address, onward: "Back to plan" };
-  const next = after(path, stop);
-  return { stop, next: `#${(next ?? (path[0] as Stop)).id}`, onward: wordsFor(stop, next) };
+  const activity = activities.find((activity) => activity.id === id) as Activity;
+  const [planned, nextPlanned] = useRestOfPlan(activity);
+  if (nextPlanned) return { activity, next: nextPlanned.address, nextLabel: "Next in plan" };
+  if (planned) return { activity, next: PLAN.address, nextLabel: "Back to plan" };
+  const next = nextActivity(activities, activity);
+  return {
+    activity,
+    next: `#${(next ?? (activities[0] as Activity)).id}`,
+    nextLabel: nextLabelFor(activity, next),
+  };
 }
 
-function wordsFor(stop: Stop, next: Stop | undefined): string {
+function nextLabelFor(activity: Activity, next: Activity | undefined): string {
   if (!next) return "Start again";
-  if (next.chapter !== stop.chapter) return "Next chapter";
-  if (next.part !== stop.part) return `On to ${next.part}`;
+  if (next.chapter !== activity.chapter) return "Next chapter";
+  if (next.part !== activity.part) return `On to ${next.part}`;
   return next.extra
     ? "Next design"
     : next.id.startsWith("lesson")
@@ -49,14 +53,14 @@ function wordsFor(stop: Stop, next: Stop | undefined): string {
       : "Next experiment";
 }
 
-export function StopLabel({ stop }: { stop: Stop }) {
-  const alike = useSession().path.filter(
+export function ActivityLabel({ activity }: { activity: Activity }) {
+  const alike = useSession().activities.filter(
     ({ chapter, part, extra }) =>
-      chapter === stop.chapter && part === stop.part && extra === stop.extra,
+      chapter === activity.chapter && part === activity.part && extra === activity.extra,
   );
-  const count = alike.length > 1 && ` ${alike.indexOf(stop) + 1}/${alike.length}`;
-  const lessonsOnly = stop.chapter.questions.length === 0;
-  const [planned] = useRestOfPlan(stop);
+  const count = alike.length > 1 && ` ${alike.indexOf(activity) + 1}/${alike.length}`;
+  const lessonsOnly = activity.chapter.questions.length === 0;
+  const [planned] = useRestOfPlan(activity);
   if (planned) {
     return (
       <span class="label">
@@ -66,36 +70,42 @@ export function StopLabel({ stop }: { stop: Stop }) {
   }
   return (
     <span class="label">
-      {stop.chapter.title} ·{!lessonsOnly && ` ${stop.extra ? "Break it" : stop.part}`}
+      {activity.chapter.title} ·{!lessonsOnly && ` ${activity.extra ? "Break it" : activity.part}`}
       {count}
     </span>
   );
 }
 
-export function Onward({ place, primary }: { place: Place; primary?: boolean }) {
+export function NextButton({ navigation, primary }: { navigation: Navigation; primary?: boolean }) {
   return (
-    <a class={primary ? "button primary" : "button"} href={place.next}>
-      {place.onward}
+    <a class={primary ? "button primary" : "button"} href={navigation.next}>
+      {navigation.nextLabel}
       <Icon name="forward" />
     </a>
   );
 }
 
-export function StopLink({ stop, here }: { stop: Stop; here: Stop | undefined }) {
-  const done = useEntry("progress", stop.id)[0] === "done";
+export function ActivityLink({
+  activity,
+  current,
+}: {
+  activity: Activity;
+  current: Activity | undefined;
+}) {
+  const done = useEntry("progress", activity.id)[0] === "done";
   return (
-    <a class="stop-link" href={`#${stop.id}`} aria-current={stop === here && "page"}>
-      <span class={done ? "stop-tick good" : "stop-tick"}>
+    <a class="activity-link" href={`#${activity.id}`} aria-current={activity === current && "page"}>
+      <span class={done ? "activity-check good" : "activity-check"}>
         {done && <Icon name="check" />}
-        {done && <span class="unseen">Done: </span>}
+        {done && <span class="visually-hidden">Done: </span>}
       </span>
-      {stop.title}
+      {activity.title}
     </a>
   );
 }
 
 /** For screens with no steps of their own: a presenter's PageDown goes on once all has been seen. */
-export function usePresenterKey({ next }: Place): void {
+export function usePresenterKey({ next }: Navigation): void {
   useLayoutEffect(() => {
     const onKey = ({ key, repeat, target }: KeyboardEvent) => {
       if (
@@ -105,7 +115,7 @@ export function usePresenterKey({ next }: Place): void {
       )
         return;
       const hasMore = (part: Element) => part.scrollTop + part.clientHeight < part.scrollHeight - 1;
-      const unread = [...document.querySelectorAll("html, .essay")].find(hasMore);
+      const unread = [...document.querySelectorAll("html, .article")].find(hasMore);
       if (!unread) location.assign(next);
       // The browser scrolls only what has the focus.
       else if (!unread.contains(document.activeElement))

@@ -1,8 +1,8 @@
 import type { Lesson } from "#engine";
 import { useEntry } from "../notebook/use-entry.ts";
 import { Icon } from "../ui/icon.tsx";
-import { Line, Sentence } from "../ui/prose.tsx";
-import { useHeir } from "../ui/use-focus-fallback.ts";
+import { TextWithCode, TextWithTerms } from "../ui/prose.tsx";
+import { useFocusFallback } from "../ui/use-focus-fallback.ts";
 import "./prediction.css";
 
 export function Prediction(props: {
@@ -16,14 +16,14 @@ export function Prediction(props: {
   const revealed = props.revealed === "once guessed" ? guess !== undefined : props.revealed;
   const wasRight = lesson.choices.find(({ text }) => text === guess)?.right;
   const verdict = guess ? (wasRight ? "You predicted it" : "Not what you predicted") : "The answer";
-  const heir = useHeir();
+  const fallback = useFocusFallback();
   return (
-    <section class="prediction" ref={revealed ? heir : null} tabIndex={-1}>
+    <section class="prediction" ref={revealed ? fallback : null} tabIndex={-1}>
       <h2 class="label" aria-live="polite">
         {revealed ? verdict : guess ? "Now step, and see" : "Predict"}
       </h2>
       <p>
-        <Line text={lesson.prediction} />
+        <TextWithTerms text={lesson.prediction} />
       </p>
       {lesson.choices.map(({ text, right }) =>
         revealed ? (
@@ -31,8 +31,8 @@ export function Prediction(props: {
             <div key={text} class={`choice ${right ? "good" : "refused"}`}>
               <Icon name={right ? "check" : "cross"} />
               <span>
-                <span class="unseen">{right ? "Right: " : "Wrong: "}</span>
-                <Sentence text={text} />
+                <span class="visually-hidden">{right ? "Right: " : "Wrong: "}</span>
+                <TextWithCode text={text} />
               </span>
             </div>
           )
@@ -45,7 +45,7 @@ export function Prediction(props: {
             onClick={() => setGuess(text)}
           >
             <span>
-              <Sentence text={text} />
+              <TextWithCode text={text} />
             </span>
           </button>
         ),

@@ -2,7 +2,7 @@
 
 import workerSource from "inline:worker";
 import type { Playground } from "#engine";
-import type { Answer, Method } from "./protocol.ts";
+import type { EngineResponse, Method } from "./protocol.ts";
 
 export interface Engine {
   ask<M extends Method>(
@@ -16,24 +16,24 @@ export async function startEngine(onBroken: (cause: string) => void): Promise<En
   performance.now();
   const source = new Blob([workerSource], { type: "text/javascript" });
   const worker = new Worker(URL.createObjectURL(source));
-  const waiting = new Map<number, (answer: Answer) => void>();
-  let tickets = 0;
+  const waiting = new Map<number, (response: EngineResponse) => void>();
+  let lastRequestId = 0;
 
   worker.onerror = (event) => onBroken(event.message ?? "The worker did not start.");
-  worker.onmessage = ({ data }: MessageEvent<Answer>) => {
-    waiting.get(data.ticket)?.(data);
-    waiting.delete(data.ticket);
+  worker.onmessage = ({ data }: MessageEvent<EngineResponse>) => {
+    waiting.get(data.requestId)?.(data);
+    waiting.delete(data.requestId);
   };
 
   const ask = <T>(method: Method | "start", ...args: unknown[]) =>
     new Promise<T>((resolve, reject) => {
-      const ticket = ++tickets;
-      waiting.set(ticket, (answer) => {
-        if ("value" in answer) resolve(answer.value as T);
-        else if (answer.fatal) onBroken(answer.error);
-        else reject(new Error(answer.error));
+      const requestId = ++lastRequestId;
+      waiting.set(requestId, (response) => {
+        if ("value" in response) resolve(response.value as T);
+        else if (response.fatal) onBroken(response.error);
+        else reject(new Error(response.error));
       });
-      worker.postMessage({ ticket, method, args });
+      worker.postMessage({ requestId, method, args });
     });
 
   await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));

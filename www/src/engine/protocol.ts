@@ -4,11 +4,11 @@ import type { Playground } from "#engine";
 
 export type Method = Exclude<keyof Playground, "free" | symbol>;
 
-export type Question =
-  | { ticket: number; method: "start"; args: [xzBase64: string] }
-  | { ticket: number; method: Method; args: unknown[] };
+export type EngineRequest =
+  | { requestId: number; method: "start"; args: [xzBase64: string] }
+  | { requestId: number; method: Method; args: unknown[] };
 
-export type Answer = { ticket: number } & (
+export type EngineResponse = { requestId: number } & (
   | { value: unknown }
   | {
       error: string;

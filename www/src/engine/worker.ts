@@ -1,7 +1,7 @@
 // Runs the engine off the main thread.
 
 import { Playground } from "#engine";
-import type { Answer, Question } from "./protocol.ts";
+import type { EngineRequest, EngineResponse } from "./protocol.ts";
 import { unpackEngine } from "./unpack.ts";
 
 let playground: Playground;
@@ -16,14 +16,14 @@ async function start(xzBase64: string): Promise<void> {
   playground = new Playground();
 }
 
-async function answer({ ticket, method, args }: Question): Promise<Answer> {
+async function respond({ requestId, method, args }: EngineRequest): Promise<EngineResponse> {
   try {
-    if (method === "start") return { ticket, value: await start(args[0]) };
-    return { ticket, value: Reflect.apply(playground[method], playground, args) };
+    if (method === "start") return { requestId, value: await start(args[0]) };
+    return { requestId, value: Reflect.apply(playground[method], playground, args) };
   } catch (error) {
     const fatal = method === "start" || error instanceof WebAssembly.RuntimeError;
-    return { ticket, error: (error as Error).message, fatal };
+    return { requestId, error: (error as Error).message, fatal };
   }
 }
 
-self.onmessage = async ({ data }: MessageEvent<Question>) => postMessage(await answer(data));
+self.onmessage = async ({ data }: MessageEvent<EngineRequest>) => postMessage(await respond(data));

@@ -1,19 +1,19 @@
-import type { Stop } from "../course/activities.ts";
-import { StopLink } from "../course/navigation.tsx";
+import type { Activity } from "../course/activities.ts";
+import { ActivityLink } from "../course/navigation.tsx";
 import { Dialog } from "../ui/dialog.tsx";
 import "./activity-menu.css";
 
 interface Props {
   title: string;
   lead: string;
-  stops: Stop[];
-  here: Stop | undefined;
+  listed: Activity[];
+  current: Activity | undefined;
   onClose(): void;
 }
 
 /** The stops of one kind, by chapter. */
-export function Menu({ title, lead, stops, here, onClose }: Props) {
-  const chapters = [...new Set(stops.map(({ chapter }) => chapter))];
+export function ActivityMenu({ title, lead, listed, current, onClose }: Props) {
+  const chapters = [...new Set(listed.map(({ chapter }) => chapter))];
   return (
     <Dialog title={title} onClose={onClose}>
       <p class="quiet">{lead}</p>
@@ -21,10 +21,10 @@ export function Menu({ title, lead, stops, here, onClose }: Props) {
         {chapters.map((chapter) => (
           <section key={chapter.name}>
             {chapters.length > 1 && <h3 class="label">{chapter.title}</h3>}
-            {stops
-              .filter((stop) => stop.chapter === chapter)
-              .map((stop) => (
-                <StopLink key={stop.id} {...{ stop, here }} />
+            {listed
+              .filter((activity) => activity.chapter === chapter)
+              .map((activity) => (
+                <ActivityLink key={activity.id} {...{ activity, current }} />
               ))}
           </section>
         ))}

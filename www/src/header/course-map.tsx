@@ -8,8 +8,8 @@ import { useSession } from "../session.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
 import "./course-map.css";
-import { PARTS, type Part, type Stop } from "../course/activities.ts";
-import { StopLink } from "../course/navigation.tsx";
+import { type Activity, PARTS, type Part } from "../course/activities.ts";
+import { ActivityLink } from "../course/navigation.tsx";
 
 const AIMS: Record<Part, string> = {
   Understand: "Predict, then watch",
@@ -18,21 +18,29 @@ const AIMS: Record<Part, string> = {
   Design: "Change the conditions",
 };
 
-export function CourseMap({ here, onClose }: { here: Stop | undefined; onClose(): void }) {
-  const { catalogue, path } = useSession();
+export function CourseMap({
+  current,
+  onClose,
+}: {
+  current: Activity | undefined;
+  onClose(): void;
+}) {
+  const { catalogue, activities } = useSession();
   const done = useProgress();
-  const [picked, pick] = useState(here?.chapter ?? (catalogue.chapters[0] as Chapter));
-  const core = path.filter(({ extra }) => !extra);
-  const ahead = path.slice(here ? path.indexOf(here) : 0);
-  const resume = [...ahead, ...path].find(({ id, extra }) => !extra && !done.has(id));
-  const link = (stop: Stop) => <StopLink key={stop.id} {...{ stop, here }} />;
-  const stops = path.filter(({ chapter }) => chapter === picked);
+  const [picked, pick] = useState(current?.chapter ?? (catalogue.chapters[0] as Chapter));
+  const core = activities.filter(({ extra }) => !extra);
+  const ahead = activities.slice(current ? activities.indexOf(current) : 0);
+  const resume = [...ahead, ...activities].find(({ id, extra }) => !extra && !done.has(id));
+  const link = (activity: Activity) => (
+    <ActivityLink key={activity.id} {...{ activity, current }} />
+  );
+  const listed = activities.filter(({ chapter }) => chapter === picked);
   return (
     <Dialog title="Course" onClose={onClose}>
       <div class="course-map">
         <ol aria-label="Chapters">
           {catalogue.chapters.map((chapter, number) => {
-            const own = core.filter((stop) => stop.chapter === chapter);
+            const own = core.filter((activity) => activity.chapter === chapter);
             const finished = own.filter(({ id }) => done.has(id)).length;
             return (
               <li key={chapter.name}>
@@ -46,7 +54,7 @@ export function CourseMap({ here, onClose }: { here: Stop | undefined; onClose()
                   <b>{chapter.title}</b>
                   <span class="quiet">
                     {finished}/{own.length}
-                    <span class="unseen"> done</span>
+                    <span class="visually-hidden"> done</span>
                   </span>
                   <i style={{ "--done": finished / own.length }} />
                 </button>
@@ -64,7 +72,7 @@ export function CourseMap({ here, onClose }: { here: Stop | undefined; onClose()
           </p>
           <div class="parts">
             {PARTS.map((part) => {
-              const own = stops.filter((stop) => stop.part === part);
+              const own = listed.filter((activity) => activity.part === part);
               const extras = own.filter(({ extra }) => extra);
               return (
                 own.length > 0 && (
@@ -86,7 +94,7 @@ export function CourseMap({ here, onClose }: { here: Stop | undefined; onClose()
         <a class="link" href={href({ plan: "workshop" })}>
           Teaching a group? A plan for 60 minutes
         </a>
-        {resume && resume !== here && (
+        {resume && resume !== current && (
           <a class="button primary" href={`#${resume.id}`}>
             <span class="clip">Go on: {resume.title}</span>
             <Icon name="forward" />

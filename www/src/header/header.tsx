@@ -8,7 +8,7 @@ import { Icon } from "../ui/icon.tsx";
 import { switchTheme } from "../ui/theme.ts";
 import { CourseMap } from "./course-map.tsx";
 import "./header.css";
-import { Menu } from "./activity-menu.tsx";
+import { ActivityMenu } from "./activity-menu.tsx";
 import { RunAll } from "./run-all.tsx";
 
 const MENUS = ["Course", "Break it", "Overload"] as const;
@@ -25,21 +25,21 @@ const LISTS = {
   },
 };
 
-function modeOf(here: string | undefined): string {
-  if (here === "design=real") return "Sandbox";
-  if (here?.startsWith("design=")) return "Break it";
-  return here?.startsWith("overload=") ? "Overload" : "Course";
+function menuOf(current: string | undefined): string {
+  if (current === "design=real") return "Sandbox";
+  if (current?.startsWith("design=")) return "Break it";
+  return current?.startsWith("overload=") ? "Overload" : "Course";
 }
 
-export function Header({ here }: { here: string | undefined }) {
-  const { engine, catalogue, path, onStage } = useSession();
+export function Header({ current }: { current: string | undefined }) {
+  const { engine, catalogue, activities, shareTarget } = useSession();
   const [open, setOpen] = useState<(typeof MENUS)[number]>();
   const [shared, setShared] = useState<SavedRun | string>();
   const close = () => setOpen(undefined);
-  const mode = modeOf(here);
-  const stop = path.find(({ id }) => id === here);
+  const currentMenu = menuOf(current);
+  const activity = activities.find(({ id }) => id === current);
   const titleOf = (id: string) => {
-    const found = path.find((stop) => stop.id === id);
+    const found = activities.find((activity) => activity.id === id);
     return found?.part === "Design" ? `${found.chapter.title}: what still holds?` : found?.title;
   };
   return (
@@ -54,14 +54,14 @@ export function Header({ here }: { here: string | undefined }) {
             key={name}
             type="button"
             aria-haspopup="dialog"
-            aria-current={mode === name && "page"}
+            aria-current={currentMenu === name && "page"}
             onClick={() => setOpen(name)}
           >
             {name}
             <Icon name="down" />
           </button>
         ))}
-        <a href={href({ design: "real" })} aria-current={mode === "Sandbox" && "page"}>
+        <a href={href({ design: "real" })} aria-current={currentMenu === "Sandbox" && "page"}>
           Sandbox
         </a>
       </nav>
@@ -69,12 +69,12 @@ export function Header({ here }: { here: string | undefined }) {
         A real SQLite queue, running in this page. Step through it and crash it.
       </span>
       <RunAll engine={engine} lessons={catalogue.lessons} />
-      <NotebookButton step={stop} titleOf={titleOf} />
+      <NotebookButton step={activity} titleOf={titleOf} />
       <button
         type="button"
         class="button"
         aria-haspopup="dialog"
-        onClick={() => setShared(onStage.current)}
+        onClick={() => setShared(shareTarget.current)}
       >
         Share
       </button>
@@ -86,13 +86,13 @@ export function Header({ here }: { here: string | undefined }) {
       >
         <Icon name="theme" />
       </button>
-      {open === "Course" && <CourseMap here={stop} onClose={close} />}
+      {open === "Course" && <CourseMap current={activity} onClose={close} />}
       {open && open !== "Course" && (
-        <Menu
+        <ActivityMenu
           title={open}
           lead={LISTS[open].lead}
-          stops={path.filter(({ id }) => id.startsWith(LISTS[open].prefix))}
-          here={stop}
+          listed={activities.filter(({ id }) => id.startsWith(LISTS[open].prefix))}
+          current={activity}
           onClose={close}
         />
       )}

@@ -18,19 +18,21 @@ export function ExportButton() {
   );
 }
 
-export function Keeping() {
+export function NotebookActions() {
   const notebook = useNotebook();
-  const [said, say] = useState<string | Error>("");
+  const [result, setResult] = useState<string | Error>("");
   const [erasing, setErasing] = useState(false);
   const chooser = useRef<HTMLInputElement>(null);
-  const bringIn = async (input: HTMLInputElement) => {
+  const importFile = async (input: HTMLInputElement) => {
     const file = input.files?.[0];
     if (!file) return;
     try {
       const added = notebook.merge(await fromFile(file));
-      say(added ? `Imported ${counted(added, "edit")}.` : "All of that file is here already.");
+      setResult(
+        added ? `Imported ${counted(added, "edit")}.` : "All of that file is here already.",
+      );
     } catch (cause) {
-      say(new Error(`Nothing was imported from ${file.name}. ${(cause as Error).message}`));
+      setResult(new Error(`Nothing was imported from ${file.name}. ${(cause as Error).message}`));
     }
     // Otherwise choosing the same file again would do nothing.
     input.value = "";
@@ -38,11 +40,11 @@ export function Keeping() {
   const erase = () => {
     notebook.erase();
     setErasing(false);
-    say("Erased.");
+    setResult("Erased.");
   };
   return (
-    <section class="keeping">
-      <div class="keeping-buttons">
+    <section class="notebook-actions">
+      <div class="notebook-buttons">
         <ExportButton />
         <button type="button" class="button" onClick={() => chooser.current?.click()}>
           Import
@@ -52,10 +54,10 @@ export function Keeping() {
           type="file"
           accept=".json,application/json"
           hidden
-          onChange={(event) => bringIn(event.currentTarget)}
+          onChange={(event) => importFile(event.currentTarget)}
         />
         <p role="status" class="quiet">
-          {typeof said === "string" && said}
+          {typeof result === "string" && result}
         </p>
         <button
           type="button"
@@ -76,9 +78,9 @@ export function Keeping() {
           </button>
         </div>
       )}
-      {said instanceof Error && (
+      {result instanceof Error && (
         <p role="alert" class="caution broken">
-          {said.message}
+          {result.message}
         </p>
       )}
     </section>

@@ -4,8 +4,8 @@ export const FORMAT = 1;
 const FILE_MARK = "spillgate notebook";
 
 // Both are above what a browser's storage can hold, so a stored notebook can always be imported.
-const MOST_FILE_MEGABYTES = 20;
-const MOST_FILE_EDITS = 50_000;
+const MAX_FILE_MEGABYTES = 20;
+const MAX_FILE_EDITS = 50_000;
 const LAST_DATE = 8.64e15;
 
 const KINDS = ["progress", "answer", "note"] as const;
@@ -65,15 +65,15 @@ export function toFile(edits: Edit[]): string {
 
 /** Every edit of the file, or an error that names the first thing wrong with it. */
 export async function fromFile(file: Blob): Promise<Edit[]> {
-  if (file.size > MOST_FILE_MEGABYTES * 1e6)
-    throw new Error(`It is over the limit of ${MOST_FILE_MEGABYTES} MB.`);
+  if (file.size > MAX_FILE_MEGABYTES * 1e6)
+    throw new Error(`It is over the limit of ${MAX_FILE_MEGABYTES} MB.`);
   const fields = fieldsOf(parse(await file.arrayBuffer()));
   if (fields.is !== FILE_MARK) throw new Error("It is JSON, but not an exported notebook.");
   checkFormat(fields);
   const { edits } = fields;
   if (!Array.isArray(edits)) throw new Error('Its "edits" should be a list.');
-  if (edits.length > MOST_FILE_EDITS)
-    throw new Error(`It is over the limit of ${MOST_FILE_EDITS.toLocaleString("en")} edits.`);
+  if (edits.length > MAX_FILE_EDITS)
+    throw new Error(`It is over the limit of ${MAX_FILE_EDITS.toLocaleString("en")} edits.`);
   return edits.map((edit, index) => checkEdit(fieldsOf(edit), `edit ${index + 1}`));
 }
 

@@ -1,7 +1,7 @@
 import { useState } from "preact/hooks";
 import { Dialog } from "../ui/dialog.tsx";
 import { Icon } from "../ui/icon.tsx";
-import { counted, ExportButton, Keeping } from "./actions.tsx";
+import { counted, ExportButton, NotebookActions } from "./actions.tsx";
 import type { Notebook } from "./notebook.ts";
 import "./notebook-dialog.css";
 import { SavedText } from "./saved-text.tsx";
@@ -18,9 +18,9 @@ const CAUSES = {
 };
 
 function warningOf(notebook: Notebook): string | undefined {
-  const trouble = notebook.trouble();
-  if (trouble)
-    return `${CAUSES[trouble]} New progress, answers and notes last only until this tab closes, unless you export them.`;
+  const storageProblem = notebook.storageProblem();
+  if (storageProblem)
+    return `${CAUSES[storageProblem]} New progress, answers and notes last only until this tab closes, unless you export them.`;
   if (notebook.skipped("newer") > 0)
     return "A newer Spillgate saved part of your notebook. This page cannot read that part, and leaves it untouched.";
 }
@@ -45,7 +45,7 @@ export function NotebookButton(props: Props) {
       {warning && warning !== dismissed && !open && (
         <div class="caution storage-warning refused">
           <p role="alert">{warning}</p>
-          {notebook.trouble() && <ExportButton />}
+          {notebook.storageProblem() && <ExportButton />}
           <button type="button" class="button" onClick={() => dismiss(warning)}>
             Dismiss
           </button>
@@ -53,14 +53,14 @@ export function NotebookButton(props: Props) {
       )}
       {open && (
         <Dialog title="Your notebook" onClose={() => setOpen(false)}>
-          <Pages {...props} />
+          <NotebookContents {...props} />
         </Dialog>
       )}
     </>
   );
 }
 
-function Pages({ step, titleOf }: Props) {
+function NotebookContents({ step, titleOf }: Props) {
   const notebook = useNotebook();
   const warning = warningOf(notebook);
   const damaged = notebook.skipped("damaged");
@@ -84,19 +84,19 @@ function Pages({ step, titleOf }: Props) {
           placeholder="What surprised you? Where does this apply in your own system?"
         />
       )}
-      <Keeping />
-      <Written titleOf={titleOf} />
+      <NotebookActions />
+      <EntryList titleOf={titleOf} />
     </div>
   );
 }
 
-function Written({ titleOf }: Pick<Props, "titleOf">) {
+function EntryList({ titleOf }: Pick<Props, "titleOf">) {
   const written = useNotebook()
     .latest()
     .filter(({ kind, value }) => kind !== "progress" && value.trim() !== "")
     .sort((left, right) => right.order - left.order);
   return (
-    <section class="so-far">
+    <section class="entry-list">
       <h3 class="label">Notes and answers so far</h3>
       {written.length === 0 && <p class="quiet">None yet. They gather here, newest first.</p>}
       <ul>

@@ -1,7 +1,7 @@
 // Progress, answers and notes: a set of edits that only grows. An entry's value is its last edit.
 
 import { type Edit, type Kind, toFile, toStored } from "./format.ts";
-import { Shelf } from "./storage.ts";
+import { EditStorage } from "./storage.ts";
 
 const entryOf = (kind: Kind, id: string): string => `${kind} ${id}`;
 
@@ -10,7 +10,7 @@ const byOrder = (left: Edit, right: Edit): number =>
   left.order - right.order || Number(left.value > right.value) - Number(left.value < right.value);
 
 export class Notebook {
-  private readonly shelf = new Shelf(() => this.changed());
+  private readonly storage = new EditStorage(() => this.changed());
   /** What the browser would not take. It lasts as long as this tab. */
   private unstored: Edit[] = [];
   private exported = new Set<Edit>();
@@ -44,13 +44,13 @@ export class Notebook {
   }
 
   /** Why edits are not being stored, if they are not. */
-  trouble(): "denied" | "full" | undefined {
-    if (this.shelf.denied) return "denied";
+  storageProblem(): "denied" | "full" | undefined {
+    if (this.storage.denied) return "denied";
     return this.unstored.length > 0 ? "full" : undefined;
   }
 
   skipped(why: "damaged" | "newer"): number {
-    return [...this.shelf.found.values()].filter((found) => found === why).length;
+    return [...this.storage.found.values()].filter((found) => found === why).length;
   }
 
   save(kind: Kind, id: string, value: string): void {
@@ -59,7 +59,7 @@ export class Notebook {
     const at = Date.now();
     const edit = { kind, id, value, at, order: last ? Math.max(at, last.order + 1) : at };
     // There may be room by now for those that were turned away.
-    this.unstored = [...this.unstored, edit].filter((each) => !this.shelf.put([each]));
+    this.unstored = [...this.unstored, edit].filter((each) => !this.storage.put([each]));
     this.changed();
   }
 
@@ -72,15 +72,15 @@ export class Notebook {
   merge(edits: Edit[]): number {
     const fresh = new Map(edits.map((edit) => [toStored(edit), edit]));
     for (const known of this.edits()) fresh.delete(toStored(known));
-    if (this.shelf.denied) this.unstored = [...this.unstored, ...fresh.values()];
-    else if (!this.shelf.put([...fresh.values()]))
+    if (this.storage.denied) this.unstored = [...this.unstored, ...fresh.values()];
+    else if (!this.storage.put([...fresh.values()]))
       throw new Error("The browser's storage has no room for it.");
     this.changed();
     return fresh.size;
   }
 
   erase(): void {
-    this.shelf.erase();
+    this.storage.erase();
     this.unstored = [];
     this.changed();
   }
@@ -97,7 +97,7 @@ export class Notebook {
   private byEntry(): Map<string, Edit[]> {
     if (this.entries) return this.entries;
     this.entries = new Map();
-    const stored = [...this.shelf.found.values()].filter((found) => typeof found === "object");
+    const stored = [...this.storage.found.values()].filter((found) => typeof found === "object");
     for (const edit of [...stored, ...this.unstored].sort(byOrder)) {
       const entry = entryOf(edit.kind, edit.id);
       const versions = this.entries.get(entry) ?? [];

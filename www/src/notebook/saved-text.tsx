@@ -17,10 +17,10 @@ type Props = Entry & { label: string; placeholder?: string; rows?: number };
 /** A text box that saves by itself. */
 export function SavedText(props: Props) {
   // With a key, moving to another entry saves the draft of this one and starts afresh.
-  return <Box key={`${props.kind} ${props.id}`} {...props} />;
+  return <TextBox key={`${props.kind} ${props.id}`} {...props} />;
 }
 
-function Box({ kind, id, label, placeholder, rows = 4 }: Props) {
+function TextBox({ kind, id, label, placeholder, rows = 4 }: Props) {
   const notebook = useNotebook();
   const versions = notebook.versions(kind, id);
   const last = versions.at(-1);
@@ -68,7 +68,11 @@ const dateOf = (at: number): string =>
   new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
 /** The versions before the present one, newest first. */
-export function History({ kind, id, onRestore }: Entry & { onRestore(value: string): void }) {
+export function VersionHistory({
+  kind,
+  id,
+  onRestore,
+}: Entry & { onRestore(value: string): void }) {
   const earlier = useNotebook().versions(kind, id).slice(0, -1);
   return <Versions key={`${kind} ${id}`} earlier={earlier} onRestore={onRestore} />;
 }

@@ -5,9 +5,9 @@ import { type Edit, fromStored, NewerFormat, toStored } from "./format.ts";
 const PREFIX = "spillgate:edit:";
 
 /** What a key holds: an edit, or why it is skipped. */
-export type Found = Edit | "damaged" | "newer";
+export type StoredValue = Edit | "damaged" | "newer";
 
-function decode(text: string): Found {
+function decode(text: string): StoredValue {
   try {
     return fromStored(text);
   } catch (error) {
@@ -22,7 +22,7 @@ function freshKey(): string {
 }
 
 /** An import elsewhere arrives as an event for each edit. `act` runs once, after those that wait. */
-function gathered(act: () => void): () => void {
+function coalesced(act: () => void): () => void {
   // A message, since a tab in the background has its timers held back.
   const { port1, port2 } = new MessageChannel();
   let due = false;
@@ -36,14 +36,14 @@ function gathered(act: () => void): () => void {
   };
 }
 
-export class Shelf {
-  readonly found = new Map<string, Found>();
+export class EditStorage {
+  readonly found = new Map<string, StoredValue>();
   denied = false;
 
   /** `onChange` hears of what other tabs do. */
   constructor(onChange: () => void) {
     this.readAll();
-    const report = gathered(onChange);
+    const report = coalesced(onChange);
     addEventListener("storage", ({ key }) => {
       if (key === null) this.readAll();
       else if (key.startsWith(PREFIX)) this.read(key);

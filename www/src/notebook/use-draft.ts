@@ -25,10 +25,10 @@ export function useDraft(save: (text: string) => void): Draft {
   useLayoutEffect(() => {
     // A phone may end a hidden page without another event. Capturing puts this ahead of the
     // notebook, which asks before a tab closes on something unstored.
-    const leavings = ["visibilitychange", "beforeunload", "pagehide"];
-    for (const leaving of leavings) addEventListener(leaving, flush, true);
+    const exitEvents = ["visibilitychange", "beforeunload", "pagehide"];
+    for (const exitEvent of exitEvents) addEventListener(exitEvent, flush, true);
     return () => {
-      for (const leaving of leavings) removeEventListener(leaving, flush, true);
+      for (const exitEvent of exitEvents) removeEventListener(exitEvent, flush, true);
       flush();
     };
   }, []);

@@ -2,12 +2,12 @@
 
 import type { Frame } from "#engine";
 import type { Engine } from "../engine/client.ts";
-import type { Place, Shown } from "../stage/moment.ts";
+import type { FrameInView, Position } from "../stage/moment.ts";
 
 /** Enough for the whole of any lesson. */
 const FRAMES_KEPT = 64;
 
-type Move = (from: Shown) => Promise<Place> | Place;
+type Move = (from: FrameInView) => Promise<Position> | Position;
 
 /** Moves are taken in order, so no key press is lost while the engine answers an earlier one. */
 export class Cursor {
@@ -18,8 +18,8 @@ export class Cursor {
 
   constructor(
     private engine: Engine,
-    private shown: Shown,
-    private show: (shown: Shown) => void,
+    private shown: FrameInView,
+    private show: (shown: FrameInView) => void,
   ) {
     this.prepareAhead();
   }
@@ -79,13 +79,13 @@ export class Cursor {
     this.moving = true;
     try {
       for (let next = this.moves.shift(); next; next = this.moves.shift()) {
-        const place = await next(this.shown);
-        const step = Math.max(0, Math.min(place.step, this.shown.overview.steps.length));
-        const onward = step === this.shown.step + 1;
-        this.shown = { ...this.shown, step, beat: place.beat, frame: await this.frame(step) };
+        const position = await next(this.shown);
+        const step = Math.max(0, Math.min(position.step, this.shown.overview.steps.length));
+        const movedForward = step === this.shown.step + 1;
+        this.shown = { ...this.shown, step, beat: position.beat, frame: await this.frame(step) };
         if (this.closed) return;
         this.show(this.shown);
-        if (onward) this.prepareAhead();
+        if (movedForward) this.prepareAhead();
       }
     } finally {
       this.moving = false;

@@ -24,12 +24,12 @@ export function DesignSql(props: {
         return (
           <pre key={contrast.real}>
             {contrast[side].split("\n").map((line, index) => {
-              const Line =
+              const Tag =
                 marked && !line.startsWith("--") && !other.includes(bare(line)) ? "mark" : "span";
               return (
-                <Line key={index}>
+                <Tag key={index}>
                   {line.startsWith("--") ? <i class="quiet">{line}</i> : <SqlText sql={line} />}
-                </Line>
+                </Tag>
               );
             })}
           </pre>

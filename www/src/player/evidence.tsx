@@ -6,24 +6,32 @@ import type { Moment } from "../stage/moment.ts";
 import { Tabs } from "../ui/tabs.tsx";
 import { DesignSql } from "./design-sql.tsx";
 import { Invariants } from "./invariants.tsx";
-import { Console } from "./sql-console.tsx";
-import { type Inquiry, SqlPanel } from "./sql-panel.tsx";
+import { SqlConsole } from "./sql-console.tsx";
+import { type FlawSearch, SqlPanel } from "./sql-panel.tsx";
 import type { OnFork } from "./start.ts";
-import type { Controls } from "./use-controls.ts";
+import type { PlaybackControls } from "./use-controls.ts";
 
 const [TRACE, DESIGN, QUERY] = ["SQL that ran", "This design", "Query"];
 
 interface Props {
   moment: Moment;
-  controls: Controls;
+  controls: PlaybackControls;
   show: Panel[];
-  acting: boolean;
+  interactive: boolean;
   challenge: Challenge | undefined;
-  inquiry: Inquiry | undefined;
+  flawSearch: FlawSearch | undefined;
   onFork: OnFork;
 }
 
-export function Evidence({ moment, controls, show, acting, challenge, inquiry, onFork }: Props) {
+export function Evidence({
+  moment,
+  controls,
+  show,
+  interactive,
+  challenge,
+  flawSearch,
+  onFork,
+}: Props) {
   const [tab, setTab] = useState(TRACE);
   const opened = useRef<Challenge>(undefined);
   // A challenge opens on its design, and turns to the trace with the first move.
@@ -36,7 +44,7 @@ export function Evidence({ moment, controls, show, acting, challenge, inquiry, o
   }, [challenge, moment.overview]);
   return (
     <div class="evidence">
-      {acting && (
+      {interactive && (
         <Tabs
           label="Evidence"
           names={challenge ? [DESIGN, TRACE, QUERY] : [TRACE, QUERY]}
@@ -45,11 +53,11 @@ export function Evidence({ moment, controls, show, acting, challenge, inquiry, o
         />
       )}
       {tab === QUERY ? (
-        <Console moment={moment} />
+        <SqlConsole moment={moment} />
       ) : tab === DESIGN && challenge ? (
         <DesignSql challenge={challenge} side="flawed" marked={moment.overview.broken !== null} />
       ) : (
-        <SqlPanel {...{ moment, controls, inquiry, onFork }} titled={!acting} />
+        <SqlPanel {...{ moment, controls, flawSearch, onFork }} titled={!interactive} />
       )}
       <Invariants violations={moment.violations} show={show} goal={challenge?.breaks} />
     </div>

@@ -5,7 +5,7 @@ import { Icon } from "../ui/icon.tsx";
 import { Term } from "../ui/term.tsx";
 import "./invariants.css";
 
-const MOST_LISTED = 6;
+const MAX_LISTED = 6;
 /** All are checked. These come first where the stage shows their subject. */
 const FEATURED = new Map<Panel, string[]>([
   ["calls", ["budget_holds", "sent_money_held"]],
@@ -49,7 +49,7 @@ export function Invariants(props: {
       </div>
       <ul>
         {ranked
-          .slice(0, expanded ? undefined : Math.max(broken.size, MOST_LISTED - broken.size))
+          .slice(0, expanded ? undefined : Math.max(broken.size, MAX_LISTED - broken.size))
           .map((name) => (
             <li key={name} class={broken.has(name) ? "broken" : "good"}>
               <Icon name={broken.has(name) ? "cross" : "check"} />

@@ -1,7 +1,7 @@
-import { Offers } from "../stage/action-buttons.tsx";
+import { ActionButtons } from "../stage/action-buttons.tsx";
 import type { Moment } from "../stage/moment.ts";
 import { Icon } from "../ui/icon.tsx";
-import { Sentence } from "../ui/prose.tsx";
+import { TextWithCode } from "../ui/prose.tsx";
 import { Term } from "../ui/term.tsx";
 import "./narration.css";
 
@@ -11,7 +11,7 @@ function sentence({ beat, beats, frame, summary }: Moment): string | null {
   return `Inside ${summary?.actor}'s \`${summary?.verb}\`, ${place}. ${beats.at(-1)?.purpose}`;
 }
 
-export function Account({ moment, notice }: { moment: Moment; notice?: string | undefined }) {
+export function Narration({ moment, notice }: { moment: Moment; notice?: string | undefined }) {
   const text = sentence(moment);
   const breach = moment.beat === null ? moment.violations[0] : undefined;
   const hint =
@@ -23,14 +23,14 @@ export function Account({ moment, notice }: { moment: Moment; notice?: string | 
       "Make a move with the buttons below."
     );
   return (
-    <div class="account">
+    <div class="narration">
       <p
         aria-live="polite"
         aria-atomic="true"
         class={breach || (text && text.length > 130) ? "long" : ""}
       >
         {text ? (
-          <Sentence text={text} />
+          <TextWithCode text={text} />
         ) : (
           <span class="quiet">
             {notice ?? "The queue is empty."} {hint}
@@ -40,7 +40,7 @@ export function Account({ moment, notice }: { moment: Moment; notice?: string | 
         {moment.beat === null && moment.summary?.surprise && (
           <b class="surprise">
             {" "}
-            Unexpected: <Sentence text={moment.summary.surprise} />
+            Unexpected: <TextWithCode text={moment.summary.surprise} />
           </b>
         )}
       </p>
@@ -51,7 +51,7 @@ export function Account({ moment, notice }: { moment: Moment; notice?: string | 
         </span>
         <b>{moment.world.tick}</b>
       </div>
-      <Offers moment={moment} kind="clock" shown={2} />
+      <ActionButtons moment={moment} kind="clock" shown={2} />
     </div>
   );
 }

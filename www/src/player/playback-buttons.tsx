@@ -1,20 +1,20 @@
 import { isOver, type Moment } from "../stage/moment.ts";
 import { Icon } from "../ui/icon.tsx";
-import type { Controls } from "./use-controls.ts";
+import type { PlaybackControls } from "./use-controls.ts";
 import "./playback-buttons.css";
 
 interface Props {
   moment: Moment;
-  controls: Controls;
+  controls: PlaybackControls;
   /** What the main button says once the run is over. */
-  onward?: string | undefined;
+  nextLabel?: string | undefined;
 }
 
-export function Transport({ moment, controls, onward }: Props) {
+export function PlaybackButtons({ moment, controls, nextLabel }: Props) {
   const over = isOver(moment);
   const { playing, byStatement } = controls;
   return (
-    <section class="transport" aria-label="Playback">
+    <section class="playback-buttons" aria-label="Playback">
       <button
         type="button"
         class="button"
@@ -30,10 +30,10 @@ export function Transport({ moment, controls, onward }: Props) {
         type="button"
         class="button primary"
         aria-keyshortcuts="ArrowRight PageDown"
-        aria-disabled={over && !onward}
+        aria-disabled={over && !nextLabel}
         onClick={controls.advance}
       >
-        {(over && onward) || "Step"}
+        {(over && nextLabel) || "Step"}
         <Icon name="forward" />
       </button>
       <button type="button" class="button" onClick={controls.togglePlaying}>

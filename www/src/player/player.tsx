@@ -3,62 +3,62 @@
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import type { Challenge } from "#engine";
-import { useShared } from "../session.ts";
+import { useShareTarget } from "../session.ts";
 import type { SavedRun } from "../share/link.ts";
 import { Stage } from "../stage/stage.tsx";
 import { closeDefinition } from "../ui/term.tsx";
 import { Evidence } from "./evidence.tsx";
-import { Account } from "./narration.tsx";
-import { Transport } from "./playback-buttons.tsx";
-import type { Inquiry } from "./sql-panel.tsx";
+import { Narration } from "./narration.tsx";
+import { PlaybackButtons } from "./playback-buttons.tsx";
+import type { FlawSearch } from "./sql-panel.tsx";
 import type { OnFork } from "./start.ts";
 import { Timeline } from "./timeline.tsx";
-import type { Controls } from "./use-controls.ts";
+import type { PlaybackControls } from "./use-controls.ts";
 import type { Run } from "./use-run.ts";
 import "./player.css";
 
 interface Props {
   run: Run<SavedRun>;
-  controls: Controls;
+  controls: PlaybackControls;
   onFork: OnFork;
   children: ComponentChildren;
   notice?: string | undefined;
   /** What the main button says once the run is over. */
-  onward?: string | undefined;
+  nextLabel?: string | undefined;
   /** Whether the learner makes the moves. */
-  acting?: boolean;
+  interactive?: boolean;
   challenge?: Challenge | undefined;
   /** For its own styles. */
   kind?: "exercise" | "incident";
   /** What Share gives in place of the run. */
   address?: string;
-  inquiry?: Inquiry;
+  flawSearch?: FlawSearch;
   /** Takes the place of the stage and the evidence. */
   instead?: ComponentChildren;
 }
 
-export function Theatre({ run: { moment, saved }, controls, acting = false, ...props }: Props) {
-  useShared(props.address ?? saved);
+export function Player({ run: { moment, saved }, controls, interactive = false, ...props }: Props) {
+  useShareTarget(props.address ?? saved);
   useLayoutEffect(closeDefinition, [saved]);
   return (
-    <main class={`theatre ${acting ? "workshop" : (props.kind ?? "")}`}>
+    <main class={`player ${interactive ? "sandbox" : (props.kind ?? "")}`}>
       {props.children}
       {props.instead || (
         <>
           <div class="centre">
-            <Account moment={moment} notice={props.notice} />
+            <Narration moment={moment} notice={props.notice} />
             <Stage moment={moment} show={saved.show} />
           </div>
           <Evidence
-            {...{ moment, controls, acting }}
+            {...{ moment, controls, interactive }}
             show={saved.show}
             challenge={props.challenge}
-            inquiry={props.inquiry}
+            flawSearch={props.flawSearch}
             onFork={props.onFork}
           />
         </>
       )}
-      <Transport moment={moment} controls={controls} onward={props.onward} />
+      <PlaybackButtons moment={moment} controls={controls} nextLabel={props.nextLabel} />
       <Timeline moment={moment} controls={controls} />
     </main>
   );

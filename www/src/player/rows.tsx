@@ -18,7 +18,7 @@ function Field({ cell, was }: { cell: Cell; was?: Cell | undefined }) {
         <span class="was">
           {literal(was)}
           <Icon name="arrow" />
-          <span class="unseen">becomes</span>
+          <span class="visually-hidden">becomes</span>
         </span>
       )}{" "}
       {literal(cell)}

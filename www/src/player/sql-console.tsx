@@ -6,7 +6,7 @@ import "./sql-console.css";
 
 const MS_AFTER_TYPING = 120;
 
-export function Console({ moment: { finished, overview } }: { moment: Moment }) {
+export function SqlConsole({ moment: { finished, overview } }: { moment: Moment }) {
   const { engine } = useSession();
   const [sql, setSql] = useState("SELECT id, state, generation, lease\nFROM task_rows");
   const [result, setResult] = useState<QueryResult | Error>();

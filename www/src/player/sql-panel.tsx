@@ -5,7 +5,7 @@ import { Icon } from "../ui/icon.tsx";
 import { SqlText } from "../ui/sql-text.tsx";
 import { Term } from "../ui/term.tsx";
 import { Rows } from "./rows.tsx";
-import type { Controls } from "./use-controls.ts";
+import type { PlaybackControls } from "./use-controls.ts";
 import "./sql-panel.css";
 import { useSession } from "../session.ts";
 import type { OnFork } from "./start.ts";
@@ -17,7 +17,7 @@ const ROUTINE = ["begin", "begin_read", "read_clock", "store_clock", "commit"];
 const SWEEPS = ["overdue", "overdue_of_tenant", "fallen_due"];
 
 /** A flawed design's own statements, those that wrote, the fence, and in a refusal the reading that decided it. */
-function telling(beats: Beat[], flawIsKnown: boolean): Beat[] {
+function keyStatements(beats: Beat[], flawIsKnown: boolean): Beat[] {
   const own = beats.filter(
     ({ name, returned }) =>
       !ROUTINE.includes(name) && (!SWEEPS.includes(name) || returned.length > 0),
@@ -26,33 +26,33 @@ function telling(beats: Beat[], flawIsKnown: boolean): Beat[] {
   // After money is refused, one more reading fetches the balance for the reply.
   const unaffordable = own.find(({ name, returned }) => name === "affordable" && !returned.length);
   const deciding = unaffordable ?? own.at(-1);
-  const tells = (beat: Beat) =>
+  const isKey = (beat: Beat) =>
     beat.name === "fence" || (writes ? beat.changes.length > 0 : beat === deciding);
   return beats.filter(
-    (beat) => (beat.flawed && flawIsKnown) || (own.includes(beat) && tells(beat)),
+    (beat) => (beat.flawed && flawIsKnown) || (own.includes(beat) && isKey(beat)),
   );
 }
 
 /** The search for a flaw that nobody has named. */
-export interface Inquiry {
+export interface FlawSearch {
   solved: boolean;
   /** The statements that were accused in vain. */
-  cleared: Beat[];
-  accuse(beat: Beat): void;
+  ruledOut: Beat[];
+  suspect(beat: Beat): void;
 }
 
 export function SqlPanel(props: {
   moment: Moment;
-  controls: Controls;
+  controls: PlaybackControls;
   onFork: OnFork;
-  inquiry: Inquiry | undefined;
+  flawSearch: FlawSearch | undefined;
   titled: boolean;
 }) {
   const { moment, controls } = props;
-  const inquiry = props.inquiry?.solved ? undefined : props.inquiry;
+  const flawSearch = props.flawSearch?.solved ? undefined : props.flawSearch;
   const { engine, catalogue } = useSession();
   const { frame, step, beat: current, summary } = moment;
-  const open = current === null ? telling(frame.beats, !inquiry) : moment.beats.slice(-1);
+  const open = current === null ? keyStatements(frame.beats, !flawSearch) : moment.beats.slice(-1);
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
     const first = list.current?.querySelector<HTMLElement>(".open");
@@ -63,14 +63,14 @@ export function SqlPanel(props: {
     controls.setByStatement(true);
     controls.seek(step, 1);
   };
-  const spoil = async (afterStatements?: number) =>
+  const forkWithFault = async (afterStatements?: number) =>
     props.onFork(await engine.ask("forkWithMishap", step, afterStatements), step);
   return (
     <section class="sql">
       <div class="sql-title">
-        <h2 class={props.titled ? "label" : "unseen"}>The SQL that ran</h2>
+        <h2 class={props.titled ? "label" : "visually-hidden"}>The SQL that ran</h2>
         {!props.titled && frame.reply && summary?.verb !== "resume" && (
-          <button type="button" class="button small" onClick={() => spoil()}>
+          <button type="button" class="button small" onClick={() => forkWithFault()}>
             Lose the reply
           </button>
         )}
@@ -108,12 +108,12 @@ export function SqlPanel(props: {
                 </code>
               </button>
               {isOpen && <Rows beat={beat} />}
-              {isOpen && inquiry && <Accusation beat={beat} inquiry={inquiry} />}
-              {index + 1 === current && !props.inquiry && summary?.verb !== "resume" && (
+              {isOpen && flawSearch && <SuspectButton beat={beat} flawSearch={flawSearch} />}
+              {index + 1 === current && !props.flawSearch && summary?.verb !== "resume" && (
                 <button
                   type="button"
                   class="button small crash-here"
-                  onClick={() => spoil(current)}
+                  onClick={() => forkWithFault(current)}
                 >
                   <Icon name="crash" />
                   Crash here
@@ -137,18 +137,18 @@ export function SqlPanel(props: {
 }
 
 /** One button throughout, so that the keyboard's focus stays on it. */
-function Accusation({ beat, inquiry }: { beat: Beat; inquiry: Inquiry }) {
-  const cleared = !beat.flawed && inquiry.cleared.some(({ sql }) => sql === beat.sql);
+function SuspectButton({ beat, flawSearch }: { beat: Beat; flawSearch: FlawSearch }) {
+  const ruledOut = !beat.flawed && flawSearch.ruledOut.some(({ sql }) => sql === beat.sql);
   return (
     <button
       type="button"
-      class="button small accuse"
+      class="button small suspect"
       aria-live="polite"
-      aria-disabled={cleared}
-      onClick={() => cleared || inquiry.accuse(beat)}
+      aria-disabled={ruledOut}
+      onClick={() => ruledOut || flawSearch.suspect(beat)}
     >
-      <Icon name={cleared ? "check" : "search"} />
-      {cleared ? "No: the real queue runs this too" : "This is the flaw"}
+      <Icon name={ruledOut ? "check" : "search"} />
+      {ruledOut ? "No: the real queue runs this too" : "This is the flaw"}
     </button>
   );
 }

@@ -8,12 +8,12 @@ import { pack, type SavedRun, unpack } from "../share/link.ts";
 /** Every limit that can act in a sandbox is in view. */
 export const ALL_PANELS: Panel[] = ["checks", "bytes", "tenants", "outside", "retries"];
 
-export const CAST = "clients shop\nworkers A B\n";
+export const DEFAULT_ACTORS = "clients shop\nworkers A B\n";
 
 export function startOf(challenge: Challenge | undefined): SavedRun {
   return challenge
     ? runOf(challenge.name, `${challenge.start}\n`, challenge.show)
-    : runOf("real", `queue\n${CAST}`, ALL_PANELS);
+    : runOf("real", `queue\n${DEFAULT_ACTORS}`, ALL_PANELS);
 }
 
 /** At its end. */
@@ -44,12 +44,12 @@ export function useStart(
 ): { route?: Route; start?: SavedRun | Error | undefined } {
   const [resolved, setResolved] = useState({});
   useLayoutEffect(() => {
-    let wanted = true;
+    let active = true;
     resolve(route, catalogue)
       .catch((cause: Error) => cause)
-      .then((start) => wanted && setResolved({ route, start }));
+      .then((start) => active && setResolved({ route, start }));
     return () => {
-      wanted = false;
+      active = false;
     };
   }, [route, catalogue]);
   return resolved;

@@ -1,11 +1,11 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import type { Moment } from "../stage/moment.ts";
-import { Sentence } from "../ui/prose.tsx";
+import { TextWithCode } from "../ui/prose.tsx";
 import { Status } from "../ui/status.tsx";
-import type { Controls } from "./use-controls.ts";
+import type { PlaybackControls } from "./use-controls.ts";
 import "./steps.css";
 
-export function Steps({ moment, controls }: { moment: Moment; controls: Controls }) {
+export function Steps({ moment, controls }: { moment: Moment; controls: PlaybackControls }) {
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
     const current = list.current?.querySelector<HTMLElement>("[aria-current=step]");
@@ -24,7 +24,7 @@ export function Steps({ moment, controls }: { moment: Moment; controls: Controls
             >
               <span class="number">{index + 1}</span>
               <span class="what">
-                <Sentence text={step.label} />
+                <TextWithCode text={step.label} />
               </span>
               {index < moment.finished && <Status of={step} />}
             </button>

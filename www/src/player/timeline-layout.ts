@@ -3,7 +3,7 @@
 import type { StepSummary } from "#engine";
 import type { Moment } from "../stage/moment.ts";
 
-const MOST_LANES = 5;
+const MAX_LANES = 5;
 /** Actors' names have no spaces, so these cannot clash with one. */
 export const WAIT_LANE = "in backoff";
 export const MONEY_LANE = "the money";
@@ -26,8 +26,7 @@ export function lanesOf({ overview: { steps }, world: { actors } }: Moment): Lan
   ];
   const byRole = actors.map(({ role }) => `${role}s`);
   const fits = (lanes: string[]) =>
-    new Set(lanes).size + extras.length <= MOST_LANES &&
-    lanes.some((lane) => lane !== "the others");
+    new Set(lanes).size + extras.length <= MAX_LANES && lanes.some((lane) => lane !== "the others");
   const grouping = groupings.find(fits) ?? byRole;
   const people = [...new Set(grouping)];
   const names = [...people, ...extras];

@@ -1,16 +1,16 @@
-import { Money } from "../stage/ledger.tsx";
+import { BudgetBar } from "../stage/ledger.tsx";
 import type { Moment } from "../stage/moment.ts";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { TONE_ICONS, toneOf } from "../ui/status.tsx";
-import type { Controls } from "./use-controls.ts";
+import type { PlaybackControls } from "./use-controls.ts";
 import "./timeline.css";
 import { barsOf, deadlineOf, lanesOf, MONEY_LANE } from "./timeline-layout.ts";
 
 /** In a longer run, marks would merge into a smear, so only the current step gets one. */
-const MOST_MARKS = 120;
+const MAX_MARKS = 120;
 /** With more steps than this, marks stand too close for a label between them. */
-const MOST_STEPS_LABELLED = 12;
-const MOST_TICKS = 40;
+const MAX_STEPS_LABELLED = 12;
+const MAX_TICKS = 40;
 /** What lasts beyond the current step is drawn this far towards the next. */
 const OVERHANG = 0.45;
 const VERB_ICONS: Record<string, IconName> = {
@@ -21,7 +21,7 @@ const VERB_ICONS: Record<string, IconName> = {
   send: "mail",
 };
 
-export function Timeline({ moment, controls }: { moment: Moment; controls: Controls }) {
+export function Timeline({ moment, controls }: { moment: Moment; controls: PlaybackControls }) {
   const { steps } = moment.overview;
   const { names, down } = lanesOf(moment);
   const deadline = deadlineOf(moment);
@@ -32,9 +32,9 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Contr
     width: across(Math.min(to, moment.step + OVERHANG, steps.length * 1.015) - from),
   });
   const [first, last] =
-    steps.length > MOST_MARKS ? [Math.max(0, moment.step - 1), moment.step] : [0, steps.length];
+    steps.length > MAX_MARKS ? [Math.max(0, moment.step - 1), moment.step] : [0, steps.length];
   const past = steps.slice(first, moment.finished);
-  const tickEvery = Math.ceil(steps.length / MOST_TICKS);
+  const tickEvery = Math.ceil(steps.length / MAX_TICKS);
   const stillToRun = moment.beat === null ? 0 : 1 - moment.beat / (moment.frame.beats.length + 1);
   return (
     <section class="timeline" aria-label="Timeline" style={{ "--lanes": names.length }}>
@@ -62,7 +62,7 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Contr
           )}
           {barsOf(past, first).map(({ key, lane, kind, label, from, to }) => (
             <span key={`${key} ${from}`} class={`bar ${kind}`} style={span(lane, from, to)}>
-              {(kind === "waiting" || steps.length <= MOST_STEPS_LABELLED) && (
+              {(kind === "waiting" || steps.length <= MAX_STEPS_LABELLED) && (
                 <span class="clip">{label}</span>
               )}
             </span>
@@ -72,10 +72,10 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Contr
               account && (
                 <span
                   key={line}
-                  class="purse"
+                  class="budget-bar"
                   style={span(MONEY_LANE, first + index + 1, first + index + 2)}
                 >
-                  <Money of={account} />
+                  <BudgetBar of={account} />
                 </span>
               ),
           )}

@@ -7,7 +7,7 @@ import type { Cursor } from "./cursor.ts";
 const MS_PER_STEP = 2000;
 const SPEEDS = [1, 2, 4, 0.5];
 
-export interface Controls {
+export interface PlaybackControls {
   playing: boolean;
   speed: number;
   byStatement: boolean;
@@ -21,7 +21,7 @@ export interface Controls {
 }
 
 /** `next` is the address to go on to once the run is over. */
-export function useControls(cursor: Cursor, moment: Moment, next?: string): Controls {
+export function useControls(cursor: Cursor, moment: Moment, next?: string): PlaybackControls {
   const [played, setPlayed] = useState<Cursor>();
   const [speed, setSpeed] = useState(1);
   const [byStatement, setByStatement] = useState(false);
@@ -32,7 +32,7 @@ export function useControls(cursor: Cursor, moment: Moment, next?: string): Cont
     move();
   };
   const forward = () => paused(() => cursor.forward(byStatement));
-  const controls: Controls = {
+  const controls: PlaybackControls = {
     playing,
     speed,
     byStatement,

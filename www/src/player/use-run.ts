@@ -2,7 +2,7 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Beat, Panel } from "#engine";
 import { useSession } from "../session.ts";
 import type { SavedRun } from "../share/link.ts";
-import { type Moment, momentOf, type Shown } from "../stage/moment.ts";
+import { type FrameInView, type Moment, momentOf } from "../stage/moment.ts";
 import { Cursor } from "./cursor.ts";
 
 export interface Run<S extends SavedRun> {
@@ -26,7 +26,7 @@ const NEEDS = new Map<string, Panel[]>([
 ]);
 
 /** Whatever a script goes on to use appears on the stage, asked for or not. */
-function panelsFor(show: Panel[], { overview: { steps, broken } }: Shown): Panel[] {
+function panelsFor(show: Panel[], { overview: { steps, broken } }: FrameInView): Panel[] {
   const seen = [broken?.[1].invariant, ...steps.flatMap(({ verb, status }) => [verb, status])];
   return [...new Set([...show, ...seen.flatMap((word) => NEEDS.get(word ?? "") ?? [])])];
 }
@@ -40,15 +40,15 @@ export function useRun<S extends SavedRun>(
   const latest = useRef(state.run);
   latest.current = state.run;
   useLayoutEffect(() => {
-    let wanted = true;
+    let active = true;
     let close = () => {};
     const load = async (source: S, from: SavedRun, error?: string) => {
       const { design, script, seed, caption } = source;
       const overview = await engine.ask("load", script, seed, design);
-      if (!wanted) return;
+      if (!active) return;
       const step = Math.min(from.step, overview.steps.length);
       const frame = await engine.ask("frame", step);
-      if (!wanted) return;
+      if (!active) return;
       const isSavedPlace = ({ position, number }: Beat) =>
         from.beat !== null && (from.beat === position || from.beat === number);
       const first = {
@@ -58,7 +58,7 @@ export function useRun<S extends SavedRun>(
         beat: frame.beats.findIndex(isSavedPlace) + 1 || null,
       };
       const show = panelsFor(source.show, first);
-      const display = (shown: Shown) => {
+      const display = (shown: FrameInView) => {
         const beat = shown.frame.beats[(shown.beat ?? 0) - 1]?.position ?? null;
         const saved = { design, script, seed, caption, show, step: shown.step, beat };
         setState({ run: { source, cursor, saved, moment: momentOf(shown) }, error });
@@ -69,11 +69,11 @@ export function useRun<S extends SavedRun>(
     };
     load(source, source).catch(({ message }: Error) => {
       const shown = latest.current;
-      if (wanted && shown) return load(shown.source, shown.saved, message);
-      if (wanted) setState({ error: message });
+      if (active && shown) return load(shown.source, shown.saved, message);
+      if (active) setState({ error: message });
     });
     return () => {
-      wanted = false;
+      active = false;
       close();
     };
   }, [engine, source]);

@@ -15,9 +15,9 @@ export interface SavedRun {
 }
 
 const VERSION = 2;
-const MOST_LINK_CHARACTERS = 200_000;
-const MOST_UNPACKED_BYTES = 2 << 20;
-export const MOST_CAPTION_CHARACTERS = 300;
+const MAX_LINK_CHARACTERS = 200_000;
+const MAX_UNPACKED_BYTES = 2 << 20;
+export const MAX_CAPTION_CHARACTERS = 300;
 export const NEWER = "The link was made by a newer Spillgate. Open it in a current one.";
 const DAMAGED = "The link is damaged. Perhaps only a part of it was copied.";
 const TOO_BIG = "The run is too big for a link. Download its script instead.";
@@ -28,7 +28,7 @@ export async function pack(run: SavedRun): Promise<string> {
     .pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  if (base64.length > MOST_LINK_CHARACTERS) throw new Error(TOO_BIG);
+  if (base64.length > MAX_LINK_CHARACTERS) throw new Error(TOO_BIG);
   return `${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
@@ -38,7 +38,7 @@ export async function unpack(packed: string): Promise<SavedRun> {
   if (Number(version) > VERSION) {
     throw new Error(NEWER);
   }
-  if (data.length > MOST_LINK_CHARACTERS) throw new RangeError(TOO_BIG);
+  if (data.length > MAX_LINK_CHARACTERS) throw new RangeError(TOO_BIG);
   const run: unknown = await inflate(data)
     .then(JSON.parse)
     .catch((cause) => {
@@ -65,7 +65,7 @@ async function inflate(data: string): Promise<string> {
   let size = 0;
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     size += chunk.value.length;
-    if (size > MOST_UNPACKED_BYTES) throw new RangeError(TOO_BIG);
+    if (size > MAX_UNPACKED_BYTES) throw new RangeError(TOO_BIG);
     chunks.push(chunk.value);
   }
   return new Blob(chunks).text();
@@ -77,7 +77,7 @@ function isSavedRun(value: unknown): value is SavedRun {
     Number.isInteger(number) && (number as number) >= 0 && (number as number) < 2 ** 32;
   return (
     [design, script, caption].every((text) => typeof text === "string") &&
-    caption.length <= MOST_CAPTION_CHARACTERS &&
+    caption.length <= MAX_CAPTION_CHARACTERS &&
     [seed, step].every(isCount) &&
     (beat === null || typeof beat === "string" || isCount(beat)) &&
     Array.isArray(show)

@@ -2,7 +2,7 @@ import { useEffect, useState } from "preact/hooks";
 import { href } from "../route.ts";
 import { Dialog } from "../ui/dialog.tsx";
 import { download } from "../ui/download.ts";
-import { MOST_CAPTION_CHARACTERS, pack, type SavedRun } from "./link.ts";
+import { MAX_CAPTION_CHARACTERS, pack, type SavedRun } from "./link.ts";
 import "./share-dialog.css";
 import { toSvg } from "./svg.ts";
 
@@ -25,10 +25,10 @@ function iframeOf(source: string): string {
 
 /** Text to take away, in view too, for when the browser keeps its clipboard to itself. */
 function Copyable({ label, text }: { label: string; text: string }) {
-  const [said, say] = useState("");
+  const [message, setMessage] = useState("");
   const copy = async () => {
     await navigator.clipboard.writeText(text);
-    say("Copied");
+    setMessage("Copied");
   };
   return (
     <div class="copyable">
@@ -42,12 +42,12 @@ function Copyable({ label, text }: { label: string; text: string }) {
       <button
         type="button"
         class="button"
-        onClick={() => copy().catch(() => say("Select the text and copy it"))}
+        onClick={() => copy().catch(() => setMessage("Select the text and copy it"))}
       >
         Copy {label}
       </button>
       <span role="status" class="quiet">
-        {said}
+        {message}
       </span>
     </div>
   );
@@ -69,7 +69,7 @@ export function ShareDialog({ run, onClose }: { run: SavedRun; onClose(): void }
   }, [run, caption]);
   const savePicture = () => {
     const centre = document.querySelector(".centre") as HTMLElement;
-    const title = caption || (centre.querySelector(".account p")?.textContent ?? "");
+    const title = caption || (centre.querySelector(".narration p")?.textContent ?? "");
     download(`spillgate-step-${run.step}.svg`, toSvg(centre, title), "image/svg+xml");
   };
   return (
@@ -81,7 +81,7 @@ export function ShareDialog({ run, onClose }: { run: SavedRun; onClose(): void }
           <input
             type="text"
             value={caption}
-            maxLength={MOST_CAPTION_CHARACTERS}
+            maxLength={MAX_CAPTION_CHARACTERS}
             onInput={(event) => setCaption(event.currentTarget.value)}
           />
         </label>

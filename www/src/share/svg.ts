@@ -1,7 +1,7 @@
 // The stage as a plain SVG picture: boxes, text and paths, traced from what the browser laid out.
 
 const NAMESPACE = "http://www.w3.org/2000/svg";
-const LEFT_OUT = ".unseen, .offers, [popover]";
+const LEFT_OUT = ".visually-hidden, .action-buttons, [popover]";
 const PAINT = [
   "fill",
   "stroke",

@@ -46,7 +46,7 @@ export function TakeHome(props: Props) {
 function Program({ script, seed, title, tab }: Props & { tab: Tab }) {
   const { engine } = useSession();
   const [program, setProgram] = useState<string | Error>("");
-  const [said, say] = useState("");
+  const [message, setMessage] = useState("");
   const listing = useRef<HTMLPreElement>(null);
   useEffect(() => {
     engine.ask("recipe", script, seed, LANGUAGES[tab], title).then(setProgram, setProgram);
@@ -56,10 +56,10 @@ function Program({ script, seed, title, tab }: Props & { tab: Tab }) {
   const copy = async () => {
     try {
       await navigator.clipboard.writeText(program);
-      say("Copied");
+      setMessage("Copied");
     } catch {
       getSelection()?.selectAllChildren(listing.current as Node);
-      say("Selected: copy it with your keyboard");
+      setMessage("Selected: copy it with your keyboard");
     }
   };
   return (
@@ -74,7 +74,7 @@ function Program({ script, seed, title, tab }: Props & { tab: Tab }) {
       </pre>
       <div class="take-home-copy">
         <span role="status" class="quiet">
-          {said}
+          {message}
         </span>
         <button type="button" class="button primary" disabled={!program} onClick={copy}>
           Copy

@@ -9,17 +9,17 @@ import type { Moment } from "./moment.ts";
 import "./action-buttons.css";
 
 /** Adds a line to the script at the current step. Absent where the learner only watches. */
-export const Acting = createContext<((line: string) => void) | undefined>(undefined);
+export const AddScriptLine = createContext<((line: string) => void) | undefined>(undefined);
 
 /** The first `shown` offers get a button each, and the rest a menu. */
-export function Offers(props: {
+export function ActionButtons(props: {
   moment: Moment;
   kind: Owner["kind"];
   name?: string;
   shown: number;
 }) {
   const { moment, name, shown } = props;
-  const act = useContext(Acting);
+  const act = useContext(AddScriptLine);
   const menuId = useId();
   const menu = useRef<HTMLDivElement>(null);
   const own = moment.frame.offers.filter(
@@ -33,7 +33,7 @@ export function Offers(props: {
   const place = (opener: HTMLElement) =>
     requestAnimationFrame(() => menu.current && placeNear(menu.current, opener));
   return (
-    <div class="offers">
+    <div class="action-buttons">
       {own.slice(0, shown).map(({ label, line }, index) => (
         <button
           key={index}

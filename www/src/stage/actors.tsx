@@ -4,16 +4,16 @@ import { TONE_ICONS, toneOf } from "../ui/status.tsx";
 import { Term } from "../ui/term.tsx";
 import type { Moment } from "./moment.ts";
 import "./actors.css";
-import { Offers } from "./action-buttons.tsx";
+import { ActionButtons } from "./action-buttons.tsx";
 import { anchor } from "./anchors.ts";
-import { isEndless } from "./unlimited.ts";
+import { isUnlimited } from "./unlimited.ts";
 
 /** With more actors than this, each shrinks to a name and its last reply. */
-const MOST_CARDS = 5;
+const MAX_CARDS = 5;
 
 function Belief({ actor: { life, claim, working, heard, held } }: { actor: Actor }) {
   if (held) return <b>Halfway through my {held}</b>;
-  if (working && claim && isEndless(claim.lease))
+  if (working && claim && isUnlimited(claim.lease))
     return (
       <>
         I hold <code>{claim.id}</code>
@@ -43,7 +43,7 @@ function Belief({ actor: { life, claim, working, heard, held } }: { actor: Actor
   );
 }
 
-function Card({ actor, moment }: { actor: Actor; moment: Moment }) {
+function ActorCard({ actor, moment }: { actor: Actor; moment: Moment }) {
   const { name, role, life } = actor;
   const mistaken = moment.leases.some((lease) => lease.actor === name && !lease.live);
   const acting = moment.summary?.actor === name;
@@ -64,12 +64,12 @@ function Card({ actor, moment }: { actor: Actor; moment: Moment }) {
         <Belief actor={actor} />
         {mistaken && <span class="untrue"> (untrue)</span>}
       </div>
-      <Offers moment={moment} kind="actor" name={name} shown={2} />
+      <ActionButtons moment={moment} kind="actor" name={name} shown={2} />
     </li>
   );
 }
 
-function Chip({ name, moment }: { name: string; moment: Moment }) {
+function ActorChip({ name, moment }: { name: string; moment: Moment }) {
   const last = moment.overview.steps
     .slice(0, moment.finished)
     .findLast(({ actor }) => actor === name);
@@ -82,21 +82,21 @@ function Chip({ name, moment }: { name: string; moment: Moment }) {
       <Icon name={tone ? TONE_ICONS[tone] : "client"} />
       <b class="clip">{name}</b>
       <span class="clip">{last?.status}</span>
-      <Offers moment={moment} kind="actor" name={name} shown={0} />
+      <ActionButtons moment={moment} kind="actor" name={name} shown={0} />
     </li>
   );
 }
 
 export function Actors({ moment }: { moment: Moment }) {
   const { actors } = moment.world;
-  const crowd = actors.length > MOST_CARDS;
+  const crowd = actors.length > MAX_CARDS;
   return (
     <ul class={crowd ? "actors crowd" : "actors"}>
       {actors.map((actor) =>
         crowd ? (
-          <Chip key={actor.name} name={actor.name} moment={moment} />
+          <ActorChip key={actor.name} name={actor.name} moment={moment} />
         ) : (
-          <Card key={actor.name} actor={actor} moment={moment} />
+          <ActorCard key={actor.name} actor={actor} moment={moment} />
         ),
       )}
     </ul>

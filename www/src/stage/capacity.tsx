@@ -2,13 +2,13 @@
 
 import type { State, StoredTask } from "#engine";
 import { Term } from "../ui/term.tsx";
-import { Bounds } from "./retry-limits.tsx";
+import { RetryLimits } from "./retry-limits.tsx";
 import "./capacity.css";
 import { Gauges } from "./gauges.tsx";
 import type { StageProps } from "./moment.ts";
 import { LostCard, TaskCard } from "./task-card.tsx";
 
-const MOST_ROWS = 6;
+const MAX_ROWS = 6;
 const COLUMNS: Partial<Record<State, number>> = {
   queued: 1,
   inflight: 2,
@@ -34,7 +34,7 @@ export function Capacity({ moment, show }: StageProps) {
   const held = moment.states ? moment.stored.usage[0] : inside.length;
   const counted = (state: State) =>
     moment.states && `: ${(moment.states[state] ?? 0).toLocaleString("en")}`;
-  const rows = Math.min(MOST_ROWS, Math.max(slots, inside.length));
+  const rows = Math.min(MAX_ROWS, Math.max(slots, inside.length));
   return (
     <div class="capacity" style={{ "--columns": quarantine ? 3 : 2, "--rows": rows }}>
       <div class="lane-titles">
@@ -62,7 +62,7 @@ export function Capacity({ moment, show }: StageProps) {
                 {task && (
                   <TaskCard key={task.id} {...{ task, moment, show }} column={columnOf(task)} />
                 )}
-                {task?.state && <Bounds {...{ task, moment, show }} />}
+                {task?.state && <RetryLimits {...{ task, moment, show }} />}
                 {ghost && <LostCard id={ghost.id} />}
                 {row >= slots && <b class="over">over the limit</b>}
                 {!task && !ghost && <span class="free">free slot</span>}

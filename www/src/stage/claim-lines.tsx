@@ -6,22 +6,22 @@ import { columnOf } from "./capacity.tsx";
 import type { Moment } from "./moment.ts";
 import "./claim-lines.css";
 
-interface Tether {
+interface Claim {
   actor: string;
   id: string;
-  kind: "held" | "believed" | "turned-back";
+  kind: "held" | "believed" | "rejected";
 }
 
-function tethersOf({ world, leases, summary, beat }: Moment): Tether[] {
+function claimsOf({ world, leases, summary, beat }: Moment): Claim[] {
   const working = world.actors.filter((actor) => actor.working).map(({ name }) => name);
   const claims = leases
     .filter(({ actor }) => working.includes(actor))
-    .map(({ actor, id, live }): Tether => ({ actor, id, kind: live ? "held" : "believed" }));
+    .map(({ actor, id, live }): Claim => ({ actor, id, kind: live ? "held" : "believed" }));
   const { actor, subject, verdict, verb } = summary ?? {};
   // A refused admit bounces off the gate instead.
   const refused = actor && subject && beat === null && verdict === "refusal" && verb !== "admit";
   const holds = claims.some((claim) => claim.actor === actor && claim.id === subject);
-  return refused && !holds ? [...claims, { actor, id: subject, kind: "turned-back" }] : claims;
+  return refused && !holds ? [...claims, { actor, id: subject, kind: "rejected" }] : claims;
 }
 
 /** Half of the gap between two columns of cards. */
@@ -31,14 +31,14 @@ const CROSS_RADIUS = 9;
 const TITLES = 28;
 
 /** `clearAt` is the top of the first card, when there are others above this task's. */
-function Line(props: {
+function ClaimLine(props: {
   from: Box;
   to: Box;
-  kind: Tether["kind"];
+  kind: Claim["kind"];
   finished: boolean;
-  clearAt: number | undefined;
+  firstCardTop: number | undefined;
 }) {
-  const { from, to, kind, finished, clearAt } = props;
+  const { from, to, kind, finished, firstCardTop } = props;
   const [fromX, fromY] = [from.x + from.width / 2, from.y + from.height];
   const curveTo = (x: number, y: number) => {
     const middle = (fromY + y) / 2;
@@ -47,9 +47,9 @@ function Line(props: {
   // Each line meets the task on its actor's side, so two actors' lines stay apart.
   // Above a finished task, only the far side is clear of the column's title.
   const lean = Math.max(-0.35, Math.min(0.35, (fromX - to.x - to.width / 2) / 500));
-  const refused = kind === "turned-back";
+  const refused = kind === "rejected";
   // A line to a lower card runs down beside those above, not through their words.
-  const beside = clearAt !== undefined;
+  const beside = firstCardTop !== undefined;
   const [toX, toY] = beside
     ? [to.x + to.width + GUTTER, to.y + to.height / 2]
     : [to.x + to.width * (finished ? 0.85 : 0.5 + lean), to.y - (refused ? CROSS_RADIUS : 0)];
@@ -58,7 +58,7 @@ function Line(props: {
       <path
         d={
           beside
-            ? `${curveTo(toX, Math.max(fromY, clearAt - TITLES))}V${toY - GUTTER}q0 ${GUTTER} ${-GUTTER} ${GUTTER}`
+            ? `${curveTo(toX, Math.max(fromY, firstCardTop - TITLES))}V${toY - GUTTER}q0 ${GUTTER} ${-GUTTER} ${GUTTER}`
             : curveTo(toX, toY)
         }
       />
@@ -73,7 +73,7 @@ function Line(props: {
   );
 }
 
-export function Tethers({ moment }: { moment: Moment }) {
+export function ClaimLines({ moment }: { moment: Moment }) {
   const canvas = useRef<SVGSVGElement>(null);
   const [places, setPlaces] = useState(new Map<string, Box>());
   useLayoutEffect(() => {
@@ -87,17 +87,17 @@ export function Tethers({ moment }: { moment: Moment }) {
   const [first] = moment.stored.tasks.filter(columnOf);
   const top = first && places.get(anchor.task(first.id))?.y;
   return (
-    <svg class="tethers" ref={canvas} aria-hidden="true">
-      {tethersOf(moment).map(({ actor, id, kind }) => {
+    <svg class="claim-lines" ref={canvas} aria-hidden="true">
+      {claimsOf(moment).map(({ actor, id, kind }) => {
         const [from, to] = [places.get(anchor.actor(actor)), places.get(anchor.task(id))];
         const finished = moment.stored.tasks.some((task) => task.id === id && !columnOf(task));
-        const clearAt = finished || id === first?.id ? undefined : top;
+        const firstCardTop = finished || id === first?.id ? undefined : top;
         return (
           from &&
           to && (
-            <Line
-              key={`${actor} ${id} ${kind === "turned-back"}`}
-              {...{ from, to, kind, finished, clearAt }}
+            <ClaimLine
+              key={`${actor} ${id} ${kind === "rejected"}`}
+              {...{ from, to, kind, finished, firstCardTop }}
             />
           )
         );

@@ -72,7 +72,7 @@ export function Gate({ moment, show }: StageProps) {
         )}
       </ol>
       {admit && (turnedAway || (waiting && checked)) && (
-        <div class={`visitor ${turnedAway ? tone : ""}`} {...moving(`visitor ${step}`, route)}>
+        <div class={`incoming ${turnedAway ? tone : ""}`} {...moving(`incoming ${step}`, route)}>
           <code class="clip">{admit.id}</code>
           <b class="clip">{turnedAway ? summary?.status : "at the gate"}</b>
         </div>

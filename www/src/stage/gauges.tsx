@@ -2,14 +2,14 @@
 
 import type { Stored } from "#engine";
 import { Term } from "../ui/term.tsx";
-import { isEndless } from "./unlimited.ts";
+import { isUnlimited } from "./unlimited.ts";
 import "./gauges.css";
 import type { StageProps } from "./moment.ts";
 
 const COLOURS = 4;
-const MOST_TENANTS = 4;
+const MAX_TENANTS = 4;
 
-const bound = (limit: number) => (isEndless(limit) ? "unlimited" : limit);
+const formatLimit = (limit: number) => (isUnlimited(limit) ? "unlimited" : limit);
 
 /** By first appearance, so that a tenant keeps its colour as others arrive. */
 export function tenantColour({ tasks }: Stored, tenant: string | null): string {
@@ -30,7 +30,7 @@ export function Gauges({ moment, show }: StageProps) {
     <div class="gauges">
       <div class="gauge">
         <span class={pending ? "pending" : ""}>
-          <Term of="capacity">Capacity</Term>: <b>{slots}</b> of {bound(global_slots)}{" "}
+          <Term of="capacity">Capacity</Term>: <b>{slots}</b> of {formatLimit(global_slots)}{" "}
           <Term of="slot">{global_slots === 1 ? "slot" : "slots"}</Term>
         </span>
         {show.includes("bytes") && (
@@ -55,11 +55,11 @@ export function Gauges({ moment, show }: StageProps) {
       {show.includes("tenants") && (
         <div class="gauge tenants">
           <span class="quiet">
-            Limit per <Term of="tenant" />: {bound(tenant_slots)}{" "}
+            Limit per <Term of="tenant" />: {formatLimit(tenant_slots)}{" "}
             {tenant_slots === 1 ? "slot" : "slots"}
             {show.includes("bytes") && `, ${tenant_bytes} B`}
           </span>
-          {holders.slice(0, MOST_TENANTS).map(([tenant, [heldSlots, heldBytes]]) => (
+          {holders.slice(0, MAX_TENANTS).map(([tenant, [heldSlots, heldBytes]]) => (
             <span key={tenant} class="clip">
               <i style={{ background: tenantColour(stored, tenant) }} />
               {tenant}{" "}

@@ -7,11 +7,11 @@ import "./history.css";
 import { moving } from "./motion.ts";
 import { isUncommitted } from "./task-card.tsx";
 
-const MOST_SHOWN = 10;
+const MAX_SHOWN = 10;
 /** With more than this, each shrinks to one line. */
-const MOST_IN_FULL = 4;
+const MAX_IN_FULL = 4;
 
-export function History({ moment }: { moment: Moment }) {
+export function TaskHistory({ moment }: { moment: Moment }) {
   const finished = moment.stored.tasks.filter((task) => !columnOf(task));
   return (
     <div class="history">
@@ -19,8 +19,8 @@ export function History({ moment }: { moment: Moment }) {
         <Term of="history">History</Term>
         {finished.length > 0 && `: ${finished.length + moment.stored.unlisted}`}
       </h3>
-      <ul class={finished.length > MOST_IN_FULL ? "dense" : ""}>
-        {finished.slice(-MOST_SHOWN).map((task) => (
+      <ul class={finished.length > MAX_IN_FULL ? "dense" : ""}>
+        {finished.slice(-MAX_SHOWN).map((task) => (
           <li
             key={task.id}
             class={`${task.state === "done" ? "good" : ""} ${isUncommitted(task, moment) ? "uncommitted" : ""}`}

@@ -5,15 +5,15 @@ import { Term } from "../ui/term.tsx";
 import type { Moment } from "./moment.ts";
 import "./ledger.css";
 
-const MOST_CALLS = 4;
-const MOST_ACCOUNTS = 3;
+const MAX_CALLS = 4;
+const MAX_ACCOUNTS = 3;
 const TONES: Partial<Record<CallState, string>> = {
   succeeded: "good",
   failed: "refused",
   unknown: "refused",
 };
 
-export function Money({ of: { limit, reserved, spent } }: { of: Account }) {
+export function BudgetBar({ of: { limit, reserved, spent } }: { of: Account }) {
   const share = (amount: number) => `${(100 * amount) / Math.max(1, limit, reserved + spent)}%`;
   return (
     <>
@@ -30,7 +30,7 @@ function Budget({ account, pending }: { account: Account; pending: boolean }) {
         <Term of="budget">Budget</Term>: <b>{account.limit}</b> {account.account}
       </span>
       <span class="meter" aria-hidden="true">
-        <Money of={account} />
+        <BudgetBar of={account} />
       </span>
       <span class={pending ? "pending" : ""}>
         <i class="spent" /> <b>{account.spent}</b> spent <i class="held" />{" "}
@@ -41,7 +41,7 @@ function Budget({ account, pending }: { account: Account; pending: boolean }) {
   );
 }
 
-function Call({ call, moment }: { call: CallRecord; moment: Moment }) {
+function CallItem({ call, moment }: { call: CallRecord; moment: Moment }) {
   const committed = moment.committed.calls.find(({ number }) => number === call.number);
   const several = moment.stored.tasks.length > 1;
   const amounts = Object.values(TONES[call.state] ? call.spent : call.reserved);
@@ -77,14 +77,14 @@ export function Ledger({ moment }: { moment: Moment }) {
   const services = [...new Set(calls.flatMap(({ service }) => service ?? []))];
   return (
     <div class="ledger">
-      {accounts.slice(0, MOST_ACCOUNTS).map((account, index) => (
+      {accounts.slice(0, MAX_ACCOUNTS).map((account, index) => (
         <Budget
           key={account.account}
           account={account}
           pending={JSON.stringify(account) !== JSON.stringify(moment.committed.accounts[index])}
         />
       ))}
-      {services.slice(0, MOST_ACCOUNTS).map((service) => {
+      {services.slice(0, MAX_ACCOUNTS).map((service) => {
         const breaker = breakers.find((breaker) => breaker.service === service);
         return (
           <div key={service}>
@@ -96,11 +96,11 @@ export function Ledger({ moment }: { moment: Moment }) {
       <ul>
         <li>
           <Term of="call">Calls</Term>:
-          {calls.length > MOST_CALLS && ` ${calls.at(-1)?.number}, the last:`}
+          {calls.length > MAX_CALLS && ` ${calls.at(-1)?.number}, the last:`}
           {calls.length === 0 && <span class="quiet"> none yet</span>}
         </li>
-        {calls.slice(-MOST_CALLS).map((call) => (
-          <Call key={call.number} call={call} moment={moment} />
+        {calls.slice(-MAX_CALLS).map((call) => (
+          <CallItem key={call.number} call={call} moment={moment} />
         ))}
       </ul>
     </div>

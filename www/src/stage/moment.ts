@@ -3,17 +3,17 @@
 import type { Beat, Frame, LeaseSpan, Overview, Panel, Scene, StepSummary, Stored } from "#engine";
 
 /** `beat` counts the step's statements that have run; null means that the step is over. */
-export interface Place {
+export interface Position {
   step: number;
   beat: number | null;
 }
 
-export interface Shown extends Place {
+export interface FrameInView extends Position {
   overview: Overview;
   frame: Frame;
 }
 
-export interface Moment extends Shown, Scene {
+export interface Moment extends FrameInView, Scene {
   summary: StepSummary | undefined;
   /** The statements of this step that have run so far. */
   beats: Beat[];
@@ -26,7 +26,7 @@ export interface Moment extends Shown, Scene {
   finished: number;
 }
 
-export function momentOf(shown: Shown): Moment {
+export function momentOf(shown: FrameInView): Moment {
   const { frame, step, beat, overview } = shown;
   const summary = overview.steps[step - 1];
   const beats = frame.beats.slice(0, beat ?? undefined);
@@ -52,7 +52,7 @@ export function momentOf(shown: Shown): Moment {
 }
 
 /** A scene with no run around it. */
-export function stillOf(scene: Scene): Moment {
+export function momentOfScene(scene: Scene): Moment {
   const overview = { steps: [], reveal: 0, has_race: false, broken: null };
   const nothing = {
     beats: [],

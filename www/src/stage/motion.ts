@@ -38,17 +38,17 @@ export function useMotion(stage: RefObject<HTMLElement | null>, moment: Moment):
     )
       return;
     if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-    const onward = [0, 1].includes(moment.step - before.moment.step);
+    const movedForward = [0, 1].includes(moment.step - before.moment.step);
     for (const element of stage.current.querySelectorAll<HTMLElement>("[data-route]")) {
       const name = element.dataset.anchor as string;
       const [was, is] = [before.boxes.get(name), now.get(name) as Box];
       const route: string[] = JSON.parse(element.dataset.route as string);
       if (was) {
         if (was.x !== is.x || was.y !== is.y) glide(element, [was], is);
-      } else if (onward && route.length > 0) {
+      } else if (movedForward && route.length > 0) {
         glide(
           element,
-          route.flatMap((stop) => now.get(stop) ?? []),
+          route.flatMap((via) => now.get(via) ?? []),
           is,
         );
       }

@@ -6,9 +6,9 @@ import { Term } from "../ui/term.tsx";
 import "./retry-limits.css";
 import type { StageProps } from "./moment.ts";
 
-const MOST_PIPS = 6;
+const MAX_PIPS = 6;
 
-export function Bounds({ task, moment, show }: StageProps & { task: StoredTask }) {
+export function RetryLimits({ task, moment, show }: StageProps & { task: StoredTask }) {
   const { max_attempts, max_calls, idempotent, timeout } = {
     ...moment.settings.policy,
     ...task.policy,
@@ -20,7 +20,7 @@ export function Bounds({ task, moment, show }: StageProps & { task: StoredTask }
   const facts = [
     max_attempts ? (
       <span key="attempts">
-        {max_attempts <= MOST_PIPS &&
+        {max_attempts <= MAX_PIPS &&
           Array.from({ length: max_attempts }, (_, pip) => (
             <i key={pip} class={pip < attempts ? "pip used" : "pip"} />
           ))}
@@ -60,5 +60,5 @@ export function Bounds({ task, moment, show }: StageProps & { task: StoredTask }
       </span>
     ),
   ].filter(Boolean);
-  return facts.length > 0 ? <div class="bounds">{facts}</div> : null;
+  return facts.length > 0 ? <div class="retry-limits">{facts}</div> : null;
 }

@@ -2,17 +2,17 @@
 
 import { useRef } from "preact/hooks";
 import { Term } from "../ui/term.tsx";
-import { Offers } from "./action-buttons.tsx";
+import { ActionButtons } from "./action-buttons.tsx";
 import { Actors } from "./actors.tsx";
 import { Capacity } from "./capacity.tsx";
 import { Gate } from "./gate.tsx";
-import { History } from "./history.tsx";
+import { TaskHistory } from "./history.tsx";
 import { Ledger } from "./ledger.tsx";
 import type { StageProps } from "./moment.ts";
 import { useMotion } from "./motion.ts";
 import { Outside } from "./outside.tsx";
 import "./stage.css";
-import { Tethers } from "./claim-lines.tsx";
+import { ClaimLines } from "./claim-lines.tsx";
 import { StateDiagram } from "./state-diagram.tsx";
 
 export function Stage({ moment, show, brief }: StageProps & { brief?: boolean }) {
@@ -34,11 +34,11 @@ export function Stage({ moment, show, brief }: StageProps & { brief?: boolean })
           What the database has <Term of="committed" />
           {open && <span class="locked">{moment.summary?.actor} has a transaction open</span>}
         </h2>
-        {!open && <Offers moment={moment} kind="machine" shown={1} />}
+        {!open && <ActionButtons moment={moment} kind="machine" shown={1} />}
         <div class="flow">
           <Gate moment={moment} show={show} />
           <Capacity moment={moment} show={show} />
-          <History moment={moment} />
+          <TaskHistory moment={moment} />
         </div>
         {show.includes("calls") && <Ledger moment={moment} />}
       </section>
@@ -46,7 +46,7 @@ export function Stage({ moment, show, brief }: StageProps & { brief?: boolean })
         {show.includes("outside") && <Outside moment={moment} />}
         {!brief && <StateDiagram moment={moment} show={show} />}
       </div>
-      <Tethers moment={moment} />
+      <ClaimLines moment={moment} />
     </div>
   );
 }

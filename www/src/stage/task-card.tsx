@@ -2,12 +2,12 @@ import type { ComponentChildren } from "preact";
 import type { StoredTask } from "#engine";
 import { Icon } from "../ui/icon.tsx";
 import { Term } from "../ui/term.tsx";
-import { Offers } from "./action-buttons.tsx";
+import { ActionButtons } from "./action-buttons.tsx";
 import { anchor } from "./anchors.ts";
 import { tenantColour } from "./gauges.tsx";
 import type { Moment, StageProps } from "./moment.ts";
 import { moving } from "./motion.ts";
-import { isEndless } from "./unlimited.ts";
+import { isUnlimited } from "./unlimited.ts";
 import "./task-card.css";
 
 /** Whether the open transaction has changed the task, so that a crash would undo what is drawn. */
@@ -18,23 +18,23 @@ export function isUncommitted(task: StoredTask, { committed, stored }: Moment): 
   );
 }
 
-function isOut({ state }: StoredTask): boolean {
+function isClaimed({ state }: StoredTask): boolean {
   return state === "inflight" || state === "cancel_requested";
 }
 
 /** The lease drains around the generation. */
-function Ring({ task, moment }: { task: StoredTask; moment: Moment }) {
+function LeaseRing({ task, moment }: { task: StoredTask; moment: Moment }) {
   const { tick } = moment.world;
   const span = moment.leases.find(
     ({ id, generation }) => id === task.id && generation === task.generation,
   );
   const left =
-    isOut(task) && task.lease > tick
+    isClaimed(task) && task.lease > tick
       ? (task.lease - tick) / (task.lease - (span?.since ?? tick))
       : 0;
   return (
     <svg
-      class={`ring ${isOut(task) && left === 0 ? "lapsed" : ""}`}
+      class={`ring ${isClaimed(task) && left === 0 ? "lapsed" : ""}`}
       viewBox="0 0 28 28"
       role="img"
       aria-label={`generation ${task.generation}`}
@@ -55,11 +55,11 @@ function Ring({ task, moment }: { task: StoredTask; moment: Moment }) {
   );
 }
 
-function standing(task: StoredTask, { moment, show }: StageProps): ComponentChildren {
+function statusText(task: StoredTask, { moment, show }: StageProps): ComponentChildren {
   const { tick } = moment.world;
   if (!task.state) return "no task yet";
-  if (isOut(task) && task.effect) return "effect stored";
-  if (isOut(task) && !isEndless(task.lease)) {
+  if (isClaimed(task) && task.effect) return "effect stored";
+  if (isClaimed(task) && !isUnlimited(task.lease)) {
     return (
       <>
         <Term of="lease" /> {task.lease > tick ? "until" : "ended at"} {task.lease}
@@ -72,7 +72,7 @@ function standing(task: StoredTask, { moment, show }: StageProps): ComponentChil
     show.includes("tenants") && task.tenant,
     show.includes("bytes") && `${task.bytes} B`,
   ];
-  return facts.filter(Boolean).join(", ") || (isOut(task) ? "running" : "waiting");
+  return facts.filter(Boolean).join(", ") || (isClaimed(task) ? "running" : "waiting");
 }
 
 export function TaskCard(props: StageProps & { task: StoredTask; column: number | undefined }) {
@@ -85,13 +85,13 @@ export function TaskCard(props: StageProps & { task: StoredTask; column: number 
       title={task.payload}
       {...moving(anchor.task(task.id), [anchor.actor(moment.summary?.actor), anchor.gate])}
     >
-      <Ring task={task} moment={moment} />
+      <LeaseRing task={task} moment={moment} />
       <code class="clip">{task.id}</code>
       <span class="clip quiet">
-        <span class="unseen">{task.state}, </span>
-        {standing(task, props)}
+        <span class="visually-hidden">{task.state}, </span>
+        {statusText(task, props)}
       </span>
-      <Offers moment={moment} kind="task" name={task.id} shown={0} />
+      <ActionButtons moment={moment} kind="task" name={task.id} shown={0} />
     </div>
   );
 }

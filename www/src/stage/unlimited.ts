@@ -1,4 +1,4 @@
 /** The largest number that the queue takes stands for a limit or a lease without end. */
-export function isEndless(bound: number): boolean {
+export function isUnlimited(bound: number): boolean {
   return bound === Number.MAX_SAFE_INTEGER;
 }

@@ -1,4 +1,4 @@
-export function Problem({ title, cause }: { title: string; cause: string }) {
+export function ErrorPage({ title, cause }: { title: string; cause: string }) {
   return (
     <main class="plain-message">
       <h1>{title}</h1>

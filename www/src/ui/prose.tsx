@@ -1,7 +1,7 @@
 import { Term } from "./term.tsx";
 
 /** Text in which `backticks` mark code. Nothing else in it has a meaning, so anyone may write it. */
-export function Sentence({ text }: { text: string }) {
+export function TextWithCode({ text }: { text: string }) {
   return (
     <>
       {text
@@ -19,11 +19,11 @@ export function termsIn(text: string): string[] {
 }
 
 /** A line of a lesson, in which `[term]` and `[words|term]` also link to the glossary. */
-export function Line({ text }: { text: string }) {
+export function TextWithTerms({ text }: { text: string }) {
   return (
     <>
       {text.split(TERM).map((piece, index) => {
-        if (index % 2 === 0) return <Sentence key={index} text={piece} />;
+        if (index % 2 === 0) return <TextWithCode key={index} text={piece} />;
         const [words, term = piece] = piece.split("|");
         return (
           <Term key={index} of={term}>
@@ -40,7 +40,7 @@ export function Prose({ text }: { text: string }) {
     <>
       {text.split("\n").map((paragraph) => (
         <p key={paragraph}>
-          <Line text={paragraph} />
+          <TextWithTerms text={paragraph} />
         </p>
       ))}
     </>

@@ -11,11 +11,11 @@ export const TONE_ICONS: Record<Tone, IconName> = {
 };
 
 /** The command was taken, but it is bad news for the task. */
-const SETBACKS = ["retry", "failed", "expired", "quarantined"];
+const BAD_NEWS_STATUSES = ["retry", "failed", "expired", "quarantined"];
 
 export function toneOf({ crash, verdict, status }: StepSummary): Tone {
   if (crash || verdict === "failure" || verdict === "bad_input") return "broken";
-  return verdict === "refusal" || SETBACKS.includes(status ?? "") ? "refused" : "good";
+  return verdict === "refusal" || BAD_NEWS_STATUSES.includes(status ?? "") ? "refused" : "good";
 }
 
 /** How a step ended, as a word and a shape as well as a colour. */

@@ -1,24 +1,24 @@
 // One run for someone else's page. It stores nothing, and never takes the focus or the address.
 
-import { Account } from "../../player/narration.tsx";
-import { Transport } from "../../player/playback-buttons.tsx";
+import { Narration } from "../../player/narration.tsx";
+import { PlaybackButtons } from "../../player/playback-buttons.tsx";
 import { useControls } from "../../player/use-controls.ts";
 import { type Run, useRun } from "../../player/use-run.ts";
 import type { SavedRun } from "../../share/link.ts";
 import { Stage } from "../../stage/stage.tsx";
-import { Problem } from "../../ui/error-page.tsx";
+import { ErrorPage } from "../../ui/error-page.tsx";
 import "./embed.css";
 
-export function Embed({ start }: { start: SavedRun }) {
+export function EmbedScreen({ start }: { start: SavedRun }) {
   const { run, error } = useRun(start);
   return error ? (
-    <Problem title="This run cannot be shown" cause={error} />
+    <ErrorPage title="This run cannot be shown" cause={error} />
   ) : run ? (
-    <Embedded run={run} />
+    <EmbeddedRun run={run} />
   ) : null;
 }
 
-function Embedded({ run: { cursor, moment, saved } }: { run: Run<SavedRun> }) {
+function EmbeddedRun({ run: { cursor, moment, saved } }: { run: Run<SavedRun> }) {
   const controls = useControls(cursor, moment);
   return (
     <main class="embed">
@@ -29,10 +29,10 @@ function Embedded({ run: { cursor, moment, saved } }: { run: Run<SavedRun> }) {
         </a>
       </div>
       <div class="centre">
-        <Account moment={moment} />
+        <Narration moment={moment} />
         <Stage moment={moment} show={saved.show} />
       </div>
-      <Transport moment={moment} controls={controls} />
+      <PlaybackButtons moment={moment} controls={controls} />
     </main>
   );
 }

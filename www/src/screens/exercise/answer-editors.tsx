@@ -82,7 +82,7 @@ export function TableEditor({ exercise, answer, onChange }: Props) {
       ),
     );
   return (
-    <div class="handlings">
+    <div class="fault-table">
       {FAULTS.map(([fault, title, sign], place) => {
         const [response = "", ...options] = rows[place] ?? [];
         const toggled = (option: string) =>

@@ -6,30 +6,30 @@ import type { Exercise, Finding } from "#engine";
 import { GuardEditor, TableEditor } from "./answer-editors.tsx";
 import "./exercise.css";
 import { Hints } from "../../course/hints.tsx";
-import { Onward, StopLabel, useStop } from "../../course/navigation.tsx";
-import { History } from "../../notebook/saved-text.tsx";
+import { ActivityLabel, NextButton, useActivity } from "../../course/navigation.tsx";
+import { VersionHistory } from "../../notebook/saved-text.tsx";
 import { useDraft } from "../../notebook/use-draft.ts";
 import { useEntry } from "../../notebook/use-entry.ts";
-import { Theatre } from "../../player/player.tsx";
+import { Player } from "../../player/player.tsx";
 import { forkToSandbox, runOf } from "../../player/start.ts";
 import { useControls } from "../../player/use-controls.ts";
 import { type Run, useRun } from "../../player/use-run.ts";
 import { useTitle } from "../../route.ts";
 import type { SavedRun } from "../../share/link.ts";
 import { Prose } from "../../ui/prose.tsx";
-import { useHeir } from "../../ui/use-focus-fallback.ts";
+import { useFocusFallback } from "../../ui/use-focus-fallback.ts";
 import { RulingView } from "./ruling.tsx";
 import { useJudge } from "./use-judge.ts";
 
-export function Implement({ exercise }: { exercise: Exercise }) {
+export function ExerciseScreen({ exercise }: { exercise: Exercise }) {
   const id = `exercise=${exercise.name}`;
-  const [kept, keep] = useEntry("answer", id);
-  const draft = useDraft(keep);
-  const answer = draft.text ?? kept ?? exercise.draft;
-  const [hearing, judge] = useJudge(exercise.name);
-  const judgement = hearing?.judgement;
+  const [stored, store] = useEntry("answer", id);
+  const draft = useDraft(store);
+  const answer = draft.text ?? stored ?? exercise.draft;
+  const [submission, judge] = useJudge(exercise.name);
+  const judgement = submission?.judgement;
   const right = judgement?.ruling === "right";
-  const place = useStop(id, right);
+  const navigation = useActivity(id, right);
   const [picked, pick] = useState<Finding>();
   const shown = judgement?.findings.find((finding) => finding === picked) ?? judgement?.findings[0];
   // The real queue's trace would give the answer away.
@@ -41,28 +41,29 @@ export function Implement({ exercise }: { exercise: Exercise }) {
   );
   const { run } = useRun(source);
   useTitle(exercise.title);
-  const outcome = useHeir<HTMLDivElement>();
+  const outcome = useFocusFallback<HTMLDivElement>();
   useLayoutEffect(() => {
-    if (judgement?.ruling || hearing?.error) outcome.current?.scrollIntoView({ block: "nearest" });
-  }, [hearing]);
+    if (judgement?.ruling || submission?.error)
+      outcome.current?.scrollIntoView({ block: "nearest" });
+  }, [submission]);
   const replace = (answer: string) => {
     draft.flush();
-    keep(answer);
+    store(answer);
     judge(answer);
   };
   const editing = { exercise, answer, onChange: draft.type };
   return (
     run && (
-      <Bench run={run} id={id}>
+      <ExercisePlayer run={run} id={id}>
         <div class="side">
           <div class="intro">
-            <StopLabel stop={place.stop} />
+            <ActivityLabel activity={navigation.activity} />
             <h1>{exercise.title}</h1>
             <Prose text={exercise.task} />
           </div>
           <div class="side-body">
             <form
-              class="attempt"
+              class="answer-section"
               onSubmit={(event) => {
                 event.preventDefault();
                 replace(answer);
@@ -77,10 +78,10 @@ export function Implement({ exercise }: { exercise: Exercise }) {
                 Judge it
               </button>
             </form>
-            <div class="attempt" ref={outcome} tabIndex={-1}>
+            <div class="answer-section" ref={outcome} tabIndex={-1}>
               <RulingView
-                {...{ hearing, shown }}
-                outdated={hearing?.answer !== answer}
+                {...{ submission, shown }}
+                outdated={submission?.answer !== answer}
                 onShow={pick}
               />
               {right && (
@@ -88,7 +89,7 @@ export function Implement({ exercise }: { exercise: Exercise }) {
                   <section class="explanation">
                     <Prose text={exercise.explanation} />
                   </section>
-                  <Onward place={place} primary />
+                  <NextButton navigation={navigation} primary />
                 </>
               )}
             </div>
@@ -99,20 +100,20 @@ export function Implement({ exercise }: { exercise: Exercise }) {
                   last="Show an answer"
                   onLast={() => replace(exercise.answer)}
                 />
-                <a class="link" href={place.next}>
+                <a class="link" href={navigation.next}>
                   Skip this exercise
                 </a>
               </>
             )}
-            <History kind="answer" id={id} onRestore={replace} />
+            <VersionHistory kind="answer" id={id} onRestore={replace} />
           </div>
         </div>
-      </Bench>
+      </ExercisePlayer>
     )
   );
 }
 
-function Bench({
+function ExercisePlayer({
   run,
   id,
   children,
@@ -123,13 +124,13 @@ function Bench({
 }) {
   const controls = useControls(run.cursor, run.moment);
   return (
-    <Theatre
+    <Player
       {...{ run, controls }}
       kind="exercise"
       address={`#${id}`}
       onFork={forkToSandbox(run.saved)}
     >
       {children}
-    </Theatre>
+    </Player>
   );
 }

@@ -1,7 +1,7 @@
 import type { Finding, Ruling } from "#engine";
 import { Icon } from "../../ui/icon.tsx";
-import { Sentence } from "../../ui/prose.tsx";
-import type { Hearing } from "./use-judge.ts";
+import { TextWithCode } from "../../ui/prose.tsx";
+import type { Submission } from "./use-judge.ts";
 
 const RULINGS: Record<Ruling, [words: string, tone: string]> = {
   right: ["Right", "good"],
@@ -10,15 +10,15 @@ const RULINGS: Record<Ruling, [words: string, tone: string]> = {
 };
 
 interface Props {
-  hearing: Hearing | undefined;
+  submission: Submission | undefined;
   /** Whether the answer has been edited since. */
   outdated: boolean;
   shown: Finding | undefined;
   onShow(finding: Finding): void;
 }
 
-export function RulingView({ hearing, outdated, shown, onShow }: Props) {
-  const { judgement, error } = hearing ?? {};
+export function RulingView({ submission, outdated, shown, onShow }: Props) {
+  const { judgement, error } = submission ?? {};
   const { ruling, effort, findings = [] } = judgement ?? {};
   const [words, tone] = ruling
     ? RULINGS[ruling]
@@ -26,8 +26,8 @@ export function RulingView({ hearing, outdated, shown, onShow }: Props) {
       ? ["This cannot run", "broken"]
       : ["Judging", ""];
   return (
-    <div role="status" aria-busy={Boolean(hearing) && !ruling && !error}>
-      {hearing && (
+    <div role="status" aria-busy={Boolean(submission) && !ruling && !error}>
+      {submission && (
         <div class={`goal ruling ${tone}`}>
           <b>
             {outdated && "Before your edit: "}
@@ -35,7 +35,7 @@ export function RulingView({ hearing, outdated, shown, onShow }: Props) {
             {findings.length > 1 && <span class="quiet"> · pick a run to watch</span>}
           </b>
           {error ? (
-            <Sentence text={error} />
+            <TextWithCode text={error} />
           ) : findings.length > 1 ? (
             findings.map((finding) => (
               <button
@@ -47,12 +47,12 @@ export function RulingView({ hearing, outdated, shown, onShow }: Props) {
               >
                 <Icon name={finding.ruling === "right" ? "check" : "cross"} />
                 <span>
-                  <Sentence text={finding.detail} />
+                  <TextWithCode text={finding.detail} />
                 </span>
               </button>
             ))
           ) : findings[0] ? (
-            <Sentence text={`${findings[0].detail}. That run is on the stage.`} />
+            <TextWithCode text={`${findings[0].detail}. That run is on the stage.`} />
           ) : ruling ? (
             `In all ${effort} of the search, it does just what it should.`
           ) : (

@@ -6,33 +6,33 @@ import { useSession } from "../../session.ts";
 
 const STATES_PER_SLICE = 20;
 
-export interface Hearing {
+export interface Submission {
   answer: string;
   judgement?: Judgement;
   /** Why the answer cannot run at all. */
   error?: string;
 }
 
-export function useJudge(exercise: string): [Hearing | undefined, (answer: string) => void] {
+export function useJudge(exercise: string): [Submission | undefined, (answer: string) => void] {
   const { engine } = useSession();
-  const [asked, setAsked] = useState<Hearing>();
-  const [heard, setHeard] = useState<Hearing>();
+  const [submitted, setSubmitted] = useState<Submission>();
+  const [judged, setJudged] = useState<Submission>();
   useEffect(() => {
-    if (!asked) return;
-    let wanted = true;
-    const hear = async () => {
-      await engine.ask("startJudging", exercise, asked.answer);
-      while (wanted) {
+    if (!submitted) return;
+    let active = true;
+    const judge = async () => {
+      await engine.ask("startJudging", exercise, submitted.answer);
+      while (active) {
         const judgement = await engine.ask("continueJudging", STATES_PER_SLICE);
-        if (wanted) setHeard({ ...asked, judgement });
+        if (active) setJudged({ ...submitted, judgement });
         if (judgement.ruling) return;
       }
     };
-    setHeard(asked);
-    hear().catch(({ message }: Error) => wanted && setHeard({ ...asked, error: message }));
+    setJudged(submitted);
+    judge().catch(({ message }: Error) => active && setJudged({ ...submitted, error: message }));
     return () => {
-      wanted = false;
+      active = false;
     };
-  }, [engine, exercise, asked]);
-  return [heard, (answer) => setAsked({ answer })];
+  }, [engine, exercise, submitted]);
+  return [judged, (answer) => setSubmitted({ answer })];
 }

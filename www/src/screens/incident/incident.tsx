@@ -3,20 +3,20 @@
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Beat, Incident } from "#engine";
 import { Hints } from "../../course/hints.tsx";
-import { Onward, StopLabel, useStop } from "../../course/navigation.tsx";
+import { ActivityLabel, NextButton, useActivity } from "../../course/navigation.tsx";
 import { DesignSql } from "../../player/design-sql.tsx";
-import { Theatre } from "../../player/player.tsx";
+import { Player } from "../../player/player.tsx";
 import { forkToSandbox, runOf } from "../../player/start.ts";
 import { Steps } from "../../player/steps.tsx";
 import { useControls } from "../../player/use-controls.ts";
 import { type Run, useRun } from "../../player/use-run.ts";
 import { useTitle } from "../../route.ts";
 import type { SavedRun } from "../../share/link.ts";
-import { Problem } from "../../ui/error-page.tsx";
+import { ErrorPage } from "../../ui/error-page.tsx";
 import { Prose } from "../../ui/prose.tsx";
-import { useHeir } from "../../ui/use-focus-fallback.ts";
+import { useFocusFallback } from "../../ui/use-focus-fallback.ts";
 
-export function Debug({ incident }: { incident: Incident }) {
+export function IncidentScreen({ incident }: { incident: Incident }) {
   const { name, script, show } = incident;
   const source = useMemo(
     () => ({ ...runOf(`incident:${name}`, script, show), step: 0 }),
@@ -24,54 +24,54 @@ export function Debug({ incident }: { incident: Incident }) {
   );
   const { run, error } = useRun(source);
   useTitle(incident.title);
-  if (error) return <Problem title="This incident could not run" cause={error} />;
-  return run ? <Inquiry {...{ incident, run }} /> : null;
+  if (error) return <ErrorPage title="This incident could not run" cause={error} />;
+  return run ? <IncidentPlayer {...{ incident, run }} /> : null;
 }
 
-function Inquiry({ incident, run }: { incident: Incident; run: Run<SavedRun> }) {
+function IncidentPlayer({ incident, run }: { incident: Incident; run: Run<SavedRun> }) {
   const id = `incident=${incident.name}`;
-  const [cleared, setCleared] = useState<Beat[]>([]);
-  const [closed, setClosed] = useState<"found" | "told">();
-  const place = useStop(id, closed !== undefined);
-  const controls = useControls(run.cursor, run.moment, closed && place.next);
-  const verdict = useHeir<HTMLDivElement>();
+  const [ruledOut, setRuledOut] = useState<Beat[]>([]);
+  const [outcome, setOutcome] = useState<"found" | "told">();
+  const navigation = useActivity(id, outcome !== undefined);
+  const controls = useControls(run.cursor, run.moment, outcome && navigation.next);
+  const verdict = useFocusFallback<HTMLDivElement>();
   // On a phone the statement is far below the verdict.
-  useLayoutEffect(() => verdict.current?.scrollIntoView({ block: "nearest" }), [closed]);
-  const accuse = (beat: Beat) =>
-    beat.flawed ? setClosed("found") : setCleared([...cleared, beat]);
+  useLayoutEffect(() => verdict.current?.scrollIntoView({ block: "nearest" }), [outcome]);
+  const suspect = (beat: Beat) =>
+    beat.flawed ? setOutcome("found") : setRuledOut([...ruledOut, beat]);
   return (
-    <Theatre
+    <Player
       {...{ run, controls }}
       kind="incident"
-      onward={closed && place.onward}
+      nextLabel={outcome && navigation.nextLabel}
       address={`#${id}`}
       onFork={forkToSandbox(run.saved)}
-      inquiry={{ cleared, solved: closed !== undefined, accuse }}
+      flawSearch={{ ruledOut, solved: outcome !== undefined, suspect }}
     >
       <div class="side">
         <div class="intro">
-          <StopLabel stop={place.stop} />
+          <ActivityLabel activity={navigation.activity} />
           <h1>{incident.title}</h1>
-          {!closed && <Prose text={incident.report} />}
+          {!outcome && <Prose text={incident.report} />}
           <div
-            class={closed ? "goal good" : "goal"}
+            class={outcome ? "goal good" : "goal"}
             role="status"
-            ref={closed ? verdict : null}
+            ref={outcome ? verdict : null}
             tabIndex={-1}
           >
             <b>
-              {closed === "found"
+              {outcome === "found"
                 ? "Found it"
-                : closed
+                : outcome
                   ? "The flaw"
                   : "One statement is not the real queue's"}
             </b>
-            {!closed &&
+            {!outcome &&
               "Step through the run. Open the statement that you suspect, and press “This is the flaw”."}
           </div>
         </div>
         <div class="side-body">
-          {closed ? (
+          {outcome ? (
             <>
               <section class="explanation">
                 <Prose text={incident.explanation} />
@@ -82,19 +82,23 @@ function Inquiry({ incident, run }: { incident: Incident; run: Run<SavedRun> }) 
                   <DesignSql challenge={incident} side={side} marked />
                 </div>
               ))}
-              <Onward place={place} primary />
+              <NextButton navigation={navigation} primary />
             </>
           ) : (
             <>
               <Steps moment={run.moment} controls={controls} />
-              <Hints hints={incident.hints} last="Show the flaw" onLast={() => setClosed("told")} />
-              <a class="link" href={place.next}>
+              <Hints
+                hints={incident.hints}
+                last="Show the flaw"
+                onLast={() => setOutcome("told")}
+              />
+              <a class="link" href={navigation.next}>
                 Skip this incident
               </a>
             </>
           )}
         </div>
       </div>
-    </Theatre>
+    </Player>
   );
 }

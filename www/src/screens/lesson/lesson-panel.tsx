@@ -1,12 +1,12 @@
 import { useContext, useLayoutEffect, useRef } from "preact/hooks";
 import type { Lesson } from "#engine";
-import type { Stop } from "../../course/activities.ts";
-import { StopLabel } from "../../course/navigation.tsx";
+import type { Activity } from "../../course/activities.ts";
+import { ActivityLabel } from "../../course/navigation.tsx";
 import { Prediction } from "../../course/prediction.tsx";
 import { FollowedPlan } from "../../course/workshop-plan.ts";
 import type { OnFork } from "../../player/start.ts";
 import { Steps } from "../../player/steps.tsx";
-import type { Controls } from "../../player/use-controls.ts";
+import type { PlaybackControls } from "../../player/use-controls.ts";
 import { href } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { TakeHome } from "../../share/take-home.tsx";
@@ -17,14 +17,14 @@ import { NewWords } from "./new-words.tsx";
 
 interface Props {
   lesson: Lesson;
-  stop: Stop;
+  activity: Activity;
   seed: number;
   moment: Moment;
-  controls: Controls;
+  controls: PlaybackControls;
   onFork: OnFork;
 }
 
-export function LessonPanel({ lesson, stop, seed, moment, controls, onFork }: Props) {
+export function LessonPanel({ lesson, activity, seed, moment, controls, onFork }: Props) {
   const { engine, catalogue } = useSession();
   const plan = useContext(FollowedPlan);
   const over = isOver(moment);
@@ -36,7 +36,7 @@ export function LessonPanel({ lesson, stop, seed, moment, controls, onFork }: Pr
   return (
     <div class={moment.step === 0 ? "side opening" : "side"} ref={panel}>
       <div class="intro">
-        <StopLabel stop={stop} />
+        <ActivityLabel activity={activity} />
         <h1>{lesson.title}</h1>
         <Prose text={lesson.question} />
         {over && (
@@ -48,7 +48,7 @@ export function LessonPanel({ lesson, stop, seed, moment, controls, onFork }: Pr
       </div>
       <div class="side-body">
         <Prediction
-          id={stop.id}
+          id={activity.id}
           lesson={lesson}
           revealed={moment.finished >= moment.overview.reveal}
         />

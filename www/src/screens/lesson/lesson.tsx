@@ -1,8 +1,8 @@
 import { useContext, useMemo } from "preact/hooks";
 import type { Lesson } from "#engine";
-import { useStop } from "../../course/navigation.tsx";
+import { useActivity } from "../../course/navigation.tsx";
 import { FollowedPlan } from "../../course/workshop-plan.ts";
-import { Theatre } from "../../player/player.tsx";
+import { Player } from "../../player/player.tsx";
 import { forkToSandbox, runOf } from "../../player/start.ts";
 import { useControls } from "../../player/use-controls.ts";
 import { type Run, useRun } from "../../player/use-run.ts";
@@ -10,7 +10,7 @@ import { href, type Route, useAddress, useTitle } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import type { SavedRun } from "../../share/link.ts";
 import { isOver } from "../../stage/moment.ts";
-import { Problem } from "../../ui/error-page.tsx";
+import { ErrorPage } from "../../ui/error-page.tsx";
 import { LessonPanel } from "./lesson-panel.tsx";
 import "./lesson.css";
 
@@ -19,7 +19,7 @@ interface LessonSource extends SavedRun {
   notice: string | undefined;
 }
 
-export function Lessons({ route }: { route: Route }) {
+export function LessonScreen({ route }: { route: Route }) {
   const { lessons } = useSession().catalogue;
   const source = useMemo((): LessonSource => {
     const named = lessons.find(({ name }) => name === route.lesson);
@@ -31,7 +31,7 @@ export function Lessons({ route }: { route: Route }) {
   }, [route, lessons]);
   const { run, error } = useRun(source);
   return error ? (
-    <Problem title="This lesson could not run" cause={error} />
+    <ErrorPage title="This lesson could not run" cause={error} />
   ) : run ? (
     <LessonRun run={run} />
   ) : null;
@@ -40,8 +40,8 @@ export function Lessons({ route }: { route: Route }) {
 function LessonRun({ run }: { run: Run<LessonSource> }) {
   const { moment, saved } = run;
   const { lesson, seed, notice } = run.source;
-  const place = useStop(`lesson=${lesson.name}`, isOver(moment));
-  const controls = useControls(run.cursor, moment, place.next);
+  const navigation = useActivity(`lesson=${lesson.name}`, isOver(moment));
+  const controls = useControls(run.cursor, moment, navigation.next);
   const address = href({
     lesson: lesson.name,
     step: moment.step,
@@ -55,12 +55,12 @@ function LessonRun({ run }: { run: Run<LessonSource> }) {
     forkToSandbox(saved)(script, step);
   };
   return (
-    <Theatre {...{ run, controls, notice, onFork }} onward={place.onward}>
+    <Player {...{ run, controls, notice, onFork }} nextLabel={navigation.nextLabel}>
       <LessonPanel
         key={lesson.name}
         {...{ lesson, seed, moment, controls, onFork }}
-        stop={place.stop}
+        activity={navigation.activity}
       />
-    </Theatre>
+    </Player>
   );
 }

@@ -3,7 +3,7 @@
 import type { Chart, Series } from "#engine";
 import "./chart.css";
 import type { LoadReport } from "#engine";
-import { amount } from "./format-amount.ts";
+import { formatAmount } from "./format-amount.ts";
 
 /** The drawing is stretched to fit, so these are just hundredths of its width and height. */
 const SIZE = 100;
@@ -98,10 +98,10 @@ export function ChartRow({ chart, report, tick, onPick }: Props) {
           role="img"
           aria-label={`${chart.title}: ${report.sides[side]}. The values are under Numbers.`}
         >
-          <span class="whose">{report.sides[side]}</span>
+          <span class="policy-name">{report.sides[side]}</span>
           <div class="y-axis">
             {[top, top / 2, 0].map((value) => (
-              <span key={value}>{amount(value, chart.scale)}</span>
+              <span key={value}>{formatAmount(value, chart.scale)}</span>
             ))}
           </div>
           {/* biome-ignore lint/a11y: the Stage tab has a slider that does the same by keyboard */}
@@ -127,9 +127,9 @@ export function ChartRow({ chart, report, tick, onPick }: Props) {
             )}
           </div>
           <div class="x-axis">
-            <span>{amount(from, 1)}</span>
+            <span>{formatAmount(from, 1)}</span>
             <span>{chart.x_label}</span>
-            <span>{amount(to, 1)}</span>
+            <span>{formatAmount(to, 1)}</span>
           </div>
         </div>
       ))}

@@ -1,7 +1,7 @@
 // The totals, and every chart as a table.
 
 import type { LoadReport } from "#engine";
-import { amount } from "./format-amount.ts";
+import { formatAmount } from "./format-amount.ts";
 
 export function Numbers({ report: { sides, totals, charts } }: { report: LoadReport }) {
   return (
@@ -20,7 +20,7 @@ export function Numbers({ report: { sides, totals, charts } }: { report: LoadRep
             <tr key={label}>
               <th scope="row">{label}</th>
               {values.map((value, index) => (
-                <td key={index}>{amount(value, scale)}</td>
+                <td key={index}>{formatAmount(value, scale)}</td>
               ))}
             </tr>
           ))}
@@ -49,7 +49,7 @@ export function Numbers({ report: { sides, totals, charts } }: { report: LoadRep
                 <tr key={place}>
                   <th scope="row">{place}</th>
                   {series.flat().map(({ values }, index) => (
-                    <td key={index}>{amount(values[at], scale)}</td>
+                    <td key={index}>{formatAmount(values[at], scale)}</td>
                   ))}
                 </tr>
               ))}

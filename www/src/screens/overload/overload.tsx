@@ -2,59 +2,64 @@
 
 import { useState } from "preact/hooks";
 import type { Experiment } from "#engine";
-import { Onward, StopLabel, usePresenterKey, useStop } from "../../course/navigation.tsx";
+import {
+  ActivityLabel,
+  NextButton,
+  useActivity,
+  usePresenterKey,
+} from "../../course/navigation.tsx";
 import { Prediction } from "../../course/prediction.tsx";
 import { useEntry } from "../../notebook/use-entry.ts";
 import { href, type Route, useAddress, useTitle } from "../../route.ts";
-import { useSession, useShared } from "../../session.ts";
+import { useSession, useShareTarget } from "../../session.ts";
 import { NEWER } from "../../share/link.ts";
 import { download } from "../../ui/download.ts";
-import { Problem } from "../../ui/error-page.tsx";
+import { ErrorPage } from "../../ui/error-page.tsx";
 import { Prose } from "../../ui/prose.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
-import { useHeir } from "../../ui/use-focus-fallback.ts";
+import { useFocusFallback } from "../../ui/use-focus-fallback.ts";
 import { ChartRow } from "./chart.tsx";
 import { Numbers } from "./numbers.tsx";
-import { Dial } from "./setting-input.tsx";
+import { SettingInput } from "./setting-input.tsx";
 import { Stages } from "./stages.tsx";
-import { type Settings, useTrial } from "./use-simulation.ts";
+import { type ExperimentSettings, useSimulation } from "./use-simulation.ts";
 import "./overload.css";
 
 const LINK_VERSION = 1;
 const [CHARTS, STAGE, NUMBERS] = ["Charts", "Stage", "Numbers"];
 
-export function Overload({ route }: { route: Route }) {
+export function OverloadScreen({ route }: { route: Route }) {
   const experiment = useSession().experiments.find(({ name }) => name === route.overload);
   if (!experiment || route.v > LINK_VERSION) {
     return (
-      <Problem
+      <ErrorPage
         title="This link cannot be opened"
         cause={experiment ? NEWER : "It names an experiment that does not exist."}
       />
     );
   }
-  return <Laboratory key={route} experiment={experiment} route={route} />;
+  return <ExperimentView key={route} experiment={experiment} route={route} />;
 }
 
-function Laboratory({ experiment, route }: { experiment: Experiment; route: Route }) {
+function ExperimentView({ experiment, route }: { experiment: Experiment; route: Route }) {
   const { engine } = useSession();
   const { name, title, controls } = experiment;
   const defaults = controls.map((control) => control.default);
-  const [settings, setSettings] = useState<Settings>({
+  const [settings, setSettings] = useState<ExperimentSettings>({
     name,
     values: route.set?.split(".").map(Number) ?? defaults,
     seed: route.seed || 1,
   });
   // A link with settings was sent for its result, and whoever changes them wants to see theirs.
-  const [wanted, setWanted] = useState(route.set !== null);
+  const [revealed, setRevealed] = useState(route.set !== null);
   const [stopped, setStopped] = useState(false);
   const [tab, setTab] = useState(route.tick ? STAGE : CHARTS);
   const [picked, setPicked] = useState(route.tick || undefined);
-  const { report, current, progress, error } = useTrial(settings, stopped);
+  const { report, current, progress, error } = useSimulation(settings, stopped);
   const { values, seed } = settings;
-  const change = (changes: Partial<Settings>) => {
+  const change = (changes: Partial<ExperimentSettings>) => {
     setStopped(false);
-    setWanted(true);
+    setRevealed(true);
     setSettings({ ...settings, ...changes });
   };
   const tick = Math.min(picked ?? Math.round((report?.duration ?? 0) / 2), report?.duration ?? 0);
@@ -72,18 +77,18 @@ function Laboratory({ experiment, route }: { experiment: Experiment; route: Rout
   const address = href({ ...link, plan: route.plan });
   useAddress(() => address, [address]);
   useTitle(title);
-  useShared(href(link));
+  useShareTarget(href(link));
   const id = `overload=${name}`;
   const predicted = useEntry("answer", id)[0] !== undefined;
-  const place = useStop(id, predicted);
-  usePresenterKey(place);
-  const withheld = !predicted && !wanted;
-  const conclusion = useHeir<HTMLParagraphElement>();
+  const navigation = useActivity(id, predicted);
+  usePresenterKey(navigation);
+  const withheld = !predicted && !revealed;
+  const conclusion = useFocusFallback<HTMLParagraphElement>();
   return (
-    <main class="laboratory">
+    <main class="experiment">
       <div class="side">
         <div class="intro">
-          <StopLabel stop={place.stop} />
+          <ActivityLabel activity={navigation.activity} />
           <h1>{title}</h1>
           <p>{experiment.question}</p>
         </div>
@@ -95,9 +100,9 @@ function Laboratory({ experiment, route }: { experiment: Experiment; route: Rout
               <Prose text={experiment.explanation} />
             </section>
           )}
-          <div class="dials">
+          <div class="settings">
             {controls.map((control, index) => (
-              <Dial
+              <SettingInput
                 key={control.name}
                 control={control}
                 value={values[index] ?? control.default}
@@ -134,7 +139,7 @@ function Laboratory({ experiment, route }: { experiment: Experiment; route: Rout
               Save as CSV
             </button>
           </div>
-          <Onward place={place} />
+          <NextButton navigation={navigation} />
         </div>
       </div>
       <div class={withheld ? "findings withheld" : "findings"}>
@@ -188,11 +193,16 @@ function Laboratory({ experiment, route }: { experiment: Experiment; route: Rout
                 />
               </label>
             )}
-            <p class="conclusion" aria-live="polite" ref={wanted ? conclusion : null} tabIndex={-1}>
+            <p
+              class="conclusion"
+              aria-live="polite"
+              ref={revealed ? conclusion : null}
+              tabIndex={-1}
+            >
               {withheld ? (
                 <>
                   This is how both runs begin. Make your prediction to see the rest, or{" "}
-                  <button type="button" class="link" onClick={() => setWanted(true)}>
+                  <button type="button" class="link" onClick={() => setRevealed(true)}>
                     show it now
                   </button>
                   .

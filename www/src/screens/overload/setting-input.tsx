@@ -1,6 +1,6 @@
 import type { Control } from "#engine";
 
-export function Dial({
+export function SettingInput({
   control,
   value,
   onChange,
@@ -11,7 +11,7 @@ export function Dial({
 }) {
   const { label, unit, min, max, step, options } = control;
   return options.length > 0 ? (
-    <label class="dial">
+    <label class="setting">
       {label}
       <select value={value} onChange={(event) => onChange(Number(event.currentTarget.value))}>
         {options.map((option, index) => (
@@ -22,7 +22,7 @@ export function Dial({
       </select>
     </label>
   ) : (
-    <label class="dial">
+    <label class="setting">
       {label}
       <b>
         {value.toLocaleString("en")}

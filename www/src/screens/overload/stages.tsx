@@ -3,7 +3,7 @@
 import { useEffect, useState } from "preact/hooks";
 import type { LoadReport, Scene } from "#engine";
 import { useSession } from "../../session.ts";
-import { stillOf } from "../../stage/moment.ts";
+import { momentOfScene } from "../../stage/moment.ts";
 import { Stage } from "../../stage/stage.tsx";
 
 /** A scene is simulated afresh, so a drag asks only where it rests. */
@@ -25,9 +25,9 @@ export function Stages({ report, tick }: { report: LoadReport; tick: number }) {
     <div class="stages">
       {scenes.map((scene, side) => (
         <section key={side} aria-label={report.sides[side]}>
-          <h3 class="whose">{report.sides[side]}</h3>
+          <h3 class="policy-name">{report.sides[side]}</h3>
           <Stage
-            moment={stillOf(scene)}
+            moment={momentOfScene(scene)}
             show={
               scene.stored.accounts.length > 0
                 ? ["calls"]

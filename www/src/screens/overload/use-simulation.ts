@@ -6,13 +6,13 @@ import { useSession } from "../../session.ts";
 
 const EVENTS_PER_SLICE = 1000;
 
-export interface Settings {
+export interface ExperimentSettings {
   name: string;
   values: number[];
   seed: number;
 }
 
-export interface Trial {
+export interface Simulation {
   /** The last one that finished. It stays drawn while the next runs. */
   report?: LoadReport;
   /** Whether the report is that of the current settings. */
@@ -22,29 +22,32 @@ export interface Trial {
   error?: string | undefined;
 }
 
-export function useTrial(settings: Settings, stopped: boolean): Trial {
+export function useSimulation(settings: ExperimentSettings, stopped: boolean): Simulation {
   const { engine } = useSession();
-  const [trial, setTrial] = useState<Omit<Trial, "current"> & { of?: Settings }>({});
+  const [simulation, setSimulation] = useState<
+    Omit<Simulation, "current"> & { of?: ExperimentSettings }
+  >({});
   useEffect(() => {
-    let wanted = !stopped;
-    const update = (change: Partial<Trial>) => setTrial((trial) => ({ ...trial, ...change }));
+    let active = !stopped;
+    const update = (change: Partial<Simulation>) =>
+      setSimulation((simulation) => ({ ...simulation, ...change }));
     const run = async () => {
       await engine.ask("startLoad", settings.name, settings.values, settings.seed);
-      while (wanted) {
+      while (active) {
         const { done, total, result } = await engine.ask("continueLoad", EVENTS_PER_SLICE);
-        if (!wanted) return;
-        if (result) return setTrial({ report: result, of: settings });
+        if (!active) return;
+        if (result) return setSimulation({ report: result, of: settings });
         update({ progress: done / total });
       }
     };
-    update({ error: undefined, progress: wanted ? 0 : undefined });
-    if (wanted)
+    update({ error: undefined, progress: active ? 0 : undefined });
+    if (active)
       run().catch(
-        ({ message }: Error) => wanted && update({ error: message, progress: undefined }),
+        ({ message }: Error) => active && update({ error: message, progress: undefined }),
       );
     return () => {
-      wanted = false;
+      active = false;
     };
   }, [engine, settings, stopped]);
-  return { ...trial, current: trial.of === settings };
+  return { ...simulation, current: simulation.of === settings };
 }

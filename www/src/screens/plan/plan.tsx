@@ -1,15 +1,15 @@
 import "../../ui/article.css";
 import { PLAN } from "../../course/workshop-plan.ts";
 import { useTitle } from "../../route.ts";
-import { useShared } from "../../session.ts";
-import { Sentence } from "../../ui/prose.tsx";
+import { useShareTarget } from "../../session.ts";
+import { TextWithCode } from "../../ui/prose.tsx";
 import "./plan.css";
 
-export function Plan() {
+export function PlanScreen() {
   useTitle(PLAN.title);
-  useShared(PLAN.address);
+  useShareTarget(PLAN.address);
   return (
-    <main class="essay">
+    <main class="article">
       <div>
         <header>
           <span class="label">For teachers · times in minutes</span>
@@ -22,7 +22,7 @@ export function Plan() {
               <span class="label">{minutes}</span>
               <a href={address}>{title}</a>
               <p>
-                <Sentence text={advice} />
+                <TextWithCode text={advice} />
               </p>
             </li>
           ))}

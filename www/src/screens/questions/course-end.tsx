@@ -1,23 +1,23 @@
-import type { Stop } from "../../course/activities.ts";
-import { StopLink } from "../../course/navigation.tsx";
+import type { Activity } from "../../course/activities.ts";
+import { ActivityLink } from "../../course/navigation.tsx";
 import { useProgress } from "../../notebook/use-entry.ts";
 import { href } from "../../route.ts";
 import { useSession } from "../../session.ts";
 
 /** The end of the course, and what is left to do. */
-export function Farewell() {
-  const { path } = useSession();
+export function CourseEnd() {
+  const { activities } = useSession();
   const done = useProgress();
-  const open = path.slice(0, -1).filter(({ id }) => !done.has(id));
-  const offer = (words: string, stop: Stop | undefined) =>
-    stop && (
+  const open = activities.slice(0, -1).filter(({ id }) => !done.has(id));
+  const offer = (words: string, activity: Activity | undefined) =>
+    activity && (
       <div>
         <span class="quiet">{words}</span>
-        <StopLink stop={stop} here={undefined} />
+        <ActivityLink activity={activity} current={undefined} />
       </div>
     );
   return (
-    <section class="question farewell">
+    <section class="question course-end">
       <h2>That was the last chapter</h2>
       {offer(
         "The first step that you have not done:",

@@ -3,31 +3,36 @@
 import type { Chapter, Question } from "#engine";
 import "../../ui/article.css";
 import { useState } from "preact/hooks";
-import { Onward, StopLabel, usePresenterKey, useStop } from "../../course/navigation.tsx";
+import {
+  ActivityLabel,
+  NextButton,
+  useActivity,
+  usePresenterKey,
+} from "../../course/navigation.tsx";
 import { SavedText } from "../../notebook/saved-text.tsx";
 import { useTitle } from "../../route.ts";
-import { useSession, useShared } from "../../session.ts";
-import { Line, Prose } from "../../ui/prose.tsx";
-import { Farewell } from "./course-end.tsx";
+import { useSession, useShareTarget } from "../../session.ts";
+import { Prose, TextWithTerms } from "../../ui/prose.tsx";
+import { CourseEnd } from "./course-end.tsx";
 import { Levels } from "./levels.tsx";
 import "./questions.css";
 
-export function Questions({ chapter }: { chapter: Chapter }) {
+export function QuestionsScreen({ chapter }: { chapter: Chapter }) {
   const id = `questions=${chapter.name}`;
   const [compared, setCompared] = useState<Question[]>([]);
   const [seen, setSeen] = useState<Question[]>([]);
   const done = chapter.questions.every((each) => seen.includes(each));
-  const { path } = useSession();
-  const place = useStop(id, done);
-  usePresenterKey(place);
+  const { activities } = useSession();
+  const navigation = useActivity(id, done);
+  usePresenterKey(navigation);
   useTitle(`${chapter.title}: what still holds?`);
-  useShared(`#${id}`);
+  useShareTarget(`#${id}`);
   return (
-    <main class="essay">
+    <main class="article">
       <div>
         <header>
-          <StopLabel stop={place.stop} />
-          <h1>{place.stop.title}</h1>
+          <ActivityLabel activity={navigation.activity} />
+          <h1>{navigation.activity.title}</h1>
           <p class="quiet">
             The conditions change. Say what holds, what breaks and what you would do, and only then
             compare. What you write stays in this browser.
@@ -39,7 +44,7 @@ export function Questions({ chapter }: { chapter: Chapter }) {
             <section key={each.question} class="question">
               <h2 class="label">Question {index + 1}</h2>
               <p>
-                <Line text={each.question} />
+                <TextWithTerms text={each.question} />
               </p>
               <SavedText
                 kind="answer"
@@ -75,8 +80,8 @@ export function Questions({ chapter }: { chapter: Chapter }) {
           );
         })}
         <Levels />
-        {place.stop === path.at(-1) && <Farewell />}
-        <Onward place={place} primary={done} />
+        {navigation.activity === activities.at(-1) && <CourseEnd />}
+        <NextButton navigation={navigation} primary={done} />
       </div>
     </main>
   );

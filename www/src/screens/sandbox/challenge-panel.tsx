@@ -2,14 +2,14 @@ import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Challenge } from "#engine";
 import { Hints } from "../../course/hints.tsx";
-import { Onward, StopLabel, useStop } from "../../course/navigation.tsx";
+import { ActivityLabel, NextButton, useActivity } from "../../course/navigation.tsx";
 import type { Run } from "../../player/use-run.ts";
 import { useSession } from "../../session.ts";
 import type { SavedRun } from "../../share/link.ts";
 import { Icon } from "../../ui/icon.tsx";
 import { Prose } from "../../ui/prose.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
-import { useHeir } from "../../ui/use-focus-fallback.ts";
+import { useFocusFallback } from "../../ui/use-focus-fallback.ts";
 import { Downloads } from "./downloads.tsx";
 import { Search } from "./search.tsx";
 
@@ -35,8 +35,8 @@ export function ChallengePanel({
   const { invariants } = useSession().catalogue;
   const [tab, setTab] = useState(TASK);
   const [step, violation] = run.moment.overview.broken ?? [];
-  const place = useStop(`design=${challenge.name}`, violation !== undefined);
-  const heir = useHeir();
+  const navigation = useActivity(`design=${challenge.name}`, violation !== undefined);
+  const fallback = useFocusFallback();
   const startOver = () => {
     setComparing(false);
     onReplace(`${challenge.start}\n`);
@@ -44,7 +44,7 @@ export function ChallengePanel({
   return (
     <div class="side">
       <div class="intro">
-        <StopLabel stop={place.stop} />
+        <ActivityLabel activity={navigation.activity} />
         <h1>{challenge.title}</h1>
         {run.saved.caption && <blockquote>{run.saved.caption}</blockquote>}
         {!violation && <Prose text={challenge.story} />}
@@ -61,7 +61,7 @@ export function ChallengePanel({
             <Downloads run={run.saved} />
           </>
         ) : violation ? (
-          <section class="explanation" ref={heir} tabIndex={-1}>
+          <section class="explanation" ref={fallback} tabIndex={-1}>
             <Prose text={challenge.explanation} />
           </section>
         ) : (
@@ -89,7 +89,7 @@ export function ChallengePanel({
             <Icon name="again" />
             Start over
           </button>
-          <Onward place={place} />
+          <NextButton navigation={navigation} />
         </div>
       </div>
     </div>

@@ -2,7 +2,7 @@
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Challenge } from "#engine";
-import { Account } from "../../player/narration.tsx";
+import { Narration } from "../../player/narration.tsx";
 import type { Run } from "../../player/use-run.ts";
 import { useSession } from "../../session.ts";
 import type { SavedRun } from "../../share/link.ts";
@@ -12,7 +12,7 @@ import { Icon } from "../../ui/icon.tsx";
 import "./comparison.css";
 import { DesignSql } from "../../player/design-sql.tsx";
 
-export function Comparison({
+export function DesignComparison({
   run: { moment, saved },
   challenge,
 }: {
@@ -46,7 +46,7 @@ export function Comparison({
                 </span>
               </h2>
               <div class="centre">
-                <Account moment={moment} />
+                <Narration moment={moment} />
                 <Stage moment={moment} show={show} brief />
               </div>
               <DesignSql challenge={challenge} side={side} marked />

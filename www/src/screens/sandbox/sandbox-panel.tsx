@@ -1,15 +1,15 @@
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
-import { CAST } from "../../player/start.ts";
+import { DEFAULT_ACTORS } from "../../player/start.ts";
 import type { Run } from "../../player/use-run.ts";
-import { useHere, useSession } from "../../session.ts";
+import { useCurrentActivity, useSession } from "../../session.ts";
 import type { SavedRun } from "../../share/link.ts";
 import { TakeHome } from "../../share/take-home.tsx";
 import { Downloads } from "./downloads.tsx";
 import { FreshQueue } from "./fresh-queue.tsx";
 import { Search } from "./search.tsx";
 
-const NEWCOMERS = {
+const ACTOR_NAMES = {
   client: ["shop", "cafe", "clinic", "school"],
   worker: ["A", "B", "C", "D"],
   operator: ["ops"],
@@ -32,7 +32,7 @@ export function SandboxPanel({
 }: Props) {
   const { challenges } = useSession().catalogue;
   const [settingUp, setSettingUp] = useState(false);
-  useHere("design=real");
+  useCurrentActivity("design=real");
   const present = moment.world.actors.map(({ name }) => name.toLowerCase());
   return (
     <div class="side">
@@ -49,7 +49,7 @@ export function SandboxPanel({
       </div>
       <div class="side-body">
         <div class="row-of-buttons">
-          {Object.entries(NEWCOMERS).map(([role, names]) => {
+          {Object.entries(ACTOR_NAMES).map(([role, names]) => {
             const name = names.find((name) => !present.includes(name.toLowerCase()));
             return (
               name && (
@@ -94,7 +94,7 @@ export function SandboxPanel({
         <FreshQueue
           settings={moment.settings}
           onClose={() => setSettingUp(false)}
-          onStart={(line) => onReplace(`${line}\n${CAST}`)}
+          onStart={(line) => onReplace(`${line}\n${DEFAULT_ACTORS}`)}
         />
       )}
     </div>

@@ -1,28 +1,30 @@
 // Where the learner makes the moves: the sandbox on the real design, a challenge on a flawed one.
 
 import { useLayoutEffect, useState } from "preact/hooks";
-import { Theatre } from "../../player/player.tsx";
+import { Player } from "../../player/player.tsx";
 import { useControls } from "../../player/use-controls.ts";
 import { type Run, useRun } from "../../player/use-run.ts";
 import { href, useAddress, useTitle } from "../../route.ts";
 import { useSession } from "../../session.ts";
 import { pack, type SavedRun } from "../../share/link.ts";
-import { Acting } from "../../stage/action-buttons.tsx";
-import { Problem } from "../../ui/error-page.tsx";
+import { AddScriptLine } from "../../stage/action-buttons.tsx";
+import { ErrorPage } from "../../ui/error-page.tsx";
 import { ChallengePanel } from "./challenge-panel.tsx";
-import { Comparison } from "./comparison.tsx";
+import { DesignComparison } from "./comparison.tsx";
 import { SandboxPanel } from "./sandbox-panel.tsx";
-import { Editor } from "./script-editor.tsx";
+import { ScriptEditor } from "./script-editor.tsx";
 import "./sandbox.css";
 
-export function Workshop({ start }: { start: SavedRun }) {
+export function SandboxScreen({ start }: { start: SavedRun }) {
   const [source, setSource] = useState(start);
   useLayoutEffect(() => setSource(start), [start]);
   const { run, error } = useRun(source);
   // A mistake in the editor is shown there. One that came with a link has no run to stand beside.
   if (error && (!run || source === start))
-    return <Problem title="This run cannot be opened" cause={error} />;
-  return run ? <Bench {...{ run, source, setSource, error }} untouched={source === start} /> : null;
+    return <ErrorPage title="This run cannot be opened" cause={error} />;
+  return run ? (
+    <SandboxPlayer {...{ run, source, setSource, error }} untouched={source === start} />
+  ) : null;
 }
 
 interface Props {
@@ -34,7 +36,7 @@ interface Props {
   untouched: boolean;
 }
 
-function Bench({ run, source, setSource, error, untouched }: Props) {
+function SandboxPlayer({ run, source, setSource, error, untouched }: Props) {
   const { engine, catalogue } = useSession();
   const { moment, saved } = run;
   const challenge = catalogue.challenges.find(({ name }) => name === saved.design);
@@ -53,14 +55,14 @@ function Bench({ run, source, setSource, error, untouched }: Props) {
     edit(script, step);
   };
   const act = async (line: string) => replace(`${await engine.ask("fork", moment.step)}${line}\n`);
-  const editor = <Editor script={source.script} {...{ error, moment }} onEdit={edit} />;
+  const editor = <ScriptEditor script={source.script} {...{ error, moment }} onEdit={edit} />;
   return (
-    <Acting.Provider value={comparing ? undefined : act}>
-      <Theatre
+    <AddScriptLine.Provider value={comparing ? undefined : act}>
+      <Player
         {...{ run, controls, challenge }}
-        acting
+        interactive
         onFork={replace}
-        instead={comparing && challenge && <Comparison run={run} challenge={challenge} />}
+        instead={comparing && challenge && <DesignComparison run={run} challenge={challenge} />}
       >
         {challenge ? (
           <ChallengePanel
@@ -76,7 +78,7 @@ function Bench({ run, source, setSource, error, untouched }: Props) {
             onDesign={(design) => setSource({ ...saved, design })}
           />
         )}
-      </Theatre>
-    </Acting.Provider>
+      </Player>
+    </AddScriptLine.Provider>
   );
 }

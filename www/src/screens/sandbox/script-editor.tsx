@@ -2,7 +2,7 @@
 
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Moment } from "../../stage/moment.ts";
-import { Sentence } from "../../ui/prose.tsx";
+import { TextWithCode } from "../../ui/prose.tsx";
 import "./script-editor.css";
 
 const MS_AFTER_TYPING = 250;
@@ -14,7 +14,7 @@ interface Props {
   onEdit(script: string): void;
 }
 
-export function Editor({ script, error, moment, onEdit }: Props) {
+export function ScriptEditor({ script, error, moment, onEdit }: Props) {
   const [draft, setDraft] = useState(script);
   useLayoutEffect(() => setDraft(script), [script]);
   useEffect(() => {
@@ -52,7 +52,7 @@ export function Editor({ script, error, moment, onEdit }: Props) {
       {cause && (
         <p role="alert" class="broken" style={{ "--line-number": line }}>
           {errorLine && `Line ${errorLine}: `}
-          <Sentence text={cause} />
+          <TextWithCode text={cause} />
         </p>
       )}
     </div>

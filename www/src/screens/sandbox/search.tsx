@@ -31,13 +31,13 @@ export function Search({ design, onFound }: { design: string; onFound(script: st
   found.current = onFound;
   useEffect(() => {
     if (!running) return;
-    let wanted = true;
+    let active = true;
     const search = async () => {
       const start = performance.now();
       await engine.ask("startSearch", design);
-      while (wanted) {
+      while (active) {
         const progress = await engine.ask("continueSearch", STATES_PER_SLICE);
-        if (!wanted) return;
+        if (!active) return;
         setState({ progress, milliseconds: performance.now() - start });
         if (!progress.finished) continue;
         setRunning(false);
@@ -46,7 +46,7 @@ export function Search({ design, onFound }: { design: string; onFound(script: st
     };
     search();
     return () => {
-      wanted = false;
+      active = false;
     };
   }, [engine, design, running]);
   return (
@@ -69,12 +69,14 @@ export function Search({ design, onFound }: { design: string; onFound(script: st
           </button>
         </p>
       )}
-      {detailed && state && <Bounds progress={state.progress} onClose={() => setDetailed(false)} />}
+      {detailed && state && (
+        <SearchDetails progress={state.progress} onClose={() => setDetailed(false)} />
+      )}
     </div>
   );
 }
 
-function Bounds({ progress, onClose }: { progress: Progress; onClose(): void }) {
+function SearchDetails({ progress, onClose }: { progress: Progress; onClose(): void }) {
   const clean = progress.finished && !progress.violation;
   return (
     <Dialog
@@ -102,7 +104,7 @@ function Bounds({ progress, onClose }: { progress: Progress; onClose(): void }) 
                     class={`status ${not_reached.includes(outcome) ? "quiet" : "good"}`}
                   >
                     <Icon name={not_reached.includes(outcome) ? "dot" : "check"} />
-                    <span class="unseen">
+                    <span class="visually-hidden">
                       {not_reached.includes(outcome) ? "not reached: " : "reached: "}
                     </span>
                     {outcome}
