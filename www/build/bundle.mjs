@@ -1,4 +1,4 @@
-// What the page's build and the npm package's build share.
+// Build settings that the page and the npm package share.
 
 import { readFile } from "node:fs/promises";
 

@@ -1,4 +1,4 @@
-// Where Chrome or Chromium is, and how tests start it.
+// Finds Chrome or Chromium, and holds the options that tests start it with.
 //
 //   node chromium.mjs path          prints the browser's path, or nothing if there is no browser
 //   node chromium.mjs capabilities  prints the capabilities that `wasm-pack test` reads

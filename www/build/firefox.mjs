@@ -1,4 +1,4 @@
-// Where Firefox is, and how tests start it. Run as a script, it fails if Firefox is missing.
+// Finds Firefox, and holds its launch options. Run as a script, it fails if Firefox is missing.
 
 import { fileURLToPath } from "node:url";
 import { locate } from "./locate.mjs";
@@ -10,7 +10,8 @@ export const launchOptions = {
   channel: "moz-firefox",
   executablePath: process.env.FIREFOX ?? locate("firefox", "firefox-esr"),
   args: ["--offline"],
-  // Playwright turns off updates, telemetry and safe browsing. This is the rest of what calls home.
+  // Playwright turns off updates, telemetry and safe browsing. These settings turn off Firefox's
+  // other background requests.
   firefoxUserPrefs: {
     "app.normandy.enabled": false,
     "browser.region.network.url": "",

@@ -9,7 +9,7 @@ const folders = [
 ];
 
 /**
- * The path of the first of these programs that is installed.
+ * Returns the path of the first of these programs that is installed.
  * @param {string[]} names
  */
 export function locate(...names) {

@@ -1,4 +1,4 @@
-// What the build makes of the imports that are not TypeScript.
+// Types for the imports that are not TypeScript and that the bundler provides.
 
 /** The bundled www/src/engine/worker.ts, as the text of a classic script. */
 declare module "inline:worker" {

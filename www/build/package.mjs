@@ -6,7 +6,7 @@ import { build } from "esbuild";
 import { bundleOptions, inline, packedEngine } from "./bundle.mjs";
 
 /**
- * The declarations that `roots` need. The rest of the engine's file describes the playground and
+ * Returns the declarations that `roots` need. The rest of the file describes the playground and
  * the loader, which are not part of the API and would force DOM types on a Node project.
  *
  * @param {string} source
@@ -14,7 +14,7 @@ import { bundleOptions, inline, packedEngine } from "./bundle.mjs";
  */
 function declarationsFor(source, roots) {
   const byName = new Map(
-    // Declarations are set apart by blank lines, and have none inside.
+    // Blank lines separate the declarations. No declaration contains a blank line.
     source
       .split("\n\n")
       .map((text) => [text.match(/^export (?:interface|type) (\w+)/m)?.[1], text]),

@@ -37,7 +37,7 @@ async function bundle(entry, plugins = []) {
  */
 function fill(template, marker, html) {
   if (!template.includes(marker)) throw new Error(`www/src/index.html lacks ${marker}`);
-  // A function, because a replacement string would give `$&` in the code a meaning.
+  // The replacement is a function, because a string would treat `$&` in the code as a pattern.
   return template.replace(marker, () => html);
 }
 

@@ -1,9 +1,9 @@
-// The built page as tests, the benchmark and the screenshot all open it.
+// Helpers for the tests, the benchmark and the screenshot, which all open the built page.
 
 export const PAGE = new URL("../../dist/spillgate.html", import.meta.url);
 
 /**
- * Every stop of the course, as the page's own map lists it.
+ * Lists every activity of the course, as the page's Course dialog shows it.
  * @param {import("playwright-core").Page} page
  * @returns {Promise<{ title: string, link: string }[]>}
  */
@@ -14,7 +14,7 @@ export async function listStops(page) {
     const found = [];
     for (const chapter of dialog.querySelectorAll("ol button")) {
       chapter.dispatchEvent(new MouseEvent("click", { bubbles: true }));
-      // Preact draws in a microtask.
+      // Preact renders in a microtask.
       await Promise.resolve();
       for (const link of dialog.querySelectorAll(".activity-link")) {
         found.push({

@@ -7,7 +7,7 @@ import { toJson } from "./json.ts";
 
 export type * from "#engine";
 
-/** A command, and perhaps the tick of the logical clock at which it happens. */
+/** A request is a command with an optional `tick`, which is its time on the logical clock. */
 export type QueueRequest = types.Command & { tick?: number };
 
 /** The outcomes of each op. This file stops compiling when the engine gains an op that is not here. */
@@ -60,7 +60,7 @@ const NO_FILES =
 
 let engine: Promise<unknown> | undefined;
 
-/** A new, empty queue in memory. Its first command is `init`. */
+/** Opens a new, empty queue in memory. Its first command must be `init`. */
 export function open(): Promise<Queue>;
 export async function open(path?: unknown): Promise<Queue> {
   if (path !== undefined) throw new TypeError(NO_FILES);

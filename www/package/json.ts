@@ -1,17 +1,22 @@
-/** Twice the largest `max_payload`, so that a payload a little too long still gets `oversize`. */
+/**
+ * The size limit of a command is twice the largest `max_payload`, so that a payload that is a
+ * little too long still gets the reply `oversize`.
+ */
 const MAX_CHARACTERS = 32 * 2 ** 20;
-/** What a value counts besides its name and its text, so that a huge list passes the limit too. */
+/** Each value adds this much to a command's size, so that a huge list also exceeds the limit. */
 const CHARACTERS_PER_VALUE = 16;
 
 /**
+ * Converts a command to JSON, and throws if JSON cannot represent it exactly.
+ *
  * `JSON.stringify` drops `undefined`, turns `NaN` into `null` and empties a `Map`. The queue would
- * take each for a field that was left out and use its default, so this throws instead.
- * It also throws as soon as a command proves too large, before its JSON fills the memory.
+ * take each for a field that was left out and use its default.
+ * This also throws as soon as a command proves too large, before its JSON fills the memory.
  */
 export function toJson(command: unknown): string {
   let characters = 0;
   return JSON.stringify(command, function (this: Record<string, unknown>, field: string) {
-    // Not the replacer's second argument, which `toJSON` has already changed.
+    // Read the original value, because `toJSON` has already changed the replacer's second argument.
     const value = this[field];
     characters += CHARACTERS_PER_VALUE + field.length;
     if (typeof value === "string") characters += value.length;
@@ -43,7 +48,10 @@ function whyNotJson(value: unknown): string | undefined {
   }
 }
 
-/** Compares with no particular `Object.prototype`, since each iframe and test sandbox has its own. */
+/**
+ * Tests for a plain object. It does not compare with `Object.prototype`, because each iframe and
+ * test sandbox has its own.
+ */
 function isPlain(value: object): boolean {
   const prototype = Object.getPrototypeOf(value);
   return prototype === null || Object.getPrototypeOf(prototype) === null;

@@ -9,7 +9,7 @@ import open from "open";
 
 const PAGE = new URL("../../dist/spillgate.html", import.meta.url);
 const HOST = "127.0.0.1";
-/** The same from run to run, so that bookmarks of lessons keep working. */
+/** The default port is fixed, so that bookmarks of lessons keep working. */
 const USUAL_PORT = 7373;
 const USAGE = `Usage: spillgate-playground [--port N] [--no-open]
 
@@ -56,7 +56,7 @@ async function serve(port) {
   const server = createServer(async (request, response) => {
     if (request.url?.split("?")[0] !== "/") return void response.writeHead(404).end("Not found");
     try {
-      // Read for each request, so that a reload shows the latest build.
+      // The page is read for each request, so that a reload shows the latest build.
       const page = await readFile(PAGE);
       response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(page);
     } catch (error) {

@@ -1,4 +1,4 @@
-// Where the learner is, kept in the address so that everything can be linked to.
+// The route says which screen is open. It is kept in the URL, so that every screen has a link.
 
 import { useEffect, useState } from "preact/hooks";
 
@@ -6,16 +6,19 @@ export interface Route {
   lesson: string | null;
   exercise: string | null;
   incident: string | null;
-  /** A chapter. */
+  /** The name of the chapter whose questions are shown. */
   questions: string | null;
-  /** Alone, the workshop plan. Beside a stop, the plan that leads on from it. */
+  /** Alone, `plan` opens the teacher's plan. With an activity, it makes Next follow that plan. */
   plan: string | null;
-  /** A flawed design to break, or "real" for the sandbox. */
+  /** The name of a flawed design to break, or "real" for the sandbox. */
   design: string | null;
-  /** A packed run: see share/link.ts. */
+  /** A whole run, packed by share/link.ts. */
   run: string | null;
   embed: number;
-  /** An experiment, with the version of the link, its controls' values, and a tick to show. */
+  /**
+   * The name of an experiment. `v` is the version of its link, `set` holds its settings, and `tick`
+   * is the moment to show.
+   */
   overload: string | null;
   v: number;
   set: string | null;
@@ -50,7 +53,7 @@ export function href(route: Partial<Route>): string {
   return `#${new URLSearchParams(fields.map(([name, value]) => [name, String(value)]))}`;
 }
 
-/** A new object for each visit, even to the same address. */
+/** Returns the current route. Each navigation gives a new object, even if the URL is the same. */
 export function useRoute(): Route {
   const [route, setRoute] = useState(read);
   useEffect(() => {
@@ -69,8 +72,8 @@ export function useAddress(address: () => string | Promise<string>, inputs: unkn
       const current = await address();
       if (active) history.replaceState(null, "", current);
     };
-    // Browsers limit how often the address may change, and a drag would pass that limit. A run
-    // that is too big for an address keeps the last one; Share says so.
+    // The update is delayed, because browsers limit how often the URL may change and a drag would
+    // exceed that limit. If a run is too big for a URL, the old URL stays and Share reports it.
     const timer = setTimeout(() => update().catch(() => {}), 150);
     const cancel = () => {
       active = false;

@@ -1,4 +1,4 @@
-// What every view can count on.
+// The session gives every component the engine and the contents of the course.
 
 import { createContext } from "preact";
 import { useContext, useLayoutEffect } from "preact/hooks";
@@ -12,7 +12,7 @@ export interface Session {
   catalogue: Catalogue;
   experiments: Experiment[];
   activities: Activity[];
-  /** The run on the stage, or the address of what is on view, for Share to pick up. */
+  /** The Share button shares this value: the run on the stage, or the URL of the current screen. */
   shareTarget: { current: SavedRun | string | undefined };
 }
 
@@ -34,7 +34,7 @@ export function useShareTarget(shared: SavedRun | string): void {
 
 export const SetCurrentActivity = createContext<(id: string | undefined) => void>(() => {});
 
-/** Tells the header which stop of the course is on view, or that the sandbox is. */
+/** Tells the header which activity is open, or that the sandbox is. */
 export function useCurrentActivity(id: string): void {
   const setCurrentId = useContext(SetCurrentActivity);
   useLayoutEffect(() => {

@@ -1,4 +1,5 @@
-// The course as one line of stops: in each chapter Understand, Implement, Debug, Design.
+// The course as an ordered list of activities. An activity is a lesson, an experiment, an exercise,
+// an incident, a challenge or a chapter's questions. The page's text calls it a step.
 
 import type { Catalogue, Chapter, Experiment } from "#engine";
 
@@ -6,12 +7,12 @@ export const PARTS = ["Understand", "Implement", "Debug", "Design"] as const;
 export type Part = (typeof PARTS)[number];
 
 export interface Activity {
-  /** Its address without the `#`, and its name in the notebook. */
+  /** The id is the activity's URL fragment without the `#`. It is also its key in the notebook. */
   id: string;
   title: string;
   chapter: Chapter;
   part: Part;
-  /** More practice, which Next passes by. */
+  /** An extra activity is optional practice, which the Next button skips. */
   extra: boolean;
 }
 
@@ -47,7 +48,9 @@ export function listActivities(catalogue: Catalogue, experiments: Experiment[]):
   });
 }
 
-/** From one piece of extra practice, the next is offered too. */
+/**
+ * Returns the activity that follows. Extra activities are skipped, unless this one is extra too.
+ */
 export function nextActivity(activities: Activity[], activity: Activity): Activity | undefined {
   return activities
     .slice(activities.indexOf(activity) + 1)

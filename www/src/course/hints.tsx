@@ -4,12 +4,12 @@ import "./hints.css";
 
 interface Props {
   hints: string[];
-  /** What the button says once the hints have run out. */
+  /** The button's label after the last hint. */
   last: string;
   onLast(): void;
 }
 
-/** One at a time, from gentle to plain. */
+/** Shows hints one at a time, in the order given. */
 export function Hints({ hints, last, onLast }: Props) {
   const [given, setGiven] = useState(0);
   const more = given < hints.length;

@@ -1,4 +1,4 @@
-// What every stop of the course has: its place, its tick, and the way on.
+// Navigation between the activities of the course: labels, links, progress and the Next button.
 
 import { useContext, useEffect, useLayoutEffect } from "preact/hooks";
 import { useEntry } from "../notebook/use-entry.ts";
@@ -10,19 +10,18 @@ import "./navigation.css";
 
 export interface Navigation {
   activity: Activity;
-  /** The address that follows. After the last stop, that is the first. */
+  /** The URL of the next activity. After the last activity, it is the URL of the first. */
   next: string;
-  /** What a button that goes there says. */
   nextLabel: string;
 }
 
-/** The stop's row in the plan and those after it, if the plan is being followed. */
+/** Returns the plan's rows from this activity on, or none if the plan is not being followed. */
 function useRestOfPlan({ id }: Activity) {
   const place = PLAN.rows.findIndex((row) => row.id === id);
   return useContext(FollowedPlan) && place >= 0 ? PLAN.rows.slice(place) : [];
 }
 
-/** The stop is ticked off once `done` is true. */
+/** Marks an activity as current, saves it as done once `done` is true, and finds the next one. */
 export function useActivity(id: string, done: boolean): Navigation {
   const { activities } = useSession();
   useCurrentActivity(id);
@@ -104,7 +103,10 @@ export function ActivityLink({
   );
 }
 
-/** For screens with no steps of their own: a presenter's PageDown goes on once all has been seen. */
+/**
+ * Makes PageDown, which a presenter's remote sends, scroll to the end and then open the next
+ * activity. It is for screens that have no player.
+ */
 export function usePresenterKey({ next }: Navigation): void {
   useLayoutEffect(() => {
     const onKey = ({ key, repeat, target }: KeyboardEvent) => {

@@ -6,7 +6,7 @@ import { useFocusFallback } from "../ui/use-focus-fallback.ts";
 import "./prediction.css";
 
 export function Prediction(props: {
-  /** Its name in the notebook. */
+  /** The key under which the notebook stores the prediction. */
   id: string;
   lesson: Pick<Lesson, "prediction" | "choices">;
   revealed: boolean | "once guessed";

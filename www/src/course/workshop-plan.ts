@@ -1,9 +1,9 @@
-// The workshop plan of the docs, with links that work wherever this page is.
+// Reads the teacher's plan in docs/workshop.md, and points its links at this page.
 
 import { createContext } from "preact";
 import text from "../../../docs/workshop.md";
 
-/** `| minutes | [title](page#id) | what to do |` */
+/** Matches a row of the plan's table: `| minutes | [title](page#id) | what to do |`. */
 const ROW = /^\| (.+?) \| \[(.+?)\]\(.*?#(.+?)\) \| (.+) \|$/gm;
 
 const [heading = "", lead = ""] = text.split("\n\n");
@@ -21,5 +21,5 @@ export const PLAN = {
   })),
 };
 
-/** The address's `plan`. While it has one, Next follows the plan and not the course. */
+/** Holds the URL's `plan` field. While it is set, Next follows the plan and not the course. */
 export const FollowedPlan = createContext<string | null>(null);

@@ -1,4 +1,4 @@
-// The engine as the page sees it: its methods, each behind a promise.
+// Starts the engine in a Web Worker, and lets the page call its methods through promises.
 
 import workerSource from "inline:worker";
 import type { Playground } from "#engine";

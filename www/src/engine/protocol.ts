@@ -1,4 +1,4 @@
-// What the page and its worker say to each other. The types come from the Rust engine.
+// The messages between the page and its Web Worker. The methods come from the Rust engine.
 
 import type { Playground } from "#engine";
 
@@ -12,7 +12,7 @@ export type EngineResponse = { requestId: number } & (
   | { value: unknown }
   | {
       error: string;
-      /** The engine itself broke, as opposed to refusing its input. */
+      /** An error is fatal if the engine crashed, and not if it only refused its input. */
       fatal: boolean;
     }
 );

@@ -11,7 +11,7 @@ async function start(xzBase64: string): Promise<void> {
   const xz = new Uint8Array(text.length);
   for (let index = 0; index < xz.length; index++) xz[index] = text.charCodeAt(index);
   const { memory } = await unpackEngine(xz);
-  // For anyone with a debugger on the worker, the benchmark included.
+  // The engine's memory is exposed for debuggers and for the benchmark.
   Object.assign(self, { engineMemory: memory });
   playground = new Playground();
 }

@@ -11,7 +11,7 @@ interface Props {
   onClose(): void;
 }
 
-/** The stops of one kind, by chapter. */
+/** A dialog that lists the activities of one kind, grouped by chapter. */
 export function ActivityMenu({ title, lead, listed, current, onClose }: Props) {
   const chapters = [...new Set(listed.map(({ chapter }) => chapter))];
   return (

@@ -1,4 +1,4 @@
-// The whole course, a chapter at a time. Any stop opens directly.
+// The Course dialog lists the activities of one chapter at a time, and links to each.
 
 import { useState } from "preact/hooks";
 import type { Chapter } from "#engine";

@@ -13,7 +13,7 @@ import { RunAll } from "./run-all.tsx";
 
 const MENUS = ["Course", "Break it", "Overload"] as const;
 
-/** The menus that list the stops of one kind. */
+/** These menus list the activities whose ids start with `prefix`. */
 const LISTS = {
   "Break it": {
     prefix: "design=",

@@ -1,3 +1,5 @@
+// The "Run all" button runs the lessons here, and compares them with the results of real processes.
+
 import { useState } from "preact/hooks";
 import type { Comparison, Difference, Lesson } from "#engine";
 import type { Engine } from "../engine/client.ts";

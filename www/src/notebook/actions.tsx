@@ -1,4 +1,4 @@
-// Export, import and erase.
+// The buttons that export, import and erase the notebook.
 
 import { useRef, useState } from "preact/hooks";
 import { download } from "../ui/download.ts";

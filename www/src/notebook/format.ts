@@ -1,9 +1,9 @@
-// An edit as the browser stores it, and a notebook as a file. docs/playground.md describes both.
+// The formats of a stored edit and of an exported notebook. docs/playground.md describes both.
 
 export const FORMAT = 1;
 const FILE_MARK = "spillgate notebook";
 
-// Both are above what a browser's storage can hold, so a stored notebook can always be imported.
+// Both limits exceed what a browser can store, so an exported notebook can always be imported.
 const MAX_FILE_MEGABYTES = 20;
 const MAX_FILE_EDITS = 50_000;
 const LAST_DATE = 8.64e15;
@@ -15,9 +15,9 @@ export interface Edit {
   kind: Kind;
   id: string;
   value: string;
-  /** When it was saved, by the clock of that day. */
+  /** The time at which the edit was saved, by the device's clock. */
   at: number;
-  /** As `at`, but above that of every earlier edit of the entry, whatever the clock did. */
+  /** The sort key. It equals `at`, unless it must be raised to follow the entry's earlier edits. */
   order: number;
 }
 
@@ -57,13 +57,13 @@ export function fromStored(text: string): Edit {
   return checkEdit(fields, "the edit");
 }
 
-/** One edit to a line, for people and for `diff`. */
+/** Writes a notebook file with one edit on each line, so that people and `diff` can read it. */
 export function toFile(edits: Edit[]): string {
   const lines = edits.map((edit) => JSON.stringify(edit)).join(",\n");
   return `{"is":"${FILE_MARK}","format":${FORMAT},"edits":[\n${lines}\n]}\n`;
 }
 
-/** Every edit of the file, or an error that names the first thing wrong with it. */
+/** Reads all the edits of a notebook file, or throws an error that names the first problem. */
 export async function fromFile(file: Blob): Promise<Edit[]> {
   if (file.size > MAX_FILE_MEGABYTES * 1e6)
     throw new Error(`It is over the limit of ${MAX_FILE_MEGABYTES} MB.`);

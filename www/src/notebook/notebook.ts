@@ -1,17 +1,18 @@
-// Progress, answers and notes: a set of edits that only grows. An entry's value is its last edit.
+// The notebook stores progress, answers and notes as a set of edits that only grows. An entry's
+// value is its last edit.
 
 import { type Edit, type Kind, toFile, toStored } from "./format.ts";
 import { EditStorage } from "./storage.ts";
 
 const entryOf = (kind: Kind, id: string): string => `${kind} ${id}`;
 
-/** Every tab has to settle a tie in the same way, so the text does it. */
+/** Sorts edits from oldest to newest. The text breaks ties, so that all tabs agree on the order. */
 const byOrder = (left: Edit, right: Edit): number =>
   left.order - right.order || Number(left.value > right.value) - Number(left.value < right.value);
 
 export class Notebook {
   private readonly storage = new EditStorage(() => this.changed());
-  /** What the browser would not take. It lasts as long as this tab. */
+  /** The edits that the browser refused to store. They are lost when this tab closes. */
   private unstored: Edit[] = [];
   private exported = new Set<Edit>();
   private entries: Map<string, Edit[]> | undefined;
@@ -29,12 +30,12 @@ export class Notebook {
     return () => this.listeners.delete(listener);
   }
 
-  /** Oldest first. */
+  /** Returns the edits of one entry, oldest first. */
   versions(kind: Kind, id: string): Edit[] {
     return this.byEntry().get(entryOf(kind, id)) ?? [];
   }
 
-  /** The last edit of each entry. */
+  /** Returns the last edit of each entry. */
   latest(): Edit[] {
     return [...this.byEntry().values()].flatMap((versions) => versions.slice(-1));
   }
@@ -43,7 +44,7 @@ export class Notebook {
     return !this.unstored.includes(edit);
   }
 
-  /** Why edits are not being stored, if they are not. */
+  /** Returns the reason why edits are not being stored, if there is one. */
   storageProblem(): "denied" | "full" | undefined {
     if (this.storage.denied) return "denied";
     return this.unstored.length > 0 ? "full" : undefined;
@@ -58,7 +59,7 @@ export class Notebook {
     if (value === last?.value) return;
     const at = Date.now();
     const edit = { kind, id, value, at, order: last ? Math.max(at, last.order + 1) : at };
-    // There may be room by now for those that were turned away.
+    // Edits that were refused earlier are tried again, because there may be room now.
     this.unstored = [...this.unstored, edit].filter((each) => !this.storage.put([each]));
     this.changed();
   }
@@ -68,7 +69,7 @@ export class Notebook {
     return toFile(this.edits());
   }
 
-  /** Adds the edits that are not here yet, all or none, and counts them. */
+  /** Adds all of the new edits or none of them, and returns how many were new. */
   merge(edits: Edit[]): number {
     const fresh = new Map(edits.map((edit) => [toStored(edit), edit]));
     for (const known of this.edits()) fresh.delete(toStored(known));

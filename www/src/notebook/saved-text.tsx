@@ -16,7 +16,7 @@ type Props = Entry & { label: string; placeholder?: string; rows?: number };
 
 /** A text box that saves by itself. */
 export function SavedText(props: Props) {
-  // With a key, moving to another entry saves the draft of this one and starts afresh.
+  // The key remounts the box for each entry, which saves the draft of the previous entry.
   return <TextBox key={`${props.kind} ${props.id}`} {...props} />;
 }
 
@@ -30,7 +30,8 @@ function TextBox({ kind, id, label, placeholder, rows = 4 }: Props) {
   const draft = useDraft(save);
   const box = useId();
   const editing = draft.text !== undefined && draft.text !== (last?.value ?? "");
-  // A draft counts as the present version, so that saving it on blur moves nothing from under a click.
+  // A draft counts as the current version. Otherwise saving on blur would add a row to the list,
+  // and move the button that the learner is clicking.
   const earlier = editing ? versions : versions.slice(0, -1);
   const restore = (text: string) => {
     draft.flush();
@@ -67,7 +68,7 @@ function Saved({ stored }: { stored: boolean }) {
 const dateOf = (at: number): string =>
   new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-/** The versions before the present one, newest first. */
+/** Lists the earlier versions of an entry, newest first. */
 export function VersionHistory({
   kind,
   id,

@@ -1,10 +1,11 @@
-// Edits in localStorage. Each has a key of its own, written once, so no tab can overwrite another's.
+// Stores the notebook's edits in localStorage. Each edit has its own key, which is written once, so
+// no tab can overwrite the edit of another tab.
 
 import { type Edit, fromStored, NewerFormat, toStored } from "./format.ts";
 
 const PREFIX = "spillgate:edit:";
 
-/** What a key holds: an edit, or why it is skipped. */
+/** A key holds an edit, or a value that is skipped for one of these two reasons. */
 export type StoredValue = Edit | "damaged" | "newer";
 
 function decode(text: string): StoredValue {
@@ -16,14 +17,17 @@ function decode(text: string): StoredValue {
 }
 
 function freshKey(): string {
-  // Not `randomUUID`, which a page served over plain HTTP lacks.
+  // `randomUUID` is not available on a page that is served over plain HTTP.
   const random = crypto.getRandomValues(new BigUint64Array(1))[0] as bigint;
   return PREFIX + random.toString(36);
 }
 
-/** An import elsewhere arrives as an event for each edit. `act` runs once, after those that wait. */
+/**
+ * Wraps `act` so that a burst of calls runs it once. An import in another tab causes such a burst,
+ * with one storage event for each edit.
+ */
 function coalesced(act: () => void): () => void {
-  // A message, since a tab in the background has its timers held back.
+  // This uses a message and not a timer, because browsers delay the timers of a background tab.
   const { port1, port2 } = new MessageChannel();
   let due = false;
   port1.onmessage = () => {
@@ -40,7 +44,7 @@ export class EditStorage {
   readonly found = new Map<string, StoredValue>();
   denied = false;
 
-  /** `onChange` hears of what other tabs do. */
+  /** `onChange` is called when another tab changes the stored edits. */
   constructor(onChange: () => void) {
     this.readAll();
     const report = coalesced(onChange);
@@ -49,7 +53,7 @@ export class EditStorage {
       else if (key.startsWith(PREFIX)) this.read(key);
       report();
     });
-    // A page that comes back from the browser's history has missed those events.
+    // A page that is restored from the back/forward cache has missed the storage events.
     addEventListener("pageshow", ({ persisted }) => {
       if (!persisted) return;
       this.readAll();
@@ -72,7 +76,7 @@ export class EditStorage {
     else this.found.set(key, decode(text));
   }
 
-  /** Stores all of them or none, and says which. */
+  /** Stores all of the edits or none of them, and returns whether they were stored. */
   put(edits: Edit[]): boolean {
     if (this.denied) return false;
     const written: string[] = [];
@@ -90,7 +94,7 @@ export class EditStorage {
     }
   }
 
-  /** Leaves the keys that this version cannot read. */
+  /** Removes all edits. Keys that this version of the page cannot read are kept. */
   erase(): void {
     for (const [key, found] of this.found) if (typeof found === "object") this.remove(key);
   }

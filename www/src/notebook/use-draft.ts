@@ -3,16 +3,16 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 const PAUSE_MS = 2000;
 
 export interface Draft {
-  /** What has been typed and not yet saved. */
+  /** The text that has been typed and not yet saved. */
   text: string | undefined;
   type(text: string): void;
   flush(): void;
 }
 
-/** Hands typing to `save` after a pause, and before the text, the step or the page goes away. */
+/** Saves typed text after a pause, and before the component unmounts or the page is hidden. */
 export function useDraft(save: (text: string) => void): Draft {
   const [text, setText] = useState<string>();
-  // Apart from the state, which lags a render behind the last key.
+  // The pending save is a ref, because state is one render behind the last key press.
   const pending = useRef<{ save(): void; timer: ReturnType<typeof setTimeout> } | null>(null);
   const flush = () => {
     const due = pending.current;
@@ -23,8 +23,8 @@ export function useDraft(save: (text: string) => void): Draft {
     setText(undefined);
   };
   useLayoutEffect(() => {
-    // A phone may end a hidden page without another event. Capturing puts this ahead of the
-    // notebook, which asks before a tab closes on something unstored.
+    // A phone may close a hidden page without another event. These listeners use the capture phase
+    // to run before the notebook's listener, which warns about edits that are not stored.
     const exitEvents = ["visibilitychange", "beforeunload", "pagehide"];
     for (const exitEvent of exitEvents) addEventListener(exitEvent, flush, true);
     return () => {

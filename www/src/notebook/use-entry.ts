@@ -4,7 +4,10 @@ import { Notebook } from "./notebook.ts";
 
 let opened: Notebook | undefined;
 
-/** Renders again after each change. It opens on first use, so an embed never touches storage. */
+/**
+ * Returns the notebook, and renders the component again after each change. The notebook opens on
+ * first use, so an embed never touches storage.
+ */
 export function useNotebook(): Notebook {
   opened ??= new Notebook();
   const notebook = opened;
@@ -13,7 +16,10 @@ export function useNotebook(): Notebook {
   return notebook;
 }
 
-/** `id` is a step's address, perhaps with a suffix: `lesson=one_email`, `questions=leases/2`. */
+/**
+ * Reads and writes one entry of the notebook. `id` is an activity's id with an optional suffix,
+ * such as `lesson=one_email` or `questions=leases/2`.
+ */
 export function useEntry(
   kind: Kind,
   id: string,
@@ -23,7 +29,7 @@ export function useEntry(
   return [notebook.versions(kind, id).at(-1)?.value, save];
 }
 
-/** The ids of the steps that are done. */
+/** Returns the ids of the activities that are done. */
 export function useProgress(): ReadonlySet<string> {
   const done = useNotebook()
     .latest()

@@ -1,10 +1,10 @@
-// Moves through a run that the engine has loaded.
+// The cursor moves back and forth through a run that the engine has loaded.
 
 import type { Frame } from "#engine";
 import type { Engine } from "../engine/client.ts";
 import type { FrameInView, Position } from "../stage/moment.ts";
 
-/** Enough for the whole of any lesson. */
+/** The frame cache is large enough for any whole lesson. */
 const FRAMES_KEPT = 64;
 
 type Move = (from: FrameInView) => Promise<Position> | Position;
@@ -24,7 +24,7 @@ export class Cursor {
     this.prepareAhead();
   }
 
-  /** Replaces any moves that still wait, so a drag never falls behind. */
+  /** Jumps to a position. Waiting moves are dropped, so that the stage keeps up with a drag. */
   seek(step: number, beat: number | null = null): void {
     this.moves = [];
     this.push(() => ({ step, beat }));
@@ -48,13 +48,13 @@ export class Cursor {
     });
   }
 
-  /** Call when the engine moves on to another run. */
+  /** Stops the cursor. Call it when the engine loads another run. */
   close(): void {
     this.moves = [];
     this.closed = true;
   }
 
-  /** Makes frames while the learner reads. One at a time, so that no other question waits long. */
+  /** Fetches the next frames in advance, one at a time so that other requests do not wait long. */
   private async prepareAhead(): Promise<void> {
     const { step: from, overview } = this.shown;
     const to = Math.min(

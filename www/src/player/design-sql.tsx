@@ -1,10 +1,10 @@
-// The statements in which a flawed design and the real one differ.
+// Shows the SQL statements in which a flawed design differs from the real one.
 
 import type { Challenge } from "#engine";
 import { SqlText } from "../ui/sql-text.tsx";
 import "./design-sql.css";
 
-/** With `marked`, the lines that the other side lacks stand out. */
+/** Shows one side's SQL. With `marked`, it highlights the lines that the other side lacks. */
 export function DesignSql(props: {
   challenge: Pick<Challenge, "contrasts">;
   side: "flawed" | "real";
@@ -15,7 +15,7 @@ export function DesignSql(props: {
   return (
     <section
       class={`design-sql ${side === "real" ? "good" : "broken"}`}
-      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to reach what scrolls
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll this area
       tabIndex={0}
       aria-label={`The ${side} design's SQL`}
     >

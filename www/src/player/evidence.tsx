@@ -1,4 +1,5 @@
-// The right column: the SQL that ran, and in the workshop the design's own SQL and a console.
+// The evidence is the player's right column: the SQL that ran, and the invariants. In the sandbox
+// it also has tabs for the design's SQL and for a SQL console.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Challenge, Panel } from "#engine";
@@ -34,7 +35,7 @@ export function Evidence({
 }: Props) {
   const [tab, setTab] = useState(TRACE);
   const opened = useRef<Challenge>(undefined);
-  // A challenge opens on its design, and turns to the trace with the first move.
+  // A challenge opens on the design tab, and switches to the trace tab after the first move.
   useLayoutEffect(() => {
     const isNew = challenge !== opened.current;
     opened.current = challenge;

@@ -1,3 +1,5 @@
+// The narration is the sentence above the stage that says what the current step did.
+
 import { ActionButtons } from "../stage/action-buttons.tsx";
 import type { Moment } from "../stage/moment.ts";
 import { Icon } from "../ui/icon.tsx";

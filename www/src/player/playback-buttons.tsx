@@ -6,7 +6,7 @@ import "./playback-buttons.css";
 interface Props {
   moment: Moment;
   controls: PlaybackControls;
-  /** What the main button says once the run is over. */
+  /** The label of the Step button once the run is over. */
   nextLabel?: string | undefined;
 }
 
@@ -25,7 +25,7 @@ export function PlaybackButtons({ moment, controls, nextLabel }: Props) {
         <Icon name="back" />
         Back
       </button>
-      {/* One button throughout, so that the keyboard's focus stays on it. */}
+      {/* The same button element serves both states, so that it keeps the keyboard's focus. */}
       <button
         type="button"
         class="button primary"

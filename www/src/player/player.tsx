@@ -1,4 +1,5 @@
-// The screen that lessons, challenges and the sandbox share. Its child is the left column.
+// The player is the layout of every screen that steps through a run. It holds the stage, the
+// evidence, the playback buttons and the timeline. Its children fill the left column.
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
@@ -23,17 +24,17 @@ interface Props {
   onFork: OnFork;
   children: ComponentChildren;
   notice?: string | undefined;
-  /** What the main button says once the run is over. */
+  /** The label of the Step button once the run is over. */
   nextLabel?: string | undefined;
   /** Whether the learner makes the moves. */
   interactive?: boolean;
   challenge?: Challenge | undefined;
-  /** For its own styles. */
+  /** A CSS class for the styles of one screen. */
   kind?: "exercise" | "incident";
-  /** What Share gives in place of the run. */
+  /** The URL that the Share button offers in place of the run. */
   address?: string;
   flawSearch?: FlawSearch;
-  /** Takes the place of the stage and the evidence. */
+  /** Content that replaces the stage and the evidence. */
   instead?: ComponentChildren;
 }
 

@@ -1,4 +1,4 @@
-// What one statement returned or changed.
+// Shows the rows that one SQL statement returned or changed.
 
 import type { Beat, Cell, RowChange } from "#engine";
 import { Icon } from "../ui/icon.tsx";

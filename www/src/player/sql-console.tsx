@@ -36,7 +36,7 @@ export function SqlConsole({ moment: { finished, overview } }: { moment: Moment 
       ) : (
         result &&
         result.columns.length > 0 && (
-          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to reach what scrolls
+          // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll this area
           <section class="table" tabIndex={0} aria-label="Result">
             <table>
               <thead>

@@ -10,20 +10,23 @@ import "./sql-panel.css";
 import { useSession } from "../session.ts";
 import type { OnFork } from "./start.ts";
 
-/** Every command has these, so they start out folded to one line. */
+/** Every command runs these statements, so each is collapsed to one line at first. */
 const ROUTINE = ["begin", "begin_read", "read_clock", "store_clock", "commit"];
 
-/** These look for tasks whose time is up. They tell something only when they find one. */
+/** These statements look for tasks whose time is up. They stay collapsed unless they find one. */
 const SWEEPS = ["overdue", "overdue_of_tenant", "fallen_due"];
 
-/** A flawed design's own statements, those that wrote, the fence, and in a refusal the reading that decided it. */
+/**
+ * Picks the statements to expand: the known flaw, the fence and every write. If nothing was
+ * written, it picks the read that decided the reply.
+ */
 function keyStatements(beats: Beat[], flawIsKnown: boolean): Beat[] {
   const own = beats.filter(
     ({ name, returned }) =>
       !ROUTINE.includes(name) && (!SWEEPS.includes(name) || returned.length > 0),
   );
   const writes = own.some(({ changes }) => changes.length > 0);
-  // After money is refused, one more reading fetches the balance for the reply.
+  // When a reservation is refused, the last read only fetches the balance. `affordable` decided.
   const unaffordable = own.find(({ name, returned }) => name === "affordable" && !returned.length);
   const deciding = unaffordable ?? own.at(-1);
   const isKey = (beat: Beat) =>
@@ -33,10 +36,10 @@ function keyStatements(beats: Beat[], flawIsKnown: boolean): Beat[] {
   );
 }
 
-/** The search for a flaw that nobody has named. */
+/** The state of the learner's search for the flawed statement in an incident. */
 export interface FlawSearch {
   solved: boolean;
-  /** The statements that were accused in vain. */
+  /** The statements that the learner suspected and that are not the flaw. */
   ruledOut: Beat[];
   suspect(beat: Beat): void;
 }
@@ -136,7 +139,7 @@ export function SqlPanel(props: {
   );
 }
 
-/** One button throughout, so that the keyboard's focus stays on it. */
+/** The same button element serves both states, so that it keeps the keyboard's focus. */
 function SuspectButton({ beat, flawSearch }: { beat: Beat; flawSearch: FlawSearch }) {
   const ruledOut = !beat.flawed && flawSearch.ruledOut.some(({ sql }) => sql === beat.sql);
   return (

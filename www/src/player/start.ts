@@ -1,11 +1,11 @@
-// From an address to the run that it starts the workshop or an embed on.
+// Builds the run that a screen starts with: from the URL, from a script, or by forking a run.
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import type { Catalogue, Challenge, Panel } from "#engine";
 import { href, type Route } from "../route.ts";
 import { pack, type SavedRun, unpack } from "../share/link.ts";
 
-/** Every limit that can act in a sandbox is in view. */
+/** The sandbox shows these panels, so that every limit that can refuse a command is visible. */
 export const ALL_PANELS: Panel[] = ["checks", "bytes", "tenants", "outside", "retries"];
 
 export const DEFAULT_ACTORS = "clients shop\nworkers A B\n";
@@ -16,7 +16,7 @@ export function startOf(challenge: Challenge | undefined): SavedRun {
     : runOf("real", `queue\n${DEFAULT_ACTORS}`, ALL_PANELS);
 }
 
-/** At its end. */
+/** Describes a run of `script` that opens at its last step. */
 export function runOf(design: string, script: string, show: Panel[]): SavedRun {
   return { design, script, show, seed: 0, step: Number.POSITIVE_INFINITY, beat: null, caption: "" };
 }
@@ -37,7 +37,10 @@ async function resolve(
   return startOf(challenge);
 }
 
-/** The route changes only together with its start, so no view sees one without the other. */
+/**
+ * Finds the run that a route starts the sandbox or an embed on. Unpacking a link is asynchronous,
+ * so the route and its run are returned together, and no screen sees one without the other.
+ */
 export function useStart(
   route: Route,
   catalogue: Catalogue,
@@ -55,5 +58,5 @@ export function useStart(
   return resolved;
 }
 
-/** Goes on with another script, from that step of it. */
+/** Switches to another script, and opens it at `step`. */
 export type OnFork = (script: string, step: number) => void;

@@ -1,20 +1,20 @@
-// Where things go on the timeline. Across, it counts steps; ticks are written above.
+// Computes the layout of the timeline. The horizontal axis counts steps, not ticks.
 
 import type { StepSummary } from "#engine";
 import type { Moment } from "../stage/moment.ts";
 
 const MAX_LANES = 5;
-/** Actors' names have no spaces, so these cannot clash with one. */
+/** These lane names contain a space, so they cannot clash with an actor's name. */
 export const WAIT_LANE = "in backoff";
 export const MONEY_LANE = "the money";
 
 export interface Lanes {
   names: string[];
-  /** The middle of an actor's lane, or of a lane given by name. Null stands for everyone. */
+  /** Returns the vertical centre of an actor's lane or a named lane. Null centres on all actors. */
   down(who: string | null): string;
 }
 
-/** When there are too many, actors of one role share a lane; workers are the last to. */
+/** Gives each actor a lane. If there are too many, actors share lanes, and workers share last. */
 export function lanesOf({ overview: { steps }, world: { actors } }: Moment): Lanes {
   const extras = [
     ...(steps.some((step) => step.waits_until !== null) ? [WAIT_LANE] : []),
@@ -47,7 +47,9 @@ export interface Bar {
   to: number;
 }
 
-/** Joins the steps over which a lease, a mistaken belief or a wait lasts. */
+/**
+ * Makes one bar for each stretch of steps over which a lease, a mistaken belief or a wait lasts.
+ */
 export function barsOf(steps: StepSummary[], first: number): Bar[] {
   const bars: Bar[] = [];
   steps.forEach(({ leases, waits_until }, index) => {
@@ -75,7 +77,9 @@ export function barsOf(steps: StepSummary[], first: number): Bar[] {
   return bars;
 }
 
-/** The latest deadline seen so far, at the first step that reaches it, or else at the end. */
+/**
+ * Returns the latest deadline so far, and the first step that reaches it (infinity if none does).
+ */
 export function deadlineOf({
   overview: { steps },
   finished,

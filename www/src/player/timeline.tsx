@@ -6,12 +6,12 @@ import type { PlaybackControls } from "./use-controls.ts";
 import "./timeline.css";
 import { barsOf, deadlineOf, lanesOf, MONEY_LANE } from "./timeline-layout.ts";
 
-/** In a longer run, marks would merge into a smear, so only the current step gets one. */
+/** In a run with more steps than this, marks would overlap, so only the current step gets one. */
 const MAX_MARKS = 120;
 /** With more steps than this, marks stand too close for a label between them. */
 const MAX_STEPS_LABELLED = 12;
 const MAX_TICKS = 40;
-/** What lasts beyond the current step is drawn this far towards the next. */
+/** A bar that continues after the current step extends by this fraction of a step. */
 const OVERHANG = 0.45;
 const VERB_ICONS: Record<string, IconName> = {
   wait: "clock",

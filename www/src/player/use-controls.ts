@@ -1,4 +1,4 @@
-// Back, Step and Play, by button and by key.
+// The behaviour of Back, Step and Play, and their keyboard shortcuts.
 
 import { useEffect, useLayoutEffect, useState } from "preact/hooks";
 import { isOver, type Moment } from "../stage/moment.ts";
@@ -12,7 +12,7 @@ export interface PlaybackControls {
   speed: number;
   byStatement: boolean;
   back(): void;
-  /** One step, or from the end of the run to what follows it. */
+  /** Moves one step forward. At the end of the run, it opens the next activity. */
   advance(): void;
   seek(step: number, beat?: number): void;
   togglePlaying(): void;
@@ -20,7 +20,7 @@ export interface PlaybackControls {
   setByStatement(on: boolean): void;
 }
 
-/** `next` is the address to go on to once the run is over. */
+/** Returns the playback controls of a run. `next` is the URL to open when the run is over. */
 export function useControls(cursor: Cursor, moment: Moment, next?: string): PlaybackControls {
   const [played, setPlayed] = useState<Cursor>();
   const [speed, setSpeed] = useState(1);
@@ -59,7 +59,8 @@ export function useControls(cursor: Cursor, moment: Moment, next?: string): Play
   useLayoutEffect(() => {
     const keys: Record<string, (event: KeyboardEvent) => void> = {
       ArrowRight: forward,
-      // A presenter's remote has no other key to go on with. Held down, it stops at the end.
+      // PageDown also opens the next activity, because a presenter's remote has no other key for
+      // that. When the key is held down, it stops at the end of the run.
       PageDown: ({ repeat }) => (repeat ? forward() : controls.advance()),
       ArrowLeft: controls.back,
       PageUp: controls.back,

@@ -9,11 +9,11 @@ export interface Run<S extends SavedRun> {
   source: S;
   cursor: Cursor;
   moment: Moment;
-  /** The source, at the place that is on view. */
+  /** The run at its current position, in the form that a link stores. */
   saved: SavedRun;
 }
 
-/** What it takes to make sense of a verb, a status or a broken invariant. */
+/** The panels that the stage needs in order to explain a verb, a status or a broken invariant. */
 const NEEDS = new Map<string, Panel[]>([
   ["fund", ["calls"]],
   ["reserve", ["calls"]],
@@ -25,13 +25,15 @@ const NEEDS = new Map<string, Panel[]>([
   ["within_limits", ["checks", "tenants", "bytes"]],
 ]);
 
-/** Whatever a script goes on to use appears on the stage, asked for or not. */
+/** Returns the panels in `show`, and any others that the steps of the script need. */
 function panelsFor(show: Panel[], { overview: { steps, broken } }: FrameInView): Panel[] {
   const seen = [broken?.[1].invariant, ...steps.flatMap(({ verb, status }) => [verb, status])];
   return [...new Set([...show, ...seen.flatMap((word) => NEEDS.get(word ?? "") ?? [])])];
 }
 
-/** The previous run stays on screen until `source` has loaded, and if it cannot be. */
+/**
+ * Loads a run into the engine. The previous run stays on screen while it loads, and if it fails.
+ */
 export function useRun<S extends SavedRun>(
   source: S,
 ): { run: Run<S> | undefined; error: string | undefined } {

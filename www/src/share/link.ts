@@ -1,5 +1,5 @@
-// A run packed into an address: `VERSION.DATA`, where DATA is deflated JSON in base64url.
-// It holds moves, not states, so it replays on any later engine.
+// Packs a run into a link as `VERSION.DATA`, where DATA is deflated JSON in base64url. A link holds
+// the script and not its results, so any later engine can replay it.
 
 import type { Panel } from "#engine";
 
@@ -8,7 +8,9 @@ export interface SavedRun {
   script: string;
   seed: number;
   step: number;
-  /** The place inside the step, by the name of a statement. Links of version 1 count instead. */
+  /**
+   * The position inside the step, as a statement's name. Links of version 1 hold a number instead.
+   */
   beat: string | number | null;
   show: Panel[];
   caption: string;
@@ -32,7 +34,7 @@ export async function pack(run: SavedRun): Promise<string> {
   return `${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
-/** Throws an error whose message is meant for the reader. */
+/** Reads a packed run. If the link is bad, it throws an error whose message the page can show. */
 export async function unpack(packed: string): Promise<SavedRun> {
   const [, version, data = ""] = /^(\d+)\.(.*)$/.exec(packed) ?? [];
   if (Number(version) > VERSION) {
@@ -48,7 +50,10 @@ export async function unpack(packed: string): Promise<SavedRun> {
   return Number(version) === 1 ? fromVersion1(run) : run;
 }
 
-/** In version 1 a defer or a redrive took an attempt's number back, so its scripts expect others. */
+/**
+ * Removes the expected attempt numbers from a script of version 1. In that version a defer or a
+ * redrive reused an attempt's number, so the numbers do not match the current engine's.
+ */
 function fromVersion1(run: SavedRun): SavedRun {
   return { ...run, script: run.script.replace(/(-> claimed\b[^#"\n]*?) attempt=\d+/g, "$1") };
 }

@@ -23,7 +23,9 @@ function iframeOf(source: string): string {
   return frame.outerHTML;
 }
 
-/** Text to take away, in view too, for when the browser keeps its clipboard to itself. */
+/**
+ * Shows text with a Copy button. The text is visible, because the browser may deny the clipboard.
+ */
 function Copyable({ label, text }: { label: string; text: string }) {
   const [message, setMessage] = useState("");
   const copy = async () => {

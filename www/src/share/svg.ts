@@ -1,4 +1,5 @@
-// The stage as a plain SVG picture: boxes, text and paths, traced from what the browser laid out.
+// Exports the stage as an SVG picture, by copying the boxes, text and paths of the browser's
+// layout.
 
 const NAMESPACE = "http://www.w3.org/2000/svg";
 const LEFT_OUT = ".visually-hidden, .action-buttons, [popover]";
@@ -33,7 +34,7 @@ function traceBox(
     Number.parseFloat(style.borderTopWidth),
     Number.parseFloat(style.borderLeftWidth),
   );
-  // Of a pattern, its first colour will do.
+  // A patterned background is drawn in its first colour.
   const fill = /rgb\(.*?\)/.exec(style.backgroundImage)?.[0] ?? style.backgroundColor;
   if (fill === NO_COLOUR && !border) return;
   add(picture, "rect", {
@@ -52,7 +53,7 @@ function traceBox(
   });
 }
 
-/** One `text` for each line, stretched to its measured width in case the reader lacks the font. */
+/** Adds a `text` element for each line. Its width is fixed, in case the viewer lacks the font. */
 function traceText(picture: Element, node: Text, style: CSSStyleDeclaration): void {
   const edge =
     node.parentElement?.closest(".clip")?.getBoundingClientRect().right ?? Number.POSITIVE_INFINITY;

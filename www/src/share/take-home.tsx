@@ -1,4 +1,4 @@
-// A script as a program to copy, in the shell, Rust or JavaScript.
+// The "Take it home" dialog shows a script as a shell, Rust or JavaScript program to copy.
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import { useSession } from "../session.ts";
@@ -9,7 +9,10 @@ import "./take-home.css";
 const LANGUAGES = { Shell: "shell", Rust: "rust", JavaScript: "javascript" } as const;
 type Tab = keyof typeof LANGUAGES;
 
-/** Splitting on this leaves code and runs of comment lines in turn. No string spans lines. */
+/**
+ * Splitting a program on this pattern gives code and comment blocks in turn. That is safe because
+ * no string in these programs spans lines.
+ */
 const COMMENTS = /((?:^ *(?:#|\/\/|\/\*\*).*\n)+)/m;
 
 interface Props {

@@ -1,4 +1,4 @@
-// The buttons on the things of the stage. The engine says what each can do.
+// The action buttons on actors, tasks, the clock and the database. The engine lists the actions.
 
 import { createContext } from "preact";
 import { useContext, useId, useRef } from "preact/hooks";
@@ -8,10 +8,12 @@ import { placeNear } from "../ui/popover.ts";
 import type { Moment } from "./moment.ts";
 import "./action-buttons.css";
 
-/** Adds a line to the script at the current step. Absent where the learner only watches. */
+/**
+ * Provides a function that adds a script line at the current step. Only the sandbox provides it.
+ */
 export const AddScriptLine = createContext<((line: string) => void) | undefined>(undefined);
 
-/** The first `shown` offers get a button each, and the rest a menu. */
+/** Shows a button for each of the first `shown` actions, and a menu for the rest. */
 export function ActionButtons(props: {
   moment: Moment;
   kind: Owner["kind"];

@@ -8,7 +8,7 @@ import { ActionButtons } from "./action-buttons.tsx";
 import { anchor } from "./anchors.ts";
 import { isUnlimited } from "./unlimited.ts";
 
-/** With more actors than this, each shrinks to a name and its last reply. */
+/** With more actors than this, each card shrinks to a name and the last reply. */
 const MAX_CARDS = 5;
 
 function Belief({ actor: { life, claim, working, heard, held } }: { actor: Actor }) {

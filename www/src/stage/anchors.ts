@@ -1,4 +1,4 @@
-// Names for the things on the stage, so that movement and lines can find them.
+// Anchors name the elements of the stage, so that animations and claim lines can find them.
 
 export const anchor = {
   actor: (name: string | null | undefined) => `actor ${name}`,
@@ -14,7 +14,7 @@ export interface Box {
   height: number;
 }
 
-/** Where layout has put each anchored element, whatever animation it is in the middle of. */
+/** Returns the layout box of each anchored element. Running animations do not affect the boxes. */
 export function boxes(stage: HTMLElement): Map<string, Box> {
   const found = new Map<string, Box>();
   for (const element of stage.querySelectorAll<HTMLElement>("[data-anchor]")) {

@@ -1,4 +1,5 @@
-// The capacity boundary. Each row is a slot, and a task keeps its row whatever state it is in.
+// Draws the unfinished tasks inside the queue's capacity. Each row is a slot, and a task keeps its
+// row when its state changes.
 
 import type { State, StoredTask } from "#engine";
 import { Term } from "../ui/term.tsx";
@@ -16,7 +17,7 @@ const COLUMNS: Partial<Record<State, number>> = {
   quarantined: 3,
 };
 
-/** The column of a task that is drawn inside the boundary. An intent alone is at its entrance. */
+/** Returns the column of an unfinished task. An intent that has no task row yet is in the first. */
 export function columnOf({ state }: StoredTask): number | undefined {
   return state ? COLUMNS[state] : 1;
 }

@@ -1,4 +1,5 @@
-// Lines from actors to tasks: one for each claim that is believed in, and one for a refused reach.
+// Draws a line from an actor to each task that it believes it holds, and to a task on which its
+// command was just refused.
 
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { anchor, type Box, boxes } from "./anchors.ts";
@@ -18,7 +19,7 @@ function claimsOf({ world, leases, summary, beat }: Moment): Claim[] {
     .filter(({ actor }) => working.includes(actor))
     .map(({ actor, id, live }): Claim => ({ actor, id, kind: live ? "held" : "believed" }));
   const { actor, subject, verdict, verb } = summary ?? {};
-  // A refused admit bounces off the gate instead.
+  // A refused `admit` gets no line, because the gate shows it.
   const refused = actor && subject && beat === null && verdict === "refusal" && verb !== "admit";
   const holds = claims.some((claim) => claim.actor === actor && claim.id === subject);
   return refused && !holds ? [...claims, { actor, id: subject, kind: "rejected" }] : claims;
@@ -27,10 +28,10 @@ function claimsOf({ world, leases, summary, beat }: Moment): Claim[] {
 /** Half of the gap between two columns of cards. */
 const GUTTER = 3;
 const CROSS_RADIUS = 9;
-/** From the first card up to the top of the columns' titles. */
+/** The distance in pixels from the first card up to the top of the column titles. */
 const TITLES = 28;
 
-/** `clearAt` is the top of the first card, when there are others above this task's. */
+/** Draws one line. `firstCardTop` is set only when other cards are above this task's card. */
 function ClaimLine(props: {
   from: Box;
   to: Box;
@@ -44,11 +45,11 @@ function ClaimLine(props: {
     const middle = (fromY + y) / 2;
     return `M${fromX} ${fromY}C${fromX} ${middle} ${x} ${middle} ${x} ${y}`;
   };
-  // Each line meets the task on its actor's side, so two actors' lines stay apart.
-  // Above a finished task, only the far side is clear of the column's title.
+  // Each line meets the task on its actor's side, so the lines of two actors stay apart. A line to
+  // a finished task ends at the right, so that it does not cross the column's title.
   const lean = Math.max(-0.35, Math.min(0.35, (fromX - to.x - to.width / 2) / 500));
   const refused = kind === "rejected";
-  // A line to a lower card runs down beside those above, not through their words.
+  // A line to a lower card runs beside the cards above it, so that it does not cross their text.
   const beside = firstCardTop !== undefined;
   const [toX, toY] = beside
     ? [to.x + to.width + GUTTER, to.y + to.height / 2]

@@ -1,4 +1,4 @@
-// The checks that an admit passes, lit by the statements that really ran.
+// The gate shows the checks of an `admit`. A check lights up when its SQL statement has run.
 
 import type { Beat } from "#engine";
 import { Icon } from "../ui/icon.tsx";

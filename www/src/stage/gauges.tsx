@@ -1,4 +1,4 @@
-// How much of each limit is used, from the usage table.
+// The gauges show how much of each capacity limit is used, according to the usage table.
 
 import type { Stored } from "#engine";
 import { Term } from "../ui/term.tsx";
@@ -11,7 +11,9 @@ const MAX_TENANTS = 4;
 
 const formatLimit = (limit: number) => (isUnlimited(limit) ? "unlimited" : limit);
 
-/** By first appearance, so that a tenant keeps its colour as others arrive. */
+/**
+ * Gives tenants colours in order of first appearance, so that each keeps its colour as others come.
+ */
 export function tenantColour({ tasks }: Stored, tenant: string | null): string {
   const order = [...new Set(tasks.map((task) => task.tenant))];
   return `var(--tenant-${Math.max(0, order.indexOf(tenant)) % COLOURS})`;

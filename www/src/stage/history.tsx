@@ -8,7 +8,7 @@ import { moving } from "./motion.ts";
 import { isUncommitted } from "./task-card.tsx";
 
 const MAX_SHOWN = 10;
-/** With more than this, each shrinks to one line. */
+/** With more finished tasks than this, each shrinks to one line. */
 const MAX_IN_FULL = 4;
 
 export function TaskHistory({ moment }: { moment: Moment }) {

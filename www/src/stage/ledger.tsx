@@ -1,4 +1,4 @@
-// Money, the calls that hold or have spent it, and the breakers.
+// The ledger panel shows the budgets, the calls that reserve or spend them, and the breakers.
 
 import type { Account, CallRecord, CallState, StoredBreaker } from "#engine";
 import { Term } from "../ui/term.tsx";

@@ -1,8 +1,12 @@
-// What is on view at one place in a run, whether between steps or inside a transaction.
+// A moment is everything that the page shows at one position in a run. The position can be between
+// two steps or inside a transaction.
 
 import type { Beat, Frame, LeaseSpan, Overview, Panel, Scene, StepSummary, Stored } from "#engine";
 
-/** `beat` counts the step's statements that have run; null means that the step is over. */
+/**
+ * A position in a run. `beat` counts the step's statements that have run, or is null after the
+ * step.
+ */
 export interface Position {
   step: number;
   beat: number | null;
@@ -17,12 +21,14 @@ export interface Moment extends FrameInView, Scene {
   summary: StepSummary | undefined;
   /** The statements of this step that have run so far. */
   beats: Beat[];
-  /** `stored` is what the open transaction sees; this is what everyone else does. */
+  /**
+   * The rows that other connections see. `stored` holds the rows that the open transaction sees.
+   */
   committed: Stored;
-  /** What a transaction had written when it crashed. */
+  /** The rows that a transaction had written before a crash rolled it back. */
   lost: Stored | undefined;
   leases: LeaseSpan[];
-  /** How many steps are over. */
+  /** The number of steps that have finished. */
   finished: number;
 }
 
@@ -51,7 +57,7 @@ export function momentOf(shown: FrameInView): Moment {
   };
 }
 
-/** A scene with no run around it. */
+/** Makes a moment from a single scene that belongs to no run. */
 export function momentOfScene(scene: Scene): Moment {
   const overview = { steps: [], reveal: 0, has_race: false, broken: null };
   const nothing = {

@@ -1,5 +1,5 @@
-// Things glide from where the last moment had them to where this one does. Nothing is scripted,
-// and nothing waits: the page is in its final state from the first frame.
+// Animates elements from their positions in the previous moment to their positions in this one.
+// Nothing waits for an animation, because the DOM is in its final state from the start.
 
 import type { RefObject } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
@@ -8,7 +8,7 @@ import type { Moment } from "./moment.ts";
 
 const MS_PER_LEG = 380;
 
-/** Props for a thing that moves. When it is new, it comes by way of the anchors in `route`. */
+/** Returns the props of an animated element. A new element enters along the anchors in `route`. */
 export function moving(name: string, route: string[] = []): Record<string, string> {
   return { "data-anchor": name, "data-route": JSON.stringify(route) };
 }
@@ -31,7 +31,8 @@ export function useMotion(stage: RefObject<HTMLElement | null>, moment: Moment):
     if (!stage.current) return;
     const [before, now] = [last.current, boxes(stage.current)];
     last.current = { moment, boxes: now };
-    // A move in the workshop makes a new run that goes on from the last; a new lesson does not.
+    // A different run is animated only if it continues the last one, as after a move in the
+    // sandbox.
     if (
       !before ||
       (before.moment.overview !== moment.overview && moment.step !== before.moment.step + 1)

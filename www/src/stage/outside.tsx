@@ -1,3 +1,5 @@
+// Shows the requests that the outside service has received. No rollback can undo them.
+
 import type { Receipt } from "#engine";
 import { Icon, type IconName } from "../ui/icon.tsx";
 import { Term } from "../ui/term.tsx";

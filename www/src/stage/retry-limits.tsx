@@ -1,4 +1,4 @@
-// What limits a task's attempts, and how much of each is used.
+// Shows a task's limits on attempts, calls and time, and how much of each it has used.
 
 import type { StoredTask } from "#engine";
 import { Icon } from "../ui/icon.tsx";

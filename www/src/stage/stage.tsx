@@ -1,4 +1,5 @@
-// The three truths, drawn apart: what is believed, what is committed, what happened outside.
+// The stage draws three things separately: what each actor believes, what the database has
+// committed, and what happened in the outside world.
 
 import { useRef } from "preact/hooks";
 import { Term } from "../ui/term.tsx";

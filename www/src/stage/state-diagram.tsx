@@ -18,7 +18,10 @@ const PLACES: Record<Node, Point> = {
   expired: [300, 76],
 };
 
-/** The usual ways on, each with how far it bows. Any other appears when a task takes it. */
+/**
+ * These transitions are always drawn, and `bow` bends the arrow. Others appear when a task takes
+ * them.
+ */
 const EDGES: [from: Node, to: Node, bow: number][] = [
   ["new", "queued", 0],
   ["queued", "inflight", 0],
@@ -37,7 +40,7 @@ const RETRY_EDGES: typeof EDGES = [
 
 const halfWidth = (node: Node) => (node === "new" ? 3 : node.length * 2.9 + 8);
 
-/** Where the line from a node's centre towards `target` leaves its box. */
+/** Returns the point at which a line from a node's centre to the target leaves the node's box. */
 function border(node: Node, [targetX, targetY]: Point): Point {
   const [x, y] = PLACES[node];
   const [dx, dy] = [targetX - x, targetY - y];
@@ -58,7 +61,7 @@ export function StateDiagram({ moment, show }: StageProps) {
   const isTaken = (from: Node, to: Node) =>
     taken.some((edge) => edge[0] === from && edge[1] === to);
   const asked = taken.flat().includes("cancel_requested");
-  // The long arc to "cancelled" runs where "cancel_requested" stands.
+  // The arrow to "cancelled" is hidden while "cancel_requested" is shown, because they overlap.
   const usual = [...EDGES, ...(show.includes("retries") ? RETRY_EDGES : [])].filter(
     ([, to]) => !(asked && to === "cancelled"),
   );

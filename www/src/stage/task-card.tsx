@@ -22,7 +22,7 @@ function isClaimed({ state }: StoredTask): boolean {
   return state === "inflight" || state === "cancel_requested";
 }
 
-/** The lease drains around the generation. */
+/** Draws the time left on a lease as a ring, with the task's generation in the middle. */
 function LeaseRing({ task, moment }: { task: StoredTask; moment: Moment }) {
   const { tick } = moment.world;
   const span = moment.leases.find(
@@ -96,7 +96,7 @@ export function TaskCard(props: StageProps & { task: StoredTask; column: number 
   );
 }
 
-/** Where a crashed transaction had put a task. */
+/** Shows a task that a transaction had inserted before a crash rolled it back. */
 export function LostCard({ id }: { id: string }) {
   return (
     <div class="task lost">

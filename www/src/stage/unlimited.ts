@@ -1,4 +1,4 @@
-/** The largest number that the queue takes stands for a limit or a lease without end. */
+/** The queue uses its largest allowed number to mean an unlimited capacity or an endless lease. */
 export function isUnlimited(bound: number): boolean {
   return bound === Number.MAX_SAFE_INTEGER;
 }

@@ -3,11 +3,12 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import "./dialog.css";
 import { Icon } from "./icon.tsx";
 
-/** Open for as long as it is rendered. Following a link inside closes it. */
+/** A modal dialog that is open for as long as it is rendered. Following a link in it closes it. */
 export function Dialog(props: { title: string; onClose(): void; children: ComponentChildren }) {
   const dialog = useRef<HTMLDialogElement>(null);
   useLayoutEffect(() => dialog.current?.showModal(), []);
-  // Selecting text and letting go outside also ends in a click on the backdrop.
+  // The pointer's first target is remembered, because a text selection that ends outside the dialog
+  // also causes a click on the backdrop.
   const pressed = useRef<EventTarget>(null);
   const closeOnLeaving = ({ target }: MouseEvent) => {
     const outside = target === dialog.current && pressed.current === target;

@@ -1,4 +1,4 @@
-// One line for each term on the stage and in the lessons.
+// The glossary defines each term that the stage and the lessons use.
 
 export const glossary: Record<string, string> = {
   allowance: "How many calls a task may make, over all its attempts and layers.",

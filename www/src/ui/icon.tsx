@@ -1,6 +1,6 @@
 import "./icon.css";
 
-/** Strokes on a 16 by 16 grid. */
+/** Each icon is a stroked SVG path on a 16 by 16 grid. */
 const PATHS = {
   logo: "M2 2v12M14 2v12M2 5h12M5 10q1.5-2 3 0t3 0",
   back: "M10 3 5 8l5 5",

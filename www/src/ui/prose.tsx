@@ -1,6 +1,8 @@
 import { Term } from "./term.tsx";
 
-/** Text in which `backticks` mark code. Nothing else in it has a meaning, so anyone may write it. */
+/**
+ * Renders text in which `backticks` mark code. It has no other markup, so untrusted text is safe.
+ */
 export function TextWithCode({ text }: { text: string }) {
   return (
     <>
@@ -13,12 +15,12 @@ export function TextWithCode({ text }: { text: string }) {
 
 const TERM = /\[(.+?)\]/g;
 
-/** The glossary's entries that `text` links to. */
+/** Returns the glossary terms that `text` links to. */
 export function termsIn(text: string): string[] {
   return [...text.matchAll(TERM)].map(([, mark = ""]) => mark.replace(/.*\|/, "").toLowerCase());
 }
 
-/** A line of a lesson, in which `[term]` and `[words|term]` also link to the glossary. */
+/** Renders a line of course text, in which `[term]` and `[words|term]` link to the glossary. */
 export function TextWithTerms({ text }: { text: string }) {
   return (
     <>

@@ -1,6 +1,6 @@
 import "./sql-text.css";
 
-/** Splitting on this leaves plain text, then values and keywords, in groups of three. */
+/** Splitting SQL on this pattern gives groups of three: plain text, a value and a keyword. */
 const VALUE_OR_KEYWORD = /('(?:[^']|'')*'|\b\d+\b|:\w+)|\b([A-Z]{2,})\b/;
 
 export function SqlText({ sql }: { sql: string }) {

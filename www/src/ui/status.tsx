@@ -10,7 +10,7 @@ export const TONE_ICONS: Record<Tone, IconName> = {
   broken: "crash",
 };
 
-/** The command was taken, but it is bad news for the task. */
+/** These statuses mean that the command succeeded, but the task did not. */
 const BAD_NEWS_STATUSES = ["retry", "failed", "expired", "quarantined"];
 
 export function toneOf({ crash, verdict, status }: StepSummary): Tone {
@@ -18,7 +18,7 @@ export function toneOf({ crash, verdict, status }: StepSummary): Tone {
   return verdict === "refusal" || BAD_NEWS_STATUSES.includes(status ?? "") ? "refused" : "good";
 }
 
-/** How a step ended, as a word and a shape as well as a colour. */
+/** Shows how a step ended. It uses a word and an icon, so that colour is not the only signal. */
 export function Status({ of }: { of: StepSummary }) {
   if (!of.status) return null;
   return (

@@ -1,4 +1,4 @@
-// Light or dark: the system's choice until the learner makes one.
+// The light or dark theme follows the system's setting until the learner chooses one.
 
 const KEY = "spillgate:theme";
 const { style } = document.documentElement;
@@ -20,6 +20,6 @@ export function switchTheme(): void {
   try {
     localStorage.setItem(KEY, style.colorScheme);
   } catch {
-    // The choice lasts as long as the tab.
+    // Without storage, the chosen theme lasts until the tab closes.
   }
 }

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 
-/** The element takes over the keyboard's focus when a render removes the one that had it. */
+/** Returns a ref for an element that takes the focus when a render removes the focused element. */
 export function useFocusFallback<T extends HTMLElement>() {
   const fallback = useRef<T>(null);
   const focused = document.activeElement;

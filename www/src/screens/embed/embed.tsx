@@ -1,4 +1,5 @@
-// One run for someone else's page. It stores nothing, and never takes the focus or the address.
+// The embed screen shows one run in another site's iframe. It stores nothing, and never takes the
+// focus or changes the URL.
 
 import { Narration } from "../../player/narration.tsx";
 import { PlaybackButtons } from "../../player/playback-buttons.tsx";

@@ -1,4 +1,5 @@
-// The two forms that an answer takes. Both are plain text to the judge and to the notebook.
+// The two editors for an exercise's answer: a SQL guard, and a table of responses to faults. Both
+// produce plain text, which the judge and the notebook receive.
 
 import type { Blank, Exercise } from "#engine";
 import { SqlText } from "../../ui/sql-text.tsx";
@@ -9,7 +10,7 @@ interface Props {
   onChange(answer: string): void;
 }
 
-/** About what the narrowest column holds. */
+/** About this many characters fit in a row of the editor when its column is narrowest. */
 const CHARACTERS_PER_ROW = 30;
 
 const rowsFor = (text: string) =>

@@ -1,4 +1,4 @@
-// Implement: the learner writes an answer, and the stage shows what the judge found.
+// The exercise screen: the learner writes an answer, and the stage shows what the judge found.
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
@@ -32,7 +32,7 @@ export function ExerciseScreen({ exercise }: { exercise: Exercise }) {
   const navigation = useActivity(id, right);
   const [picked, pick] = useState<Finding>();
   const shown = judgement?.findings.find((finding) => finding === picked) ?? judgement?.findings[0];
-  // The real queue's trace would give the answer away.
+  // A guard exercise starts on the draft's SQL, because the real queue's SQL contains the answer.
   const drafted = exercise.form.kind === "guard" ? `${exercise.name}:${exercise.draft}` : "real";
   const design = judgement?.ruling ? judgement.design : drafted;
   const source = useMemo(

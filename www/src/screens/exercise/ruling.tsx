@@ -11,7 +11,7 @@ const RULINGS: Record<Ruling, [words: string, tone: string]> = {
 
 interface Props {
   submission: Submission | undefined;
-  /** Whether the answer has been edited since. */
+  /** Whether the answer has been edited since it was judged. */
   outdated: boolean;
   shown: Finding | undefined;
   onShow(finding: Finding): void;

@@ -1,4 +1,4 @@
-// The engine judges an answer in slices, so that the page stays free and can call it off.
+// The engine judges an answer in short slices, so that it can do other work and can be stopped.
 
 import { useEffect, useState } from "preact/hooks";
 import type { Judgement } from "#engine";
@@ -9,7 +9,7 @@ const STATES_PER_SLICE = 20;
 export interface Submission {
   answer: string;
   judgement?: Judgement;
-  /** Why the answer cannot run at all. */
+  /** The error says why the answer cannot run at all. */
   error?: string;
 }
 

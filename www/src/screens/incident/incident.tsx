@@ -1,4 +1,4 @@
-// Debug: a run on a design whose flaw is not named. The learner points at the statement.
+// The incident screen plays a run on a flawed design. The learner must find the flawed statement.
 
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
 import type { Beat, Incident } from "#engine";
@@ -35,7 +35,7 @@ function IncidentPlayer({ incident, run }: { incident: Incident; run: Run<SavedR
   const navigation = useActivity(id, outcome !== undefined);
   const controls = useControls(run.cursor, run.moment, outcome && navigation.next);
   const verdict = useFocusFallback<HTMLDivElement>();
-  // On a phone the statement is far below the verdict.
+  // The verdict is scrolled into view, because on a phone it is far above the statement.
   useLayoutEffect(() => verdict.current?.scrollIntoView({ block: "nearest" }), [outcome]);
   const suspect = (beat: Beat) =>
     beat.flawed ? setOutcome("found") : setRuledOut([...ruledOut, beat]);

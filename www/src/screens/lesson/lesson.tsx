@@ -1,3 +1,5 @@
+// The lesson screen plays a script on the real queue, beside a prediction and an explanation.
+
 import { useContext, useMemo } from "preact/hooks";
 import type { Lesson } from "#engine";
 import { useActivity } from "../../course/navigation.tsx";

@@ -5,7 +5,7 @@ import { termsIn } from "../../ui/prose.tsx";
 const termsOf = ({ question, prediction, explanation, not_promised }: Lesson) =>
   termsIn([question, prediction, explanation, not_promised].join("\n"));
 
-/** The terms that no earlier lesson has used. */
+/** Lists the glossary terms of a lesson that no earlier lesson has used. */
 export function NewWords({ lesson, all }: { lesson: Lesson; all: Lesson[] }) {
   const known = all.slice(0, all.indexOf(lesson)).flatMap(termsOf);
   const fresh = [...new Set(termsOf(lesson))].filter((term) => !known.includes(term));

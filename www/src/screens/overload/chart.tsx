@@ -1,17 +1,17 @@
-// One chart, drawn once for each side on the same scale.
+// Draws one chart for each of the two policies, on the same scale.
 
 import type { Chart, Series } from "#engine";
 import "./chart.css";
 import type { LoadReport } from "#engine";
 import { formatAmount } from "./format-amount.ts";
 
-/** The drawing is stretched to fit, so these are just hundredths of its width and height. */
+/** The SVG is stretched to fit, so its coordinates are percentages of its width and height. */
 const SIZE = 100;
 
 interface Drawn extends Series {
-  /** Where each value starts, if it is stacked on others. */
+  /** The bottom of each value, if the series is stacked on others. */
   base: number[] | undefined;
-  /** Its class, which gives it a colour and a dash pattern. */
+  /** The CSS class that gives the series its colour and dash pattern. */
   look: string;
 }
 
@@ -26,7 +26,9 @@ function arrange(all: Series[], kind: Chart["kind"]): Drawn[] {
   });
 }
 
-/** The first round number at or above `most` whose half is round too. */
+/**
+ * Returns the top of the y axis: the first round number from `most` on whose half is also round.
+ */
 function roundUp(most: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(most, 2)));
   return (

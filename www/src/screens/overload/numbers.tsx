@@ -1,4 +1,4 @@
-// The totals, and every chart as a table.
+// The Numbers tab shows an experiment's totals, and every chart as a table.
 
 import type { LoadReport } from "#engine";
 import { formatAmount } from "./format-amount.ts";

@@ -1,4 +1,4 @@
-// An experiment: two policies on the same arrivals, side by side.
+// The overload screen runs two policies on the same arrivals, and shows them side by side.
 
 import { useState } from "preact/hooks";
 import type { Experiment } from "#engine";
@@ -50,7 +50,8 @@ function ExperimentView({ experiment, route }: { experiment: Experiment; route: 
     values: route.set?.split(".").map(Number) ?? defaults,
     seed: route.seed || 1,
   });
-  // A link with settings was sent for its result, and whoever changes them wants to see theirs.
+  // Results are hidden until the learner predicts them. Opening a link that has settings, or
+  // changing a setting, also reveals them.
   const [revealed, setRevealed] = useState(route.set !== null);
   const [stopped, setStopped] = useState(false);
   const [tab, setTab] = useState(route.tick ? STAGE : CHARTS);
@@ -170,7 +171,7 @@ function ExperimentView({ experiment, route }: { experiment: Experiment; route: 
             )}
             <section
               class={current ? "view" : "view outdated"}
-              // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard has to reach what scrolls
+              // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll this area
               tabIndex={0}
               aria-label={tab}
               aria-busy={!current}

@@ -1,4 +1,4 @@
-// Both sides' databases at one tick.
+// The Stage tab shows the database of each policy at one tick.
 
 import { useEffect, useState } from "preact/hooks";
 import type { LoadReport, Scene } from "#engine";
@@ -6,7 +6,9 @@ import { useSession } from "../../session.ts";
 import { momentOfScene } from "../../stage/moment.ts";
 import { Stage } from "../../stage/stage.tsx";
 
-/** A scene is simulated afresh, so a drag asks only where it rests. */
+/**
+ * Each scene needs a new simulation, so it is requested only when the slider has stopped moving.
+ */
 const MS_AFTER_DRAGGING = 60;
 
 export function Stages({ report, tick }: { report: LoadReport; tick: number }) {

@@ -13,11 +13,11 @@ export interface ExperimentSettings {
 }
 
 export interface Simulation {
-  /** The last one that finished. It stays drawn while the next runs. */
+  /** The report of the last finished simulation. It stays on screen while the next one runs. */
   report?: LoadReport;
   /** Whether the report is that of the current settings. */
   current: boolean;
-  /** From 0 to 1, while it runs. */
+  /** Progress goes from 0 to 1 while the simulation runs. */
   progress?: number | undefined;
   error?: string | undefined;
 }

@@ -1,3 +1,5 @@
+// The plan screen shows a teacher the schedule of a 60-minute workshop.
+
 import "../../ui/article.css";
 import { PLAN } from "../../course/workshop-plan.ts";
 import { useTitle } from "../../route.ts";

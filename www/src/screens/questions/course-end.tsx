@@ -4,7 +4,7 @@ import { useProgress } from "../../notebook/use-entry.ts";
 import { href } from "../../route.ts";
 import { useSession } from "../../session.ts";
 
-/** The end of the course, and what is left to do. */
+/** The closing section of the course links to the activities that are not done yet. */
 export function CourseEnd() {
   const { activities } = useSession();
   const done = useProgress();

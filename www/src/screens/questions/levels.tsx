@@ -1,4 +1,4 @@
-// Three levels to measure oneself against. The learner is the only judge.
+// A self-assessment: the learner picks one of three levels of skill. Nothing checks the choice.
 
 import { useEntry } from "../../notebook/use-entry.ts";
 

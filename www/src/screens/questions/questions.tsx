@@ -1,4 +1,5 @@
-// Design: the conditions change. The learner answers first, and then compares.
+// The questions screen asks a chapter's design questions. The learner writes an answer, and then
+// compares it with a reference answer.
 
 import type { Chapter, Question } from "#engine";
 import "../../ui/article.css";

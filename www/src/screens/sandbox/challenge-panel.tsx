@@ -1,3 +1,5 @@
+// The sandbox's left column on a flawed design, where the learner tries to break an invariant.
+
 import type { ComponentChildren } from "preact";
 import { useState } from "preact/hooks";
 import type { Challenge } from "#engine";

@@ -1,4 +1,4 @@
-// The same moves on the flawed design and on the real one, side by side.
+// Plays the same moves on the flawed design and on the real one, side by side.
 
 import { useEffect, useMemo, useState } from "preact/hooks";
 import type { Challenge } from "#engine";

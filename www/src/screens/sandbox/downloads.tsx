@@ -5,7 +5,8 @@ import { download } from "../../ui/download.ts";
 export function Downloads({ run: { design, step } }: { run: SavedRun }) {
   const { engine } = useSession();
   const saveScript = async () => {
-    // A learner's guard is part of its design's name, and can hold anything.
+    // The design's name is quoted for the shell, because it can contain any SQL that a learner
+    // typed.
     const quoted = /^[\w:]+$/.test(design) ? design : `'${design.replaceAll("'", "'\\''")}'`;
     const command = `spillgate run spillgate.script${design === "real" ? "" : ` --design ${quoted}`}`;
     const replay = `${command.replace(/^/gm, "# ")}\n`;

@@ -1,4 +1,4 @@
-// Where the learner makes the moves: the sandbox on the real design, a challenge on a flawed one.
+// The sandbox screen, where the learner makes the moves. On a flawed design it is a challenge.
 
 import { useLayoutEffect, useState } from "preact/hooks";
 import { Player } from "../../player/player.tsx";
@@ -19,7 +19,8 @@ export function SandboxScreen({ start }: { start: SavedRun }) {
   const [source, setSource] = useState(start);
   useLayoutEffect(() => setSource(start), [start]);
   const { run, error } = useRun(source);
-  // A mistake in the editor is shown there. One that came with a link has no run to stand beside.
+  // The editor shows an error that the learner typed. An error in a link leaves no run to show, so
+  // it takes the whole screen.
   if (error && (!run || source === start))
     return <ErrorPage title="This run cannot be opened" cause={error} />;
   return run ? (
@@ -29,7 +30,9 @@ export function SandboxScreen({ start }: { start: SavedRun }) {
 
 interface Props {
   run: Run<SavedRun>;
-  /** Differs from the run's own while it loads, or if it has a mistake. */
+  /**
+   * The requested run. It differs from `run.source` while it loads, or if its script has an error.
+   */
   source: SavedRun;
   setSource(source: SavedRun): void;
   error: string | undefined;
@@ -50,7 +53,7 @@ function SandboxPlayer({ run, source, setSource, error, untouched }: Props) {
   const edit = (script: string, step = Number.POSITIVE_INFINITY) =>
     setSource({ ...saved, script, step, beat: null });
   const replace = (script: string, step?: number) => {
-    // The moves that this drops can be had again with the browser's Back button.
+    // A history entry lets the browser's Back button restore the moves that are dropped here.
     if (!script.startsWith(saved.script)) history.pushState(null, "", location.href);
     edit(script, step);
   };

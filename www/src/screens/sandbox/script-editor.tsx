@@ -1,4 +1,4 @@
-// The run as text. The current step and any mistake are marked at their lines.
+// The script editor. It marks the line of the current step, or the line of an error.
 
 import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Moment } from "../../stage/moment.ts";

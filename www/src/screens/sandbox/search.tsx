@@ -1,4 +1,5 @@
-// "Find a failure": the engine searches in slices, so that it can report and be stopped.
+// The "Find a failure" button. The engine searches in slices, so that it can report progress and be
+// stopped.
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { Progress } from "#engine";
