@@ -48,9 +48,7 @@ export function listActivities(catalogue: Catalogue, experiments: Experiment[]):
   });
 }
 
-/**
- * Returns the activity that follows. Extra activities are skipped, unless this one is extra too.
- */
+/** Returns the next activity. Extra activities are skipped, unless this one is extra too. */
 export function nextActivity(activities: Activity[], activity: Activity): Activity | undefined {
   return activities
     .slice(activities.indexOf(activity) + 1)

@@ -17,8 +17,8 @@ export interface Navigation {
 
 /** Returns the plan's rows from this activity on, or none if the plan is not being followed. */
 function useRestOfPlan({ id }: Activity) {
-  const place = PLAN.rows.findIndex((row) => row.id === id);
-  return useContext(FollowedPlan) && place >= 0 ? PLAN.rows.slice(place) : [];
+  const index = PLAN.rows.findIndex((row) => row.id === id);
+  return useContext(FollowedPlan) && index >= 0 ? PLAN.rows.slice(index) : [];
 }
 
 /** Marks an activity as current, saves it as done once `done` is true, and finds the next one. */

@@ -1,6 +1,6 @@
 // The formats of a stored edit and of an exported notebook. docs/playground.md describes both.
 
-export const FORMAT = 1;
+const FORMAT = 1;
 const FILE_MARK = "spillgate notebook";
 
 // Both limits exceed what a browser can store, so an exported notebook can always be imported.

@@ -6,9 +6,7 @@ import { Term } from "../ui/term.tsx";
 import "./invariants.css";
 
 const MAX_LISTED = 6;
-/**
- * These invariants are listed early when their panel is shown. All invariants are always checked.
- */
+/** These invariants are listed early when their panel is shown. All are always checked. */
 const FEATURED = new Map<Panel, string[]>([
   ["calls", ["budget_holds", "sent_money_held"]],
   ["retries", ["attempts_bounded", "deadline_holds"]],

@@ -5,7 +5,6 @@ import type { ComponentChildren } from "preact";
 import { useLayoutEffect } from "preact/hooks";
 import type { Challenge } from "#engine";
 import { useShareTarget } from "../session.ts";
-import type { SavedRun } from "../share/link.ts";
 import { Stage } from "../stage/stage.tsx";
 import { closeDefinition } from "../ui/term.tsx";
 import { Evidence } from "./evidence.tsx";
@@ -19,7 +18,7 @@ import type { Run } from "./use-run.ts";
 import "./player.css";
 
 interface Props {
-  run: Run<SavedRun>;
+  run: Run;
   controls: PlaybackControls;
   onFork: OnFork;
   children: ComponentChildren;

@@ -6,11 +6,11 @@ import { href, type Route } from "../route.ts";
 import { pack, type SavedRun, unpack } from "../share/link.ts";
 
 /** The sandbox shows these panels, so that every limit that can refuse a command is visible. */
-export const ALL_PANELS: Panel[] = ["checks", "bytes", "tenants", "outside", "retries"];
+const ALL_PANELS: Panel[] = ["checks", "bytes", "tenants", "outside", "retries"];
 
 export const DEFAULT_ACTORS = "clients shop\nworkers A B\n";
 
-export function startOf(challenge: Challenge | undefined): SavedRun {
+function startOf(challenge: Challenge | undefined): SavedRun {
   return challenge
     ? runOf(challenge.name, `${challenge.start}\n`, challenge.show)
     : runOf("real", `queue\n${DEFAULT_ACTORS}`, ALL_PANELS);

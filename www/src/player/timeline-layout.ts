@@ -5,7 +5,7 @@ import type { Moment } from "../stage/moment.ts";
 
 const MAX_LANES = 5;
 /** These lane names contain a space, so they cannot clash with an actor's name. */
-export const WAIT_LANE = "in backoff";
+const WAIT_LANE = "in backoff";
 export const MONEY_LANE = "the money";
 
 export interface Lanes {
@@ -32,8 +32,8 @@ export function lanesOf({ overview: { steps }, world: { actors } }: Moment): Lan
   const names = [...people, ...extras];
   const down = (who: string | null) => {
     const lane = grouping[actors.findIndex(({ name }) => name === who)] ?? who;
-    const place = lane === null ? (people.length - 1) / 2 : names.indexOf(lane);
-    return `${(100 * (place + 0.5)) / Math.max(1, names.length)}%`;
+    const index = lane === null ? (people.length - 1) / 2 : names.indexOf(lane);
+    return `${(100 * (index + 0.5)) / Math.max(1, names.length)}%`;
   };
   return { names, down };
 }
@@ -47,9 +47,7 @@ export interface Bar {
   to: number;
 }
 
-/**
- * Makes one bar for each stretch of steps over which a lease, a mistaken belief or a wait lasts.
- */
+/** Makes a bar for each range of steps over which a lease, a mistaken belief or a wait lasts. */
 export function barsOf(steps: StepSummary[], first: number): Bar[] {
   const bars: Bar[] = [];
   steps.forEach(({ leases, waits_until }, index) => {
@@ -77,9 +75,7 @@ export function barsOf(steps: StepSummary[], first: number): Bar[] {
   return bars;
 }
 
-/**
- * Returns the latest deadline so far, and the first step that reaches it (infinity if none does).
- */
+/** Returns the latest deadline so far, and the first step that reaches it (or infinity). */
 export function deadlineOf({
   overview: { steps },
   finished,

@@ -5,7 +5,7 @@ import type { SavedRun } from "../share/link.ts";
 import { type FrameInView, type Moment, momentOf } from "../stage/moment.ts";
 import { Cursor } from "./cursor.ts";
 
-export interface Run<S extends SavedRun> {
+export interface Run<S extends SavedRun = SavedRun> {
   source: S;
   cursor: Cursor;
   moment: Moment;
@@ -31,9 +31,7 @@ function panelsFor(show: Panel[], { overview: { steps, broken } }: FrameInView):
   return [...new Set([...show, ...seen.flatMap((word) => NEEDS.get(word ?? "") ?? [])])];
 }
 
-/**
- * Loads a run into the engine. The previous run stays on screen while it loads, and if it fails.
- */
+/** Loads a run. The previous run stays on screen while the new one loads, or if it fails. */
 export function useRun<S extends SavedRun>(
   source: S,
 ): { run: Run<S> | undefined; error: string | undefined } {

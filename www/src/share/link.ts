@@ -3,6 +3,7 @@
 
 import type { Panel } from "#engine";
 
+/** A run as a link stores it. Renaming a field would break the links that people have shared. */
 export interface SavedRun {
   design: string;
   script: string;

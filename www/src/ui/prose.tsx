@@ -1,8 +1,6 @@
 import { Term } from "./term.tsx";
 
-/**
- * Renders text in which `backticks` mark code. It has no other markup, so untrusted text is safe.
- */
+/** Renders text whose only markup is `backticks` for code, so untrusted text is safe. */
 export function TextWithCode({ text }: { text: string }) {
   return (
     <>

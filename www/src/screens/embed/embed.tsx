@@ -19,7 +19,7 @@ export function EmbedScreen({ start }: { start: SavedRun }) {
   ) : null;
 }
 
-function EmbeddedRun({ run: { cursor, moment, saved } }: { run: Run<SavedRun> }) {
+function EmbeddedRun({ run: { cursor, moment, saved } }: { run: Run }) {
   const controls = useControls(cursor, moment);
   return (
     <main class="embed">

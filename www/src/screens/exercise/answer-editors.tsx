@@ -76,16 +76,16 @@ export function TableEditor({ exercise, answer, onChange }: Props) {
     const line = answer.split("\n").find((line) => line.startsWith(`${fault}: `));
     return line?.split(" ").slice(1) ?? ["loop"];
   });
-  const change = (place: number, words: string[]) =>
+  const change = (index: number, words: string[]) =>
     onChange(
-      FAULTS.map(([fault], at) => `${fault}: ${(at === place ? words : rows[at])?.join(" ")}`).join(
+      FAULTS.map(([fault], at) => `${fault}: ${(at === index ? words : rows[at])?.join(" ")}`).join(
         "\n",
       ),
     );
   return (
     <div class="fault-table">
-      {FAULTS.map(([fault, title, sign], place) => {
-        const [response = "", ...options] = rows[place] ?? [];
+      {FAULTS.map(([fault, title, sign], index) => {
+        const [response = "", ...options] = rows[index] ?? [];
         const toggled = (option: string) =>
           OPTIONS.filter((each) => options.includes(each) !== (each === option));
         return (
@@ -96,7 +96,7 @@ export function TableEditor({ exercise, answer, onChange }: Props) {
             <select
               aria-label={`When ${title.toLowerCase()}`}
               value={response}
-              onChange={(event) => change(place, [event.currentTarget.value, ...options])}
+              onChange={(event) => change(index, [event.currentTarget.value, ...options])}
             >
               {exercise.names
                 .filter(([word]) => !OPTIONS.includes(word))
@@ -112,7 +112,7 @@ export function TableEditor({ exercise, answer, onChange }: Props) {
                   <input
                     type="checkbox"
                     checked={options.includes(option)}
-                    onChange={() => change(place, [response, ...toggled(option)])}
+                    onChange={() => change(index, [response, ...toggled(option)])}
                   />
                   {meanings.get(option)}
                 </label>

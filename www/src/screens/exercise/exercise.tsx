@@ -15,7 +15,6 @@ import { forkToSandbox, runOf } from "../../player/start.ts";
 import { useControls } from "../../player/use-controls.ts";
 import { type Run, useRun } from "../../player/use-run.ts";
 import { useTitle } from "../../route.ts";
-import type { SavedRun } from "../../share/link.ts";
 import { Prose } from "../../ui/prose.tsx";
 import { useFocusFallback } from "../../ui/use-focus-fallback.ts";
 import { RulingView } from "./ruling.tsx";
@@ -118,7 +117,7 @@ function ExercisePlayer({
   id,
   children,
 }: {
-  run: Run<SavedRun>;
+  run: Run;
   id: string;
   children: ComponentChildren;
 }) {

@@ -11,7 +11,6 @@ import { Steps } from "../../player/steps.tsx";
 import { useControls } from "../../player/use-controls.ts";
 import { type Run, useRun } from "../../player/use-run.ts";
 import { useTitle } from "../../route.ts";
-import type { SavedRun } from "../../share/link.ts";
 import { ErrorPage } from "../../ui/error-page.tsx";
 import { Prose } from "../../ui/prose.tsx";
 import { useFocusFallback } from "../../ui/use-focus-fallback.ts";
@@ -28,7 +27,7 @@ export function IncidentScreen({ incident }: { incident: Incident }) {
   return run ? <IncidentPlayer {...{ incident, run }} /> : null;
 }
 
-function IncidentPlayer({ incident, run }: { incident: Incident; run: Run<SavedRun> }) {
+function IncidentPlayer({ incident, run }: { incident: Incident; run: Run }) {
   const id = `incident=${incident.name}`;
   const [ruledOut, setRuledOut] = useState<Beat[]>([]);
   const [outcome, setOutcome] = useState<"found" | "told">();

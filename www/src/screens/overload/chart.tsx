@@ -26,9 +26,7 @@ function arrange(all: Series[], kind: Chart["kind"]): Drawn[] {
   });
 }
 
-/**
- * Returns the top of the y axis: the first round number from `most` on whose half is also round.
- */
+/** Rounds the top of the y axis up to a round number whose half is also round. */
 function roundUp(most: number): number {
   const power = 10 ** Math.floor(Math.log10(Math.max(most, 2)));
   return (

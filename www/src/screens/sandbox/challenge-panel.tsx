@@ -7,7 +7,6 @@ import { Hints } from "../../course/hints.tsx";
 import { ActivityLabel, NextButton, useActivity } from "../../course/navigation.tsx";
 import type { Run } from "../../player/use-run.ts";
 import { useSession } from "../../session.ts";
-import type { SavedRun } from "../../share/link.ts";
 import { Icon } from "../../ui/icon.tsx";
 import { Prose } from "../../ui/prose.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
@@ -19,7 +18,7 @@ const [TASK, SCRIPT] = ["Challenge", "Script"];
 
 interface Props {
   challenge: Challenge;
-  run: Run<SavedRun>;
+  run: Run;
   editor: ComponentChildren;
   comparing: boolean;
   setComparing(on: boolean): void;

@@ -5,7 +5,6 @@ import type { Challenge } from "#engine";
 import { Narration } from "../../player/narration.tsx";
 import type { Run } from "../../player/use-run.ts";
 import { useSession } from "../../session.ts";
-import type { SavedRun } from "../../share/link.ts";
 import { type Moment, momentOf } from "../../stage/moment.ts";
 import { Stage } from "../../stage/stage.tsx";
 import { Icon } from "../../ui/icon.tsx";
@@ -16,7 +15,7 @@ export function DesignComparison({
   run: { moment, saved },
   challenge,
 }: {
-  run: Run<SavedRun>;
+  run: Run;
   challenge: Challenge;
 }) {
   const { engine } = useSession();

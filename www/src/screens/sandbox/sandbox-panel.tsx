@@ -3,7 +3,6 @@ import { useState } from "preact/hooks";
 import { DEFAULT_ACTORS } from "../../player/start.ts";
 import type { Run } from "../../player/use-run.ts";
 import { useCurrentActivity, useSession } from "../../session.ts";
-import type { SavedRun } from "../../share/link.ts";
 import { TakeHome } from "../../share/take-home.tsx";
 import { Downloads } from "./downloads.tsx";
 import { FreshQueue } from "./fresh-queue.tsx";
@@ -16,7 +15,7 @@ const ACTOR_NAMES = {
 };
 
 interface Props {
-  run: Run<SavedRun>;
+  run: Run;
   editor: ComponentChildren;
   onEdit(script: string, step: number): void;
   onReplace(script: string): void;

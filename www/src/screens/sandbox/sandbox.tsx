@@ -29,7 +29,7 @@ export function SandboxScreen({ start }: { start: SavedRun }) {
 }
 
 interface Props {
-  run: Run<SavedRun>;
+  run: Run;
   /**
    * The requested run. It differs from `run.source` while it loads, or if its script has an error.
    */
