@@ -1,15 +1,15 @@
 import { useState } from "preact/hooks";
-import { Line } from "../parts/prose.tsx";
+import { TextWithTerms } from "../ui/prose.tsx";
 import "./hints.css";
 
 interface Props {
   hints: string[];
-  /** What the button says once the hints have run out. */
+  /** The button's label after the last hint. */
   last: string;
   onLast(): void;
 }
 
-/** One at a time, from gentle to plain. */
+/** Shows hints one at a time, in the order given. */
 export function Hints({ hints, last, onLast }: Props) {
   const [given, setGiven] = useState(0);
   const more = given < hints.length;
@@ -17,7 +17,7 @@ export function Hints({ hints, last, onLast }: Props) {
     <section class="hints" aria-label="Hints" aria-live="polite">
       {hints.slice(0, given).map((hint) => (
         <p key={hint} class="hint">
-          <Line text={hint} />
+          <TextWithTerms text={hint} />
         </p>
       ))}
       <button type="button" class="button" onClick={more ? () => setGiven(given + 1) : onLast}>

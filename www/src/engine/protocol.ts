@@ -1,18 +1,18 @@
-// What the page and its worker say to each other. The types come from the Rust engine.
+// The messages between the page and its Web Worker. The methods come from the Rust engine.
 
 import type { Playground } from "#engine";
 
 export type Method = Exclude<keyof Playground, "free" | symbol>;
 
-export type Question =
-  | { ticket: number; method: "start"; args: [xzBase64: string] }
-  | { ticket: number; method: Method; args: unknown[] };
+export type EngineRequest =
+  | { requestId: number; method: "start"; args: [xzBase64: string] }
+  | { requestId: number; method: Method; args: unknown[] };
 
-export type Answer = { ticket: number } & (
+export type EngineResponse = { requestId: number } & (
   | { value: unknown }
   | {
       error: string;
-      /** The engine itself broke, as opposed to refusing its input. */
+      /** An error is fatal if the engine crashed, and not if it only refused its input. */
       fatal: boolean;
     }
 );

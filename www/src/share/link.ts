@@ -1,23 +1,26 @@
-// A run packed into an address: `VERSION.DATA`, where DATA is deflated JSON in base64url.
-// It holds moves, not states, so it replays on any later engine.
+// Packs a run into a link as `VERSION.DATA`, where DATA is deflated JSON in base64url. A link holds
+// the script and not its results, so any later engine can replay it.
 
 import type { Panel } from "#engine";
 
+/** A run as a link stores it. Renaming a field would break the links that people have shared. */
 export interface SavedRun {
   design: string;
   script: string;
   seed: number;
   step: number;
-  /** The place inside the step, by the name of a statement. Links of version 1 count instead. */
+  /**
+   * The position inside the step, as a statement's name. Links of version 1 hold a number instead.
+   */
   beat: string | number | null;
   show: Panel[];
   caption: string;
 }
 
 const VERSION = 2;
-const MOST_LINK_CHARACTERS = 200_000;
-const MOST_UNPACKED_BYTES = 2 << 20;
-export const MOST_CAPTION_CHARACTERS = 300;
+const MAX_LINK_CHARACTERS = 200_000;
+const MAX_UNPACKED_BYTES = 2 << 20;
+export const MAX_CAPTION_CHARACTERS = 300;
 export const NEWER = "The link was made by a newer Spillgate. Open it in a current one.";
 const DAMAGED = "The link is damaged. Perhaps only a part of it was copied.";
 const TOO_BIG = "The run is too big for a link. Download its script instead.";
@@ -28,17 +31,17 @@ export async function pack(run: SavedRun): Promise<string> {
     .pipeThrough(new CompressionStream("deflate"));
   const bytes = new Uint8Array(await new Response(deflated).arrayBuffer());
   const base64 = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-  if (base64.length > MOST_LINK_CHARACTERS) throw new Error(TOO_BIG);
+  if (base64.length > MAX_LINK_CHARACTERS) throw new Error(TOO_BIG);
   return `${VERSION}.${base64.replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "")}`;
 }
 
-/** Throws an error whose message is meant for the reader. */
+/** Reads a packed run. If the link is bad, it throws an error whose message the page can show. */
 export async function unpack(packed: string): Promise<SavedRun> {
   const [, version, data = ""] = /^(\d+)\.(.*)$/.exec(packed) ?? [];
   if (Number(version) > VERSION) {
     throw new Error(NEWER);
   }
-  if (data.length > MOST_LINK_CHARACTERS) throw new RangeError(TOO_BIG);
+  if (data.length > MAX_LINK_CHARACTERS) throw new RangeError(TOO_BIG);
   const run: unknown = await inflate(data)
     .then(JSON.parse)
     .catch((cause) => {
@@ -48,7 +51,10 @@ export async function unpack(packed: string): Promise<SavedRun> {
   return Number(version) === 1 ? fromVersion1(run) : run;
 }
 
-/** In version 1 a defer or a redrive took an attempt's number back, so its scripts expect others. */
+/**
+ * Removes the expected attempt numbers from a script of version 1. In that version a defer or a
+ * redrive reused an attempt's number, so the numbers do not match the current engine's.
+ */
 function fromVersion1(run: SavedRun): SavedRun {
   return { ...run, script: run.script.replace(/(-> claimed\b[^#"\n]*?) attempt=\d+/g, "$1") };
 }
@@ -65,7 +71,7 @@ async function inflate(data: string): Promise<string> {
   let size = 0;
   for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     size += chunk.value.length;
-    if (size > MOST_UNPACKED_BYTES) throw new RangeError(TOO_BIG);
+    if (size > MAX_UNPACKED_BYTES) throw new RangeError(TOO_BIG);
     chunks.push(chunk.value);
   }
   return new Blob(chunks).text();
@@ -77,7 +83,7 @@ function isSavedRun(value: unknown): value is SavedRun {
     Number.isInteger(number) && (number as number) >= 0 && (number as number) < 2 ** 32;
   return (
     [design, script, caption].every((text) => typeof text === "string") &&
-    caption.length <= MOST_CAPTION_CHARACTERS &&
+    caption.length <= MAX_CAPTION_CHARACTERS &&
     [seed, step].every(isCount) &&
     (beat === null || typeof beat === "string" || isCount(beat)) &&
     Array.isArray(show)

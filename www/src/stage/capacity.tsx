@@ -1,14 +1,15 @@
-// The capacity boundary. Each row is a slot, and a task keeps its row whatever state it is in.
+// Draws the unfinished tasks inside the queue's capacity. Each row is a slot, and a task keeps its
+// row when its state changes.
 
 import type { State, StoredTask } from "#engine";
-import { Term } from "../parts/term.tsx";
-import { Bounds } from "./bounds.tsx";
+import { Term } from "../ui/term.tsx";
+import { RetryLimits } from "./retry-limits.tsx";
 import "./capacity.css";
 import { Gauges } from "./gauges.tsx";
-import type { StageProps } from "./stage.tsx";
+import type { StageProps } from "./moment.ts";
 import { LostCard, TaskCard } from "./task-card.tsx";
 
-const MOST_ROWS = 6;
+const MAX_ROWS = 6;
 const COLUMNS: Partial<Record<State, number>> = {
   queued: 1,
   inflight: 2,
@@ -16,7 +17,7 @@ const COLUMNS: Partial<Record<State, number>> = {
   quarantined: 3,
 };
 
-/** The column of a task that is drawn inside the boundary. An intent alone is at its entrance. */
+/** Returns the column of an unfinished task. An intent that has no task row yet is in the first. */
 export function columnOf({ state }: StoredTask): number | undefined {
   return state ? COLUMNS[state] : 1;
 }
@@ -34,7 +35,7 @@ export function Capacity({ moment, show }: StageProps) {
   const held = moment.states ? moment.stored.usage[0] : inside.length;
   const counted = (state: State) =>
     moment.states && `: ${(moment.states[state] ?? 0).toLocaleString("en")}`;
-  const rows = Math.min(MOST_ROWS, Math.max(slots, inside.length));
+  const rows = Math.min(MAX_ROWS, Math.max(slots, inside.length));
   return (
     <div class="capacity" style={{ "--columns": quarantine ? 3 : 2, "--rows": rows }}>
       <div class="lane-titles">
@@ -62,7 +63,7 @@ export function Capacity({ moment, show }: StageProps) {
                 {task && (
                   <TaskCard key={task.id} {...{ task, moment, show }} column={columnOf(task)} />
                 )}
-                {task?.state && <Bounds {...{ task, moment, show }} />}
+                {task?.state && <RetryLimits {...{ task, moment, show }} />}
                 {ghost && <LostCard id={ghost.id} />}
                 {row >= slots && <b class="over">over the limit</b>}
                 {!task && !ghost && <span class="free">free slot</span>}

@@ -1,12 +1,12 @@
-// The checks that an admit passes, lit by the statements that really ran.
+// The gate shows the checks of an `admit`. A check lights up when its SQL statement has run.
 
 import type { Beat } from "#engine";
-import { Icon } from "../parts/icon.tsx";
-import { Term } from "../parts/term.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { Term } from "../ui/term.tsx";
 import { anchor } from "./anchors.ts";
 import "./gate.css";
+import type { StageProps } from "./moment.ts";
 import { moving } from "./motion.ts";
-import type { StageProps } from "./stage.tsx";
 
 const CHECKS = [
   { statement: "known_id", term: "new id" },
@@ -72,7 +72,7 @@ export function Gate({ moment, show }: StageProps) {
         )}
       </ol>
       {admit && (turnedAway || (waiting && checked)) && (
-        <div class={`visitor ${turnedAway ? tone : ""}`} {...moving(`visitor ${step}`, route)}>
+        <div class={`incoming ${turnedAway ? tone : ""}`} {...moving(`incoming ${step}`, route)}>
           <code class="clip">{admit.id}</code>
           <b class="clip">{turnedAway ? summary?.status : "at the gate"}</b>
         </div>

@@ -1,17 +1,17 @@
-import { Icon } from "../parts/icon.tsx";
-import { Term } from "../parts/term.tsx";
-import type { Moment } from "../run/moment.ts";
+import { Icon } from "../ui/icon.tsx";
+import { Term } from "../ui/term.tsx";
 import { anchor } from "./anchors.ts";
 import { columnOf } from "./capacity.tsx";
+import type { Moment } from "./moment.ts";
 import "./history.css";
 import { moving } from "./motion.ts";
 import { isUncommitted } from "./task-card.tsx";
 
-const MOST_SHOWN = 10;
-/** With more than this, each shrinks to one line. */
-const MOST_IN_FULL = 4;
+const MAX_SHOWN = 10;
+/** With more finished tasks than this, each shrinks to one line. */
+const MAX_IN_FULL = 4;
 
-export function History({ moment }: { moment: Moment }) {
+export function TaskHistory({ moment }: { moment: Moment }) {
   const finished = moment.stored.tasks.filter((task) => !columnOf(task));
   return (
     <div class="history">
@@ -19,8 +19,8 @@ export function History({ moment }: { moment: Moment }) {
         <Term of="history">History</Term>
         {finished.length > 0 && `: ${finished.length + moment.stored.unlisted}`}
       </h3>
-      <ul class={finished.length > MOST_IN_FULL ? "dense" : ""}>
-        {finished.slice(-MOST_SHOWN).map((task) => (
+      <ul class={finished.length > MAX_IN_FULL ? "dense" : ""}>
+        {finished.slice(-MAX_SHOWN).map((task) => (
           <li
             key={task.id}
             class={`${task.state === "done" ? "good" : ""} ${isUncommitted(task, moment) ? "uncommitted" : ""}`}

@@ -1,0 +1,56 @@
+// The course as an ordered list of activities. An activity is a lesson, an experiment, an exercise,
+// an incident, a challenge or a chapter's questions. The page's text calls it a step.
+
+import type { Catalogue, Chapter, Experiment } from "#engine";
+
+export const PARTS = ["Understand", "Implement", "Debug", "Design"] as const;
+export type Part = (typeof PARTS)[number];
+
+export interface Activity {
+  /** The id is the activity's URL fragment without the `#`. It is also its key in the notebook. */
+  id: string;
+  title: string;
+  chapter: Chapter;
+  part: Part;
+  /** An extra activity is optional practice, which the Next button skips. */
+  extra: boolean;
+}
+
+interface Listed {
+  name: string;
+  title: string;
+  chapter: string;
+}
+
+export function listActivities(catalogue: Catalogue, experiments: Experiment[]): Activity[] {
+  const { chapters, lessons, exercises, incidents, challenges } = catalogue;
+  const overload = experiments.map((experiment) => ({ ...experiment, chapter: "Overload" }));
+  return chapters.flatMap((chapter) => {
+    const listed = (part: Part, field: string, all: Listed[]) =>
+      all
+        .filter((each) => each.chapter === chapter.title)
+        .map(({ name, title }) => ({
+          id: `${field}=${name}`,
+          title,
+          chapter,
+          part,
+          extra: field === "design",
+        }));
+    const questions = { name: chapter.name, title: "What still holds?", chapter: chapter.title };
+    return [
+      ...listed("Understand", "lesson", lessons),
+      ...listed("Understand", "overload", overload),
+      ...listed("Implement", "exercise", exercises),
+      ...listed("Debug", "incident", incidents),
+      ...listed("Debug", "design", challenges),
+      ...listed("Design", "questions", chapter.questions.length > 0 ? [questions] : []),
+    ];
+  });
+}
+
+/** Returns the next activity. Extra activities are skipped, unless this one is extra too. */
+export function nextActivity(activities: Activity[], activity: Activity): Activity | undefined {
+  return activities
+    .slice(activities.indexOf(activity) + 1)
+    .find(({ extra }) => activity.extra || !extra);
+}

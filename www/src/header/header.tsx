@@ -1,0 +1,107 @@
+import { useState } from "preact/hooks";
+import { NotebookButton } from "../notebook/notebook-dialog.tsx";
+import { href } from "../route.ts";
+import { useSession } from "../session.ts";
+import type { SavedRun } from "../share/link.ts";
+import { ShareAddress, ShareDialog } from "../share/share-dialog.tsx";
+import { Icon } from "../ui/icon.tsx";
+import { switchTheme } from "../ui/theme.ts";
+import { CourseMap } from "./course-map.tsx";
+import "./header.css";
+import { ActivityMenu } from "./activity-menu.tsx";
+import { RunAll } from "./run-all.tsx";
+
+const MENUS = ["Course", "Break it", "Overload"] as const;
+
+/** These menus list the activities whose ids start with `prefix`. */
+const LISTS = {
+  "Break it": {
+    prefix: "design=",
+    lead: "Each is the real queue with one plausible change. Find the order of events that breaks it.",
+  },
+  Overload: {
+    prefix: "overload=",
+    lead: "Thousands of tasks through the real queue, under two policies at once.",
+  },
+};
+
+function menuOf(current: string | undefined): string {
+  if (current === "design=real") return "Sandbox";
+  if (current?.startsWith("design=")) return "Break it";
+  return current?.startsWith("overload=") ? "Overload" : "Course";
+}
+
+export function Header({ current }: { current: string | undefined }) {
+  const { engine, catalogue, activities, shareTarget } = useSession();
+  const [open, setOpen] = useState<(typeof MENUS)[number]>();
+  const [shared, setShared] = useState<SavedRun | string>();
+  const close = () => setOpen(undefined);
+  const currentMenu = menuOf(current);
+  const activity = activities.find(({ id }) => id === current);
+  const titleOf = (id: string) => {
+    const found = activities.find((activity) => activity.id === id);
+    return found?.part === "Design" ? `${found.chapter.title}: what still holds?` : found?.title;
+  };
+  return (
+    <header class="header">
+      <span class="brand">
+        <Icon name="logo" />
+        <span>Spillgate</span>
+      </span>
+      <nav aria-label="Playground">
+        {MENUS.map((name) => (
+          <button
+            key={name}
+            type="button"
+            aria-haspopup="dialog"
+            aria-current={currentMenu === name && "page"}
+            onClick={() => setOpen(name)}
+          >
+            {name}
+            <Icon name="down" />
+          </button>
+        ))}
+        <a href={href({ design: "real" })} aria-current={currentMenu === "Sandbox" && "page"}>
+          Sandbox
+        </a>
+      </nav>
+      <span class="tagline clip">
+        A real SQLite queue, running in this page. Step through it and crash it.
+      </span>
+      <RunAll engine={engine} lessons={catalogue.lessons} />
+      <NotebookButton step={activity} titleOf={titleOf} />
+      <button
+        type="button"
+        class="button"
+        aria-haspopup="dialog"
+        onClick={() => setShared(shareTarget.current)}
+      >
+        Share
+      </button>
+      <button
+        type="button"
+        class="button"
+        aria-label="Switch between light and dark"
+        onClick={switchTheme}
+      >
+        <Icon name="theme" />
+      </button>
+      {open === "Course" && <CourseMap current={activity} onClose={close} />}
+      {open && open !== "Course" && (
+        <ActivityMenu
+          title={open}
+          lead={LISTS[open].lead}
+          listed={activities.filter(({ id }) => id.startsWith(LISTS[open].prefix))}
+          current={activity}
+          onClose={close}
+        />
+      )}
+      {typeof shared === "object" && (
+        <ShareDialog run={shared} onClose={() => setShared(undefined)} />
+      )}
+      {typeof shared === "string" && (
+        <ShareAddress fragment={shared} onClose={() => setShared(undefined)} />
+      )}
+    </header>
+  );
+}

@@ -1,0 +1,103 @@
+// The incident screen plays a run on a flawed design. The learner must find the flawed statement.
+
+import { useLayoutEffect, useMemo, useState } from "preact/hooks";
+import type { Beat, Incident } from "#engine";
+import { Hints } from "../../course/hints.tsx";
+import { ActivityLabel, NextButton, useActivity } from "../../course/navigation.tsx";
+import { DesignSql } from "../../player/design-sql.tsx";
+import { Player } from "../../player/player.tsx";
+import { forkToSandbox, runOf } from "../../player/start.ts";
+import { Steps } from "../../player/steps.tsx";
+import { useControls } from "../../player/use-controls.ts";
+import { type Run, useRun } from "../../player/use-run.ts";
+import { useTitle } from "../../route.ts";
+import { ErrorPage } from "../../ui/error-page.tsx";
+import { Prose } from "../../ui/prose.tsx";
+import { useFocusFallback } from "../../ui/use-focus-fallback.ts";
+
+export function IncidentScreen({ incident }: { incident: Incident }) {
+  const { name, script, show } = incident;
+  const source = useMemo(
+    () => ({ ...runOf(`incident:${name}`, script, show), step: 0 }),
+    [incident],
+  );
+  const { run, error } = useRun(source);
+  useTitle(incident.title);
+  if (error) return <ErrorPage title="This incident could not run" cause={error} />;
+  return run ? <IncidentPlayer {...{ incident, run }} /> : null;
+}
+
+function IncidentPlayer({ incident, run }: { incident: Incident; run: Run }) {
+  const id = `incident=${incident.name}`;
+  const [ruledOut, setRuledOut] = useState<Beat[]>([]);
+  const [outcome, setOutcome] = useState<"found" | "told">();
+  const navigation = useActivity(id, outcome !== undefined);
+  const controls = useControls(run.cursor, run.moment, outcome && navigation.next);
+  const verdict = useFocusFallback<HTMLDivElement>();
+  // The verdict is scrolled into view, because on a phone it is far above the statement.
+  useLayoutEffect(() => verdict.current?.scrollIntoView({ block: "nearest" }), [outcome]);
+  const suspect = (beat: Beat) =>
+    beat.flawed ? setOutcome("found") : setRuledOut([...ruledOut, beat]);
+  return (
+    <Player
+      {...{ run, controls }}
+      kind="incident"
+      nextLabel={outcome && navigation.nextLabel}
+      address={`#${id}`}
+      onFork={forkToSandbox(run.saved)}
+      flawSearch={{ ruledOut, solved: outcome !== undefined, suspect }}
+    >
+      <div class="side">
+        <div class="intro">
+          <ActivityLabel activity={navigation.activity} />
+          <h1>{incident.title}</h1>
+          {!outcome && <Prose text={incident.report} />}
+          <div
+            class={outcome ? "goal good" : "goal"}
+            role="status"
+            ref={outcome ? verdict : null}
+            tabIndex={-1}
+          >
+            <b>
+              {outcome === "found"
+                ? "Found it"
+                : outcome
+                  ? "The flaw"
+                  : "One statement is not the real queue's"}
+            </b>
+            {!outcome &&
+              "Step through the run. Open the statement that you suspect, and press “This is the flaw”."}
+          </div>
+        </div>
+        <div class="side-body">
+          {outcome ? (
+            <>
+              <section class="explanation">
+                <Prose text={incident.explanation} />
+              </section>
+              {(["flawed", "real"] as const).map((side) => (
+                <div key={side}>
+                  <h2 class="label">{side === "real" ? "The real queue" : "This queue"}</h2>
+                  <DesignSql challenge={incident} side={side} marked />
+                </div>
+              ))}
+              <NextButton navigation={navigation} primary />
+            </>
+          ) : (
+            <>
+              <Steps moment={run.moment} controls={controls} />
+              <Hints
+                hints={incident.hints}
+                last="Show the flaw"
+                onLast={() => setOutcome("told")}
+              />
+              <a class="link" href={navigation.next}>
+                Skip this incident
+              </a>
+            </>
+          )}
+        </div>
+      </div>
+    </Player>
+  );
+}
