@@ -1,25 +1,20 @@
-// The three truths, drawn apart: what is believed, what is committed, what happened outside.
+// The stage draws three things separately: what each actor believes, what the database has
+// committed, and what happened in the outside world.
 
 import { useRef } from "preact/hooks";
-import type { Panel } from "#engine";
-import { Term } from "../parts/term.tsx";
-import type { Moment } from "../run/moment.ts";
+import { Term } from "../ui/term.tsx";
+import { ActionButtons } from "./action-buttons.tsx";
 import { Actors } from "./actors.tsx";
 import { Capacity } from "./capacity.tsx";
 import { Gate } from "./gate.tsx";
-import { History } from "./history.tsx";
+import { TaskHistory } from "./history.tsx";
 import { Ledger } from "./ledger.tsx";
+import type { StageProps } from "./moment.ts";
 import { useMotion } from "./motion.ts";
-import { Offers } from "./offers.tsx";
 import { Outside } from "./outside.tsx";
 import "./stage.css";
+import { ClaimLines } from "./claim-lines.tsx";
 import { StateDiagram } from "./state-diagram.tsx";
-import { Tethers } from "./tethers.tsx";
-
-export interface StageProps {
-  moment: Moment;
-  show: Panel[];
-}
 
 export function Stage({ moment, show, brief }: StageProps & { brief?: boolean }) {
   const stage = useRef<HTMLDivElement>(null);
@@ -40,11 +35,11 @@ export function Stage({ moment, show, brief }: StageProps & { brief?: boolean })
           What the database has <Term of="committed" />
           {open && <span class="locked">{moment.summary?.actor} has a transaction open</span>}
         </h2>
-        {!open && <Offers moment={moment} kind="machine" shown={1} />}
+        {!open && <ActionButtons moment={moment} kind="machine" shown={1} />}
         <div class="flow">
           <Gate moment={moment} show={show} />
           <Capacity moment={moment} show={show} />
-          <History moment={moment} />
+          <TaskHistory moment={moment} />
         </div>
         {show.includes("calls") && <Ledger moment={moment} />}
       </section>
@@ -52,7 +47,7 @@ export function Stage({ moment, show, brief }: StageProps & { brief?: boolean })
         {show.includes("outside") && <Outside moment={moment} />}
         {!brief && <StateDiagram moment={moment} show={show} />}
       </div>
-      <Tethers moment={moment} />
+      <ClaimLines moment={moment} />
     </div>
   );
 }

@@ -1,0 +1,25 @@
+// Reads the teacher's plan in docs/workshop.md, and points its links at this page.
+
+import { createContext } from "preact";
+import text from "../../../docs/workshop.md";
+
+/** Matches a row of the plan's table: `| minutes | [title](page#id) | what to do |`. */
+const ROW = /^\| (.+?) \| \[(.+?)\]\(.*?#(.+?)\) \| (.+) \|$/gm;
+
+const [heading = "", lead = ""] = text.split("\n\n");
+
+export const PLAN = {
+  address: "#plan=workshop",
+  title: heading.slice("# ".length),
+  lead,
+  rows: [...text.matchAll(ROW)].map(([, minutes = "", title = "", id = "", advice = ""]) => ({
+    minutes,
+    title,
+    id,
+    advice,
+    address: `#${id}&plan=workshop`,
+  })),
+};
+
+/** Holds the URL's `plan` field. While it is set, Next follows the plan and not the course. */
+export const FollowedPlan = createContext<string | null>(null);

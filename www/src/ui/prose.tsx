@@ -1,0 +1,48 @@
+import { Term } from "./term.tsx";
+
+/** Renders text whose only markup is `backticks` for code, so untrusted text is safe. */
+export function TextWithCode({ text }: { text: string }) {
+  return (
+    <>
+      {text
+        .split("`")
+        .map((piece, index) => (index % 2 ? <code key={index}>{piece}</code> : piece))}
+    </>
+  );
+}
+
+const TERM = /\[(.+?)\]/g;
+
+/** Returns the glossary terms that `text` links to. */
+export function termsIn(text: string): string[] {
+  return [...text.matchAll(TERM)].map(([, mark = ""]) => mark.replace(/.*\|/, "").toLowerCase());
+}
+
+/** Renders a line of course text, in which `[term]` and `[words|term]` link to the glossary. */
+export function TextWithTerms({ text }: { text: string }) {
+  return (
+    <>
+      {text.split(TERM).map((piece, index) => {
+        if (index % 2 === 0) return <TextWithCode key={index} text={piece} />;
+        const [words, term = piece] = piece.split("|");
+        return (
+          <Term key={index} of={term}>
+            {words}
+          </Term>
+        );
+      })}
+    </>
+  );
+}
+
+export function Prose({ text }: { text: string }) {
+  return (
+    <>
+      {text.split("\n").map((paragraph) => (
+        <p key={paragraph}>
+          <TextWithTerms text={paragraph} />
+        </p>
+      ))}
+    </>
+  );
+}
