@@ -43,6 +43,7 @@ pub mod command;
 pub mod lab;
 mod queue;
 #[cfg(all(feature = "web", target_family = "wasm"))]
+#[allow(unnameable_types, reason = "its types are exported to JavaScript, not to Rust")]
 mod web;
 #[cfg(any(feature = "lab", not(target_family = "wasm")))]
 pub mod worker;
