@@ -10,7 +10,7 @@ pub(crate) fn keep_end(text: &str, limit: usize) -> Cow<'_, str> {
 }
 
 /// The start and the end of `text`, in at most `limit` bytes.
-#[cfg(not(target_family = "wasm"))]
+#[cfg(any(feature = "lab", not(target_family = "wasm")))]
 pub(crate) fn keep_both_ends(text: &str, limit: usize) -> Cow<'_, str> {
     cut(text, limit, |room| room / 2)
 }

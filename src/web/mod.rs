@@ -82,8 +82,8 @@ impl Playground {
     }
 
     /// Like `fork`, but that step crashes after `statements` statements, or else loses its reply.
-    #[wasm_bindgen(js_name = forkWithMishap)]
-    pub fn fork_with_mishap(
+    #[wasm_bindgen(js_name = forkWithFault)]
+    pub fn fork_with_fault(
         &self,
         step: usize,
         statements: Option<usize>,
@@ -130,7 +130,7 @@ impl Playground {
     #[wasm_bindgen(js_name = runAll, unchecked_return_type = "Comparison")]
     pub fn run_all(&self, seed: u32) -> Result<JsValue, JsError> {
         let simulator = Simulator::default();
-        let results = frozen::run(|| Ok(simulator.clone()), seed.into())?;
-        to_js(&frozen::Comparison::of(&frozen::values(), &results))
+        let results = scenarios::run(|| Ok(simulator.clone()), seed.into())?;
+        to_js(&scenarios::Comparison::of(&scenarios::values(), &results))
     }
 }

@@ -3,7 +3,7 @@
 use wasm_bindgen::prelude::*;
 
 use super::Playground;
-use crate::lab::recipe;
+use crate::lab::recipe::recipe;
 use crate::lab::script::Script;
 
 #[wasm_bindgen]

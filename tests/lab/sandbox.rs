@@ -65,7 +65,7 @@ fn any_buttons_in_any_order_make_a_script_that_runs_and_the_real_design_survives
             );
             script += &format!(
                 "{}\n",
-                frame.offers[random.rand_range(0..frame.offers.len() as u32) as usize].line
+                frame.buttons[random.rand_range(0..frame.buttons.len() as u32) as usize].line
             );
         }
     }

@@ -22,8 +22,8 @@ export interface Outcomes {
   redrive_failed: types.RedriveAll;
   reconcile: types.Reconciled;
   heartbeat: types.Heartbeat;
-  fail: types.Aftermath;
-  defer: types.Aftermath;
+  fail: types.RetryDecision;
+  defer: types.RetryDecision;
   cancel: types.Cancel;
   checkpoint: types.Checkpoint;
   keep_evidence: types.KeepEvidence;

@@ -52,7 +52,7 @@ pub struct Frame {
     pub command: Option<Command>,
     pub reply: Option<Reply>,
     /// The buttons to show after this step.
-    pub offers: Vec<Button>,
+    pub buttons: Vec<Button>,
 }
 
 /// A fault that a learner adds to a command that has already run.
@@ -158,7 +158,7 @@ impl Playback {
             transitions: Vec::new(),
             command: None,
             reply: None,
-            offers: Vec::new(),
+            buttons: Vec::new(),
         };
         if number > 0 {
             let step = self.script.steps.get(number - 1).ok_or_else(|| self.no_such_step())?;
@@ -169,7 +169,7 @@ impl Playback {
             frame.transitions = frame.after.stored.transitions_since(&frame.before.stored);
             frame.narrate(event);
         }
-        frame.offers =
+        frame.buttons =
             buttons(&player.world, &frame.after.stored, &self.script.steps[..number], &self.design);
         Ok(frame)
     }

@@ -24,7 +24,7 @@ pub(crate) struct SavedAnswer {
 
 impl SavedAnswer {
     pub fn add(&mut self, row: &Row<'_>) -> rusqlite::Result<()> {
-        self.columns = row.as_ref().column_names().into_iter().map(String::from).collect();
+        self.columns = row.as_ref().column_names().map(String::from).collect();
         values(row).map(|values| self.rows.push(values))
     }
 

@@ -50,6 +50,7 @@ impl CrashPoint {
     }
 
     /// The one operation that passes this point.
+    #[cfg(feature = "lab")]
     pub fn operation(self) -> Operation {
         match self {
             Self::BetweenIntentTask => Operation::Admit,

@@ -83,6 +83,7 @@ impl Shortfall {
         })
     }
 
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only the threads call it"))]
     pub(crate) fn is_covered_by(&self, available: Option<i64>) -> bool {
         available.is_some_and(|available| i128::from(available) >= i128::from(self.asked))
     }

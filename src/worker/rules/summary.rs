@@ -70,6 +70,7 @@ impl Tally {
         self.failed + self.expired + self.quarantined
     }
 
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only the threads call it"))]
     pub(crate) fn add(&mut self, ended: &Ended) {
         let tried = matches!(ended.report.outcome, Outcome::Failed(..)) && !ended.was_interrupted;
         *match ended.fate {

@@ -1,7 +1,7 @@
-// Reads the teacher's plan in docs/workshop.md, and points its links at this page.
+// Reads the teacher's plan in docs/learn/workshop.md, and points its links at this page.
 
 import { createContext } from "preact";
-import text from "../../../docs/workshop.md";
+import text from "../../../docs/learn/workshop.md";
 
 /** Matches a row of the plan's table: `| minutes | [title](page#id) | what to do |`. */
 const ROW = /^\| (.+?) \| \[(.+?)\]\(.*?#(.+?)\) \| (.+) \|$/gm;

@@ -1,4 +1,4 @@
-// The formats of a stored edit and of an exported notebook. docs/playground.md describes both.
+// The formats of a stored edit and of an exported notebook. docs/learn/course.md describes both.
 
 const FORMAT = 1;
 const FILE_MARK = "spillgate notebook";

@@ -25,26 +25,32 @@ export class Cursor {
   }
 
   /** Jumps to a position. Waiting moves are dropped, so that the stage keeps up with a drag. */
-  seek(step: number, beat: number | null = null): void {
+  seek(step: number, statementsRun: number | null = null): void {
     this.moves = [];
-    this.push(() => ({ step, beat }));
+    this.push(() => ({ step, statementsRun }));
   }
 
   forward(byStatement: boolean): void {
-    this.push(async ({ step, beat, frame, overview }) => {
-      if (beat !== null) {
-        return { step, beat: byStatement && beat < frame.beats.length ? beat + 1 : null };
+    this.push(async ({ step, statementsRun, frame, overview }) => {
+      if (statementsRun !== null) {
+        return {
+          step,
+          statementsRun:
+            byStatement && statementsRun < frame.statements.length ? statementsRun + 1 : null,
+        };
       }
-      if (step === overview.steps.length) return { step, beat };
-      const inside = byStatement && (await this.frame(step + 1)).beats.length > 0;
-      return { step: step + 1, beat: inside ? 1 : null };
+      if (step === overview.steps.length) return { step, statementsRun };
+      const inside = byStatement && (await this.frame(step + 1)).statements.length > 0;
+      return { step: step + 1, statementsRun: inside ? 1 : null };
     });
   }
 
   back(byStatement: boolean): void {
-    this.push(({ step, beat, frame }) => {
-      const earlier = beat === null ? frame.beats.length : beat - 1;
-      return byStatement && earlier > 0 ? { step, beat: earlier } : { step: step - 1, beat: null };
+    this.push(({ step, statementsRun, frame }) => {
+      const earlier = statementsRun === null ? frame.statements.length : statementsRun - 1;
+      return byStatement && earlier > 0
+        ? { step, statementsRun: earlier }
+        : { step: step - 1, statementsRun: null };
     });
   }
 
@@ -82,7 +88,12 @@ export class Cursor {
         const position = await next(this.shown);
         const step = Math.max(0, Math.min(position.step, this.shown.overview.steps.length));
         const movedForward = step === this.shown.step + 1;
-        this.shown = { ...this.shown, step, beat: position.beat, frame: await this.frame(step) };
+        this.shown = {
+          ...this.shown,
+          step,
+          statementsRun: position.statementsRun,
+          frame: await this.frame(step),
+        };
         if (this.closed) return;
         this.show(this.shown);
         if (movedForward) this.prepareAhead();

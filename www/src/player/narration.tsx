@@ -7,15 +7,15 @@ import { TextWithCode } from "../ui/prose.tsx";
 import { Term } from "../ui/term.tsx";
 import "./narration.css";
 
-function sentence({ beat, beats, frame, summary }: Moment): string | null {
-  if (beat === null) return frame.account;
-  const place = `statement ${beat} of ${frame.beats.length}`;
-  return `Inside ${summary?.actor}'s \`${summary?.verb}\`, ${place}. ${beats.at(-1)?.purpose}`;
+function sentence({ statementsRun, statements, frame, summary }: Moment): string | null {
+  if (statementsRun === null) return frame.narration;
+  const place = `statement ${statementsRun} of ${frame.statements.length}`;
+  return `Inside ${summary?.actor}'s \`${summary?.verb}\`, ${place}. ${statements.at(-1)?.purpose}`;
 }
 
 export function Narration({ moment, notice }: { moment: Moment; notice?: string | undefined }) {
   const text = sentence(moment);
-  const breach = moment.beat === null ? moment.violations[0] : undefined;
+  const breach = moment.statementsRun === null ? moment.violations[0] : undefined;
   const hint =
     moment.overview.steps.length > 0 ? (
       <>
@@ -39,7 +39,7 @@ export function Narration({ moment, notice }: { moment: Moment; notice?: string 
           </span>
         )}
         {breach && <b class="surprise"> Broken: {breach.detail}.</b>}
-        {moment.beat === null && moment.summary?.surprise && (
+        {moment.statementsRun === null && moment.summary?.surprise && (
           <b class="surprise">
             {" "}
             Unexpected: <TextWithCode text={moment.summary.surprise} />

@@ -1,6 +1,6 @@
 // Shows the rows that one SQL statement returned or changed.
 
-import type { Beat, Cell, RowChange } from "#engine";
+import type { Cell, RowChange, TracedStatement } from "#engine";
 import { Icon } from "../ui/icon.tsx";
 import "./rows.css";
 
@@ -51,7 +51,11 @@ function Change({ change: { table, key, before, after } }: { change: RowChange }
   );
 }
 
-export function Rows({ beat: { sql, returned, changes, stored } }: { beat: Beat }) {
+export function Rows({
+  statement: { sql, returned, changes, stored },
+}: {
+  statement: TracedStatement;
+}) {
   const total = returned.length + changes.length;
   return (
     <>

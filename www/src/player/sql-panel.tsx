@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
-import type { Beat } from "#engine";
+import type { TracedStatement } from "#engine";
 import type { Moment } from "../stage/moment.ts";
 import { Icon } from "../ui/icon.tsx";
 import { SqlText } from "../ui/sql-text.tsx";
@@ -20,8 +20,8 @@ const SWEEPS = ["overdue", "overdue_of_tenant", "fallen_due"];
  * Picks the statements to expand: the known flaw, the fence and every write. If nothing was
  * written, it picks the read that decided the reply.
  */
-function keyStatements(beats: Beat[], flawIsKnown: boolean): Beat[] {
-  const own = beats.filter(
+function keyStatements(statements: TracedStatement[], flawIsKnown: boolean): TracedStatement[] {
+  const own = statements.filter(
     ({ name, returned }) =>
       !ROUTINE.includes(name) && (!SWEEPS.includes(name) || returned.length > 0),
   );
@@ -29,10 +29,11 @@ function keyStatements(beats: Beat[], flawIsKnown: boolean): Beat[] {
   // When a reservation is refused, the last read only fetches the balance. `affordable` decided.
   const unaffordable = own.find(({ name, returned }) => name === "affordable" && !returned.length);
   const deciding = unaffordable ?? own.at(-1);
-  const isKey = (beat: Beat) =>
-    beat.name === "fence" || (writes ? beat.changes.length > 0 : beat === deciding);
-  return beats.filter(
-    (beat) => (beat.flawed && flawIsKnown) || (own.includes(beat) && isKey(beat)),
+  const isKey = (statement: TracedStatement) =>
+    statement.name === "fence" || (writes ? statement.changes.length > 0 : statement === deciding);
+  return statements.filter(
+    (statement) =>
+      (statement.flawed && flawIsKnown) || (own.includes(statement) && isKey(statement)),
   );
 }
 
@@ -40,8 +41,8 @@ function keyStatements(beats: Beat[], flawIsKnown: boolean): Beat[] {
 export interface FlawSearch {
   solved: boolean;
   /** The statements that the learner suspected and that are not the flaw. */
-  ruledOut: Beat[];
-  suspect(beat: Beat): void;
+  ruledOut: TracedStatement[];
+  suspect(statement: TracedStatement): void;
 }
 
 export function SqlPanel(props: {
@@ -54,8 +55,9 @@ export function SqlPanel(props: {
   const { moment, controls } = props;
   const flawSearch = props.flawSearch?.solved ? undefined : props.flawSearch;
   const { engine, catalogue } = useSession();
-  const { frame, step, beat: current, summary } = moment;
-  const open = current === null ? keyStatements(frame.beats, !flawSearch) : moment.beats.slice(-1);
+  const { frame, step, statementsRun: current, summary } = moment;
+  const open =
+    current === null ? keyStatements(frame.statements, !flawSearch) : moment.statements.slice(-1);
   const list = useRef<HTMLOListElement>(null);
   useLayoutEffect(() => {
     const first = list.current?.querySelector<HTMLElement>(".open");
@@ -67,7 +69,7 @@ export function SqlPanel(props: {
     controls.seek(step, 1);
   };
   const forkWithFault = async (afterStatements?: number) =>
-    props.onFork(await engine.ask("forkWithMishap", step, afterStatements), step);
+    props.onFork(await engine.ask("forkWithFault", step, afterStatements), step);
   return (
     <section class="sql">
       <div class="sql-title">
@@ -77,7 +79,7 @@ export function SqlPanel(props: {
             Lose the reply
           </button>
         )}
-        {frame.beats.length > 0 && (
+        {frame.statements.length > 0 && (
           <button type="button" class="button small" onClick={stepInside}>
             <Icon name="inside" />
             Step inside
@@ -85,33 +87,35 @@ export function SqlPanel(props: {
         )}
       </div>
       <ol ref={list}>
-        {frame.beats.length === 0 && (
+        {frame.statements.length === 0 && (
           <li class="none quiet">
             {step === 0
               ? "Each step's statements appear here, from SQLite's own trace, with the rows that they changed."
               : "None for this step. The database learns nothing from it."}
           </li>
         )}
-        {frame.beats.map((beat, index) => {
-          const isOpen = open.includes(beat);
+        {frame.statements.map((statement, index) => {
+          const isOpen = open.includes(statement);
           return (
             <li
-              key={`${index}${beat.name}`}
-              class={isOpen ? "open" : index < moment.beats.length ? "" : "ahead"}
+              key={`${index}${statement.name}`}
+              class={isOpen ? "open" : index < moment.statements.length ? "" : "ahead"}
               aria-current={index + 1 === current && "step"}
             >
               <button
                 type="button"
-                title={isOpen ? undefined : beat.purpose}
+                title={isOpen ? undefined : statement.purpose}
                 onClick={() => controls.seek(step, index + 1)}
               >
-                {isOpen && <span class="purpose">{beat.purpose}</span>}
+                {isOpen && <span class="purpose">{statement.purpose}</span>}
                 <code class={isOpen ? "" : "clip"}>
-                  <SqlText sql={beat.sql} />
+                  <SqlText sql={statement.sql} />
                 </code>
               </button>
-              {isOpen && <Rows beat={beat} />}
-              {isOpen && flawSearch && <SuspectButton beat={beat} flawSearch={flawSearch} />}
+              {isOpen && <Rows statement={statement} />}
+              {isOpen && flawSearch && (
+                <SuspectButton statement={statement} flawSearch={flawSearch} />
+              )}
               {index + 1 === current && !props.flawSearch && summary?.verb !== "resume" && (
                 <button
                   type="button"
@@ -140,15 +144,22 @@ export function SqlPanel(props: {
 }
 
 /** The same button element serves both states, so that it keeps the keyboard's focus. */
-function SuspectButton({ beat, flawSearch }: { beat: Beat; flawSearch: FlawSearch }) {
-  const ruledOut = !beat.flawed && flawSearch.ruledOut.some(({ sql }) => sql === beat.sql);
+function SuspectButton({
+  statement,
+  flawSearch,
+}: {
+  statement: TracedStatement;
+  flawSearch: FlawSearch;
+}) {
+  const ruledOut =
+    !statement.flawed && flawSearch.ruledOut.some(({ sql }) => sql === statement.sql);
   return (
     <button
       type="button"
       class="button small suspect"
       aria-live="polite"
       aria-disabled={ruledOut}
-      onClick={() => ruledOut || flawSearch.suspect(beat)}
+      onClick={() => ruledOut || flawSearch.suspect(statement)}
     >
       <Icon name={ruledOut ? "check" : "search"} />
       {ruledOut ? "No: the real queue runs this too" : "This is the flaw"}

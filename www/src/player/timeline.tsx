@@ -35,7 +35,10 @@ export function Timeline({ moment, controls }: { moment: Moment; controls: Playb
     steps.length > MAX_MARKS ? [Math.max(0, moment.step - 1), moment.step] : [0, steps.length];
   const past = steps.slice(first, moment.finished);
   const tickEvery = Math.ceil(steps.length / MAX_TICKS);
-  const stillToRun = moment.beat === null ? 0 : 1 - moment.beat / (moment.frame.beats.length + 1);
+  const stillToRun =
+    moment.statementsRun === null
+      ? 0
+      : 1 - moment.statementsRun / (moment.frame.statements.length + 1);
   return (
     <section class="timeline" aria-label="Timeline" style={{ "--lanes": names.length }}>
       <div class="lane-names" aria-hidden="true">

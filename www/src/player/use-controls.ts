@@ -14,7 +14,7 @@ export interface PlaybackControls {
   back(): void;
   /** Moves one step forward. At the end of the run, it opens the next activity. */
   advance(): void;
-  seek(step: number, beat?: number): void;
+  seek(step: number, statementsRun?: number): void;
   togglePlaying(): void;
   nextSpeed(): void;
   setByStatement(on: boolean): void;
@@ -39,7 +39,7 @@ export function useControls(cursor: Cursor, moment: Moment, next?: string): Play
     setByStatement,
     back: () => paused(() => cursor.back(byStatement)),
     advance: () => (over && next ? location.assign(next) : forward()),
-    seek: (step, beat) => paused(() => cursor.seek(step, beat)),
+    seek: (step, statementsRun) => paused(() => cursor.seek(step, statementsRun)),
     nextSpeed: () => setSpeed(SPEEDS[SPEEDS.indexOf(speed) + 1] ?? 1),
     togglePlaying() {
       setPlayed(playing ? undefined : cursor);
@@ -54,7 +54,7 @@ export function useControls(cursor: Cursor, moment: Moment, next?: string): Play
     const advance = () => (over ? setPlayed(undefined) : cursor.forward(byStatement));
     const timer = setTimeout(advance, over ? 300 : MS_PER_STEP / speed);
     return () => clearTimeout(timer);
-  }, [playing, over, moment.step, moment.beat, speed, byStatement, cursor]);
+  }, [playing, over, moment.step, moment.statementsRun, speed, byStatement, cursor]);
 
   useLayoutEffect(() => {
     const keys: Record<string, (event: KeyboardEvent) => void> = {

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import type { Beat, Panel } from "#engine";
+import type { Panel, TracedStatement } from "#engine";
 import { useSession } from "../session.ts";
 import type { SavedRun } from "../share/link.ts";
 import { type FrameInView, type Moment, momentOf } from "../stage/moment.ts";
@@ -49,17 +49,17 @@ export function useRun<S extends SavedRun>(
       const step = Math.min(from.step, overview.steps.length);
       const frame = await engine.ask("frame", step);
       if (!active) return;
-      const isSavedPlace = ({ position, number }: Beat) =>
+      const isSavedPlace = ({ position, number }: TracedStatement) =>
         from.beat !== null && (from.beat === position || from.beat === number);
       const first = {
         overview,
         step,
         frame,
-        beat: frame.beats.findIndex(isSavedPlace) + 1 || null,
+        statementsRun: frame.statements.findIndex(isSavedPlace) + 1 || null,
       };
       const show = panelsFor(source.show, first);
       const display = (shown: FrameInView) => {
-        const beat = shown.frame.beats[(shown.beat ?? 0) - 1]?.position ?? null;
+        const beat = shown.frame.statements[(shown.statementsRun ?? 0) - 1]?.position ?? null;
         const saved = { design, script, seed, caption, show, step: shown.step, beat };
         setState({ run: { source, cursor, saved, moment: momentOf(shown) }, error });
       };

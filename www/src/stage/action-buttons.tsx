@@ -24,7 +24,7 @@ export function ActionButtons(props: {
   const act = useContext(AddScriptLine);
   const menuId = useId();
   const menu = useRef<HTMLDivElement>(null);
-  const own = moment.frame.offers.filter(
+  const own = moment.frame.buttons.filter(
     ({ on }) => on.kind === props.kind && (!("name" in on) || on.name === name),
   );
   if (!act || own.length === 0) return null;

@@ -48,7 +48,7 @@ function ActorCard({ actor, moment }: { actor: Actor; moment: Moment }) {
   const mistaken = moment.leases.some((lease) => lease.actor === name && !lease.live);
   const acting = moment.summary?.actor === name;
   // A process that is running a statement has been restarted or woken.
-  const shownLife = acting && moment.beat !== null ? "running" : life;
+  const shownLife = acting && moment.statementsRun !== null ? "running" : life;
   return (
     <li class={`actor ${shownLife} ${acting ? "acting" : ""}`} data-anchor={anchor.actor(name)}>
       <div class="who">

@@ -13,14 +13,15 @@ interface Claim {
   kind: "held" | "believed" | "rejected";
 }
 
-function claimsOf({ world, leases, summary, beat }: Moment): Claim[] {
+function claimsOf({ world, leases, summary, statementsRun }: Moment): Claim[] {
   const working = world.actors.filter((actor) => actor.working).map(({ name }) => name);
   const claims = leases
     .filter(({ actor }) => working.includes(actor))
     .map(({ actor, id, live }): Claim => ({ actor, id, kind: live ? "held" : "believed" }));
   const { actor, subject, verdict, verb } = summary ?? {};
   // A refused `admit` gets no line, because the gate shows it.
-  const refused = actor && subject && beat === null && verdict === "refusal" && verb !== "admit";
+  const refused =
+    actor && subject && statementsRun === null && verdict === "refusal" && verb !== "admit";
   const holds = claims.some((claim) => claim.actor === actor && claim.id === subject);
   return refused && !holds ? [...claims, { actor, id: subject, kind: "rejected" }] : claims;
 }

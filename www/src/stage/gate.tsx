@@ -1,6 +1,6 @@
 // The gate shows the checks of an `admit`. A check lights up when its SQL statement has run.
 
-import type { Beat } from "#engine";
+import type { TracedStatement } from "#engine";
 import { Icon } from "../ui/icon.tsx";
 import { Term } from "../ui/term.tsx";
 import { anchor } from "./anchors.ts";
@@ -16,17 +16,18 @@ const CHECKS = [
 ];
 
 export function Gate({ moment, show }: StageProps) {
-  const { beats, beat, frame, summary, step } = moment;
-  const checksIn = (beats: Beat[]) =>
-    CHECKS.filter(({ statement }) => beats.some(({ name }) => name === statement));
-  const ran = checksIn(beats);
+  const { statements, statementsRun, frame, summary, step } = moment;
+  const checksIn = (statements: TracedStatement[]) =>
+    CHECKS.filter(({ statement }) => statements.some(({ name }) => name === statement));
+  const ran = checksIn(statements);
   const admit = frame.command?.op === "admit" ? frame.command : undefined;
   const stopped = frame.reply !== null && frame.reply.status !== "accepted";
-  const turnedAway = stopped && beat === null;
-  const stopper = ran.find((check) => stopped && check === checksIn(frame.beats).at(-1));
+  const turnedAway = stopped && statementsRun === null;
+  const stopper = ran.find((check) => stopped && check === checksIn(frame.statements).at(-1));
   const tone = summary?.status === "replay" ? "good" : "refused";
   const checked = show.includes("checks");
-  const waiting = admit && beat !== null && !moment.stored.tasks.some(({ id }) => id === admit.id);
+  const waiting =
+    admit && statementsRun !== null && !moment.stored.tasks.some(({ id }) => id === admit.id);
   const route = [
     anchor.actor(summary?.actor),
     stopper && checked ? anchor.check(stopper.term) : anchor.gate,
@@ -43,7 +44,8 @@ export function Gate({ moment, show }: StageProps) {
               key={check.term}
               class={check === stopper ? tone : ran.includes(check) ? "good" : ""}
               style={{
-                transitionDelay: beat === null && ran.includes(check) ? `${index * 90}ms` : "",
+                transitionDelay:
+                  statementsRun === null && ran.includes(check) ? `${index * 90}ms` : "",
               }}
               data-anchor={anchor.check(check.term)}
             >

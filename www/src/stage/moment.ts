@@ -1,15 +1,24 @@
 // A moment is everything that the page shows at one position in a run. The position can be between
 // two steps or inside a transaction.
 
-import type { Beat, Frame, LeaseSpan, Overview, Panel, Scene, StepSummary, Stored } from "#engine";
+import type {
+  Frame,
+  LeaseSpan,
+  Overview,
+  Panel,
+  Scene,
+  StepSummary,
+  Stored,
+  TracedStatement,
+} from "#engine";
 
 /**
- * A position in a run. `beat` counts the step's statements that have run, or is null after the
+ * A position in a run. `statementsRun` counts the step's statements that have run, or is null after the
  * step.
  */
 export interface Position {
   step: number;
-  beat: number | null;
+  statementsRun: number | null;
 }
 
 export interface FrameInView extends Position {
@@ -20,7 +29,7 @@ export interface FrameInView extends Position {
 export interface Moment extends FrameInView, Scene {
   summary: StepSummary | undefined;
   /** The statements of this step that have run so far. */
-  beats: Beat[];
+  statements: TracedStatement[];
   /**
    * The rows that other connections see. `stored` holds the rows that the open transaction sees.
    */
@@ -33,24 +42,34 @@ export interface Moment extends FrameInView, Scene {
 }
 
 export function momentOf(shown: FrameInView): Moment {
-  const { frame, step, beat, overview } = shown;
+  const { frame, step, statementsRun, overview } = shown;
   const summary = overview.steps[step - 1];
-  const beats = frame.beats.slice(0, beat ?? undefined);
-  const writtenBy = (beats: Beat[]) => beats.findLast((beat) => beat.stored)?.stored ?? undefined;
-  const commit = beats.findLastIndex(({ name }) => name === "commit");
-  if (beat === null) {
-    const lost = summary?.crash ? writtenBy(beats.slice(commit + 1)) : undefined;
+  const statements = frame.statements.slice(0, statementsRun ?? undefined);
+  const writtenBy = (statements: TracedStatement[]) =>
+    statements.findLast(({ stored }) => stored)?.stored ?? undefined;
+  const commit = statements.findLastIndex(({ name }) => name === "commit");
+  if (statementsRun === null) {
+    const lost = summary?.crash ? writtenBy(statements.slice(commit + 1)) : undefined;
     const [committed, leases] = [frame.after.stored, summary?.leases ?? []];
-    return { ...shown, ...frame.after, summary, beats, committed, lost, leases, finished: step };
+    return {
+      ...shown,
+      ...frame.after,
+      summary,
+      statements,
+      committed,
+      lost,
+      leases,
+      finished: step,
+    };
   }
   return {
     ...shown,
     ...frame.before,
     world: { ...frame.before.world, tick: frame.after.world.tick },
-    stored: writtenBy(beats) ?? frame.before.stored,
-    committed: writtenBy(beats.slice(0, commit + 1)) ?? frame.before.stored,
+    stored: writtenBy(statements) ?? frame.before.stored,
+    committed: writtenBy(statements.slice(0, commit + 1)) ?? frame.before.stored,
     summary,
-    beats,
+    statements,
     lost: undefined,
     leases: overview.steps[step - 2]?.leases ?? [],
     finished: step - 1,
@@ -61,17 +80,17 @@ export function momentOf(shown: FrameInView): Moment {
 export function momentOfScene(scene: Scene): Moment {
   const overview = { steps: [], reveal: 0, has_race: false, broken: null };
   const nothing = {
-    beats: [],
+    statements: [],
     account: null,
     transitions: [],
     command: null,
     reply: null,
-    offers: [],
+    buttons: [],
   };
   return momentOf({
     overview,
     step: 0,
-    beat: null,
+    statementsRun: null,
     frame: { ...nothing, before: scene, after: scene },
   });
 }

@@ -19,7 +19,7 @@ import { StateDiagram } from "./state-diagram.tsx";
 export function Stage({ moment, show, brief }: StageProps & { brief?: boolean }) {
   const stage = useRef<HTMLDivElement>(null);
   useMotion(stage, moment);
-  const open = moment.beat !== null && moment.beats.at(-1)?.name !== "commit";
+  const open = moment.statementsRun !== null && moment.statements.at(-1)?.name !== "commit";
   return (
     <div class="stage" ref={stage}>
       {moment.world.actors.length > 0 && (

@@ -56,7 +56,7 @@ function path(from: Node, to: Node, bow: number): string {
 }
 
 export function StateDiagram({ moment, show }: StageProps) {
-  const transitions = moment.beat === null ? moment.frame.transitions : [];
+  const transitions = moment.statementsRun === null ? moment.frame.transitions : [];
   const taken = transitions.map(({ from, to }): [Node, Node] => [from ?? "new", to]);
   const isTaken = (from: Node, to: Node) =>
     taken.some((edge) => edge[0] === from && edge[1] === to);

@@ -2,7 +2,7 @@
 
 import type { ComponentChildren } from "preact";
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { Exercise, Finding } from "#engine";
+import type { Exercise, Exhibit } from "#engine";
 import { GuardEditor, TableEditor } from "./answer-editors.tsx";
 import "./exercise.css";
 import { Hints } from "../../course/hints.tsx";
@@ -29,7 +29,7 @@ export function ExerciseScreen({ exercise }: { exercise: Exercise }) {
   const judgement = submission?.judgement;
   const right = judgement?.ruling === "right";
   const navigation = useActivity(id, right);
-  const [picked, pick] = useState<Finding>();
+  const [picked, pick] = useState<Exhibit>();
   const shown = judgement?.findings.find((finding) => finding === picked) ?? judgement?.findings[0];
   // A guard exercise starts on the draft's SQL, because the real queue's SQL contains the answer.
   const drafted = exercise.form.kind === "guard" ? `${exercise.name}:${exercise.draft}` : "real";

@@ -1,4 +1,4 @@
-import type { Finding, Ruling } from "#engine";
+import type { Exhibit, Ruling } from "#engine";
 import { Icon } from "../../ui/icon.tsx";
 import { TextWithCode } from "../../ui/prose.tsx";
 import type { Submission } from "./use-judge.ts";
@@ -13,8 +13,8 @@ interface Props {
   submission: Submission | undefined;
   /** Whether the answer has been edited since it was judged. */
   outdated: boolean;
-  shown: Finding | undefined;
-  onShow(finding: Finding): void;
+  shown: Exhibit | undefined;
+  onShow(finding: Exhibit): void;
 }
 
 export function RulingView({ submission, outdated, shown, onShow }: Props) {

@@ -1,7 +1,7 @@
 // The incident screen plays a run on a flawed design. The learner must find the flawed statement.
 
 import { useLayoutEffect, useMemo, useState } from "preact/hooks";
-import type { Beat, Incident } from "#engine";
+import type { Incident, TracedStatement } from "#engine";
 import { Hints } from "../../course/hints.tsx";
 import { ActivityLabel, NextButton, useActivity } from "../../course/navigation.tsx";
 import { DesignSql } from "../../player/design-sql.tsx";
@@ -29,15 +29,15 @@ export function IncidentScreen({ incident }: { incident: Incident }) {
 
 function IncidentPlayer({ incident, run }: { incident: Incident; run: Run }) {
   const id = `incident=${incident.name}`;
-  const [ruledOut, setRuledOut] = useState<Beat[]>([]);
+  const [ruledOut, setRuledOut] = useState<TracedStatement[]>([]);
   const [outcome, setOutcome] = useState<"found" | "told">();
   const navigation = useActivity(id, outcome !== undefined);
   const controls = useControls(run.cursor, run.moment, outcome && navigation.next);
   const verdict = useFocusFallback<HTMLDivElement>();
   // The verdict is scrolled into view, because on a phone it is far above the statement.
   useLayoutEffect(() => verdict.current?.scrollIntoView({ block: "nearest" }), [outcome]);
-  const suspect = (beat: Beat) =>
-    beat.flawed ? setOutcome("found") : setRuledOut([...ruledOut, beat]);
+  const suspect = (statement: TracedStatement) =>
+    statement.flawed ? setOutcome("found") : setRuledOut([...ruledOut, statement]);
   return (
     <Player
       {...{ run, controls }}

@@ -24,7 +24,7 @@ export function DesignComparison({
   const [twin, setTwin] = useState<Moment>();
   useEffect(() => {
     Promise.all([loaded, engine.ask("twinFrame", step)]).then(([overview, frame]) =>
-      setTwin(momentOf({ overview, frame, step, beat: null })),
+      setTwin(momentOf({ overview, frame, step, statementsRun: null })),
     );
   }, [engine, loaded, step]);
   const sides = [
