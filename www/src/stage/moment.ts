@@ -81,7 +81,7 @@ export function momentOfScene(scene: Scene): Moment {
   const overview = { steps: [], reveal: 0, has_race: false, broken: null };
   const nothing = {
     statements: [],
-    account: null,
+    narration: null,
     transitions: [],
     command: null,
     reply: null,
