@@ -24,6 +24,14 @@ fn scripts() -> Vec<(String, Script)> {
     lessons.chain([("every_op".into(), EVERY_OP.parse().unwrap())]).collect()
 }
 
+#[test]
+fn the_scripts_use_every_op() {
+    let steps: Vec<_> = scripts().into_iter().flat_map(|(_, script)| script.steps).collect();
+    for op in <spillgate::command::Command as strum::VariantNames>::VARIANTS {
+        assert!(*op == "init" || steps.iter().any(|step| step.verb() == *op), "{op}");
+    }
+}
+
 /// Returns the outcomes of the steps that reach the queue.
 fn outcomes(script: &Script) -> Vec<Outcome> {
     let events = Player::run(script, Simulator::default()).unwrap().events;

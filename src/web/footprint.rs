@@ -37,7 +37,30 @@ pub fn ceiling(command: &Command) -> Option<Ceiling> {
         | Command::Fail { error: Some(_), .. }
         | Command::Resolve { result: Some(_), .. }
         | Command::Reconcile { result: Some(_), .. } => Some(FOR_RESULTS),
-        _ => None,
+        Command::Fail { error: None, .. }
+        | Command::Resolve { result: None, .. }
+        | Command::Reconcile { result: None, .. }
+        | Command::Init(_)
+        | Command::Claim { .. }
+        | Command::CancelUnstarted { .. }
+        | Command::Redrive { .. }
+        | Command::RedriveAll { .. }
+        | Command::RedriveFailed {}
+        | Command::Heartbeat { .. }
+        | Command::Defer { .. }
+        | Command::Cancel { .. }
+        | Command::Dispatch { .. }
+        | Command::Release { .. }
+        | Command::CorrectEstimates { .. }
+        | Command::Balance { .. }
+        | Command::Inspect { .. }
+        | Command::List { .. }
+        | Command::Calls { .. }
+        | Command::Stats {}
+        | Command::Snapshot {}
+        | Command::Audit {}
+        | Command::Purge {}
+        | Command::Configure(_) => None,
     }
 }
 

@@ -78,7 +78,7 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
   await tabTo(page, page.getByRole("textbox", { name: "question 1" }));
   await page.keyboard.type("The store has to check.");
   assert.equal(await page.getByText("A common mistake").count(), 0);
-  for (const shown of [1, 2, 3]) {
+  for (const shown of [1, 2, 3, 4]) {
     await press(page, button(page, "Show a reference answer").first());
     await page
       .getByText("A common mistake")

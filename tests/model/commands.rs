@@ -244,3 +244,11 @@ fn without_nulls(value: Value) -> Value {
     let given = fields.into_iter().filter(|(_, value)| !value.is_null());
     given.map(|(key, value)| (key, without_nulls(value))).collect()
 }
+
+#[cfg_attr(not(target_family = "wasm"), test)]
+#[cfg_attr(target_family = "wasm", wasm_bindgen_test::wasm_bindgen_test)]
+fn every_op_is_drawn() {
+    for op in <spillgate::command::Command as strum::VariantNames>::VARIANTS {
+        assert!(*op == "init" || OPS.split(' ').any(|drawn| drawn == *op), "{op}");
+    }
+}

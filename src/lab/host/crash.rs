@@ -24,7 +24,7 @@ pub(crate) fn is_numbered(statement: &str) -> bool {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Crash {
     At(CrashPoint),
-    /// After that many SQL statements, not counting those that only keep records.
+    /// After that many SQL statements, not counting those in `UNNUMBERED`.
     After(usize),
     /// After the statement of this name has run so many times: `fence`, or `find_account:2`.
     AfterStatement(&'static str, usize),
