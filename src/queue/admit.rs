@@ -22,13 +22,15 @@ WHERE id = :id";
     NEXT_SEQ = "next_seq", "Which place in line does it get?",
 "SELECT seq, generation FROM next_task";
     INSERT_INTENT = "insert_intent", "Remember what was asked for.",
-"INSERT INTO intents (seq, id, admitted_at, policy, payload)
+"INSERT INTO intents
+  (seq, id, admitted_at, policy, payload)
 VALUES (:seq, :id, :admitted_at, :policy, :payload)";
     INSERT_TASK = "insert_task", "Put its task in line.",
 "INSERT INTO tasks
-  (seq, tenant, bytes, state, due, deadline, generation)
-VALUES
-  (:seq, :tenant, :bytes, 'queued', :due, :deadline, :generation)";
+  (seq, tenant, bytes, state,
+   due, deadline, generation)
+VALUES (:seq, :tenant, :bytes, 'queued',
+  :due, :deadline, :generation)";
 }
 
 /// Work to admit. The caller chooses `id`, so that asking twice cannot create two tasks.

@@ -12,7 +12,8 @@ sql! {
     FINISH = "finish_task", "The task is over, for good.",
 "UPDATE tasks
 SET state = :to, due = NULL, reason = NULL,
-  error = coalesce(:error, error), kept_since = :now
+  error = coalesce(:error, error),
+  kept_since = :now
 WHERE seq = :seq
   AND state = :from AND generation = :generation";
     QUARANTINE = "quarantine_task", "Set it aside for an operator. It keeps its capacity.",

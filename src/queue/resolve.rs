@@ -11,7 +11,8 @@ use super::{Queue, Reason, Result, Stale, State, Token, input, read::AttemptEndi
 
 sql! {
     INSERT_EFFECT = "insert_effect", "Store what the work produced.",
-"INSERT INTO effects (seq, generation, result, stored_at)
+"INSERT INTO effects
+  (seq, generation, result, stored_at)
 VALUES (:seq, :generation, :result, :stored_at)";
 }
 
