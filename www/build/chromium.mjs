@@ -31,6 +31,8 @@ export const launchOptions = {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const { executablePath: binary, args } = launchOptions;
-  const capabilities = JSON.stringify({ "goog:chromeOptions": { binary, args } });
+  // The Rust tests keep the page busy, on a slow machine for longer than the default 30 seconds.
+  const timeouts = { script: 300_000 };
+  const capabilities = JSON.stringify({ "goog:chromeOptions": { binary, args }, timeouts });
   console.log(process.argv[2] === "path" ? (binary ?? "") : capabilities);
 }
