@@ -26,6 +26,22 @@ use signal::SharedStatus;
 pub const MAX_CONCURRENCY: usize = 1024;
 
 /// Runs a closure for each task of one queue, on a pool of threads.
+///
+/// ```
+/// use spillgate::worker::{Options, Report, Worker};
+/// use spillgate::{NewTask, Queue, Settings};
+///
+/// # fn main() -> spillgate::Result<()> {
+/// let mut queue = Queue::in_memory();
+/// queue.init(&Settings::default())?;
+/// let _ = queue.admit(&NewTask::new("greeting", "shop", "hello"))?;
+///
+/// let worker = Worker::new(queue, Options { concurrency: 4, drain: true, ..Options::default() })?;
+/// let summary = worker.run(|job| Report::done(job.task.payload.to_uppercase()))?;
+/// assert_eq!(summary.tally.done, 1);
+/// # Ok(())
+/// # }
+/// ```
 pub struct Worker {
     queue: Mutex<Queue>,
     /// The queue's settings when the worker was created.
