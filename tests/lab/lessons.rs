@@ -6,6 +6,7 @@ use serde_json::json;
 use spillgate::lab::content::{Lesson, Panel};
 use spillgate::lab::frames::Playback;
 use spillgate::lab::host::Simulator;
+use spillgate::lab::play::Event;
 use spillgate::lab::scenarios;
 use spillgate::lab::scenarios::Comparison;
 #[cfg(target_family = "wasm")]
@@ -49,12 +50,28 @@ fn every_lesson_goes_as_it_says_and_keeps_every_invariant() {
         let checked =
             script.steps.iter().any(|step| !step.expected.is_empty() || !step.keep.is_empty());
         assert!(checked, "{} expects nothing", lesson.name);
-        let steps = play_parsed(&script).events.len();
+        // A lesson may show that a careless worker loses work. Its script then expects that.
+        let events = play_parsed(&script).events;
+        let is_sound = |event: &&Event| event.outcome.status().as_deref() != Some("missing");
+        let steps = events.iter().take_while(is_sound).count();
         let playback = Playback::new(script, Default::default()).unwrap();
         for step in 0..=steps {
             assert_eq!(playback.frame(step).unwrap().after.violations, [], "{}", lesson.name);
         }
     }
+}
+
+#[test]
+fn a_bill_above_the_only_budget_is_told() {
+    let told = |script: &str| {
+        let playback = Playback::new(script.parse().unwrap(), Default::default()).unwrap();
+        playback.frame(playback.overview().steps.len()).unwrap().after.overspend
+    };
+    let exact = "ops: fund cents 10\nshop: admit a x\nA: claim\nA: send read_only bill=10";
+    assert_eq!(told(exact), None);
+    let over = format!("{exact}\nA: send read_only bill=1");
+    assert_eq!(told(&over).unwrap(), "The bill is 11, and the budget is only 10 cents.");
+    assert_eq!(told(&format!("{over}\nops: fund tokens 500")), None);
 }
 
 #[test]
@@ -98,12 +115,12 @@ fn another_seed_gives_other_winners_and_the_same_counts() {
     assert!((1..10).all(|seed| winners(seed).len() == 4));
 }
 
-const LESSON: &str = "# T\n\n## Question\nQ\n\n## Script\n```\nA: claim\n```\n\n## Prediction\nP\n- [ ] a\n- [x] b\n\n## Explanation\none\ntwo\n\nthree\n\n## Not promised\nN\n";
+const LESSON: &str = "# T\n\n## Question\nQ\n\n## Script\n```\nA: claim\n```\n\n## Prediction\nP\n- [ ] a\n- [x] b\n\n## Explanation\none\ntwo\n\nthree\n- four\n  five\n- six\n\n## Not promised\nN\n";
 
 #[test]
 fn a_lesson_reads_the_same_however_it_was_saved() {
     let clean = Lesson::parse("t", LESSON).unwrap();
-    assert_eq!(clean.explanation, "one two\nthree");
+    assert_eq!(clean.explanation, "one two\nthree\n- four five\n- six");
     let saved = format!(
         "\u{feff}{}",
         LESSON.replace('\n', " \r\n").replace("Script", "SCRIPT").replace("[x]", "[X]")

@@ -48,47 +48,47 @@ fn check(script: &str, frame: &Frame, step: &StepSummary, place: &str) -> Vec<&'
         })
     };
     type Claim<'a> = (&'static str, &'a dyn Fn(&[u64]) -> bool);
-    let claims: [Claim; 24] = [
-        ("one commit stores its effect, marks it done", &|_| {
+    let claims: [Claim; 26] = [
+        ("The cancel did not stop this request", &|_| state == Some(State::CancelRequested)),
+        ("stores the result, marks the task as done", &|_| {
             commits == 1 && task.is_some_and(|task| task.effect) && state == Some(State::Done)
         }),
-        ("frees its slot", &|_| slots.1 + 1 == slots.0),
-        ("its slot is free again", &|_| slots.1 + 1 == slots.0),
+        ("frees its place", &|_| slots.1 + 1 == slots.0),
+        ("Its slot is free again", &|_| slots.1 + 1 == slots.0),
         ("keeps its slot", &|_| slots.0 == slots.1 && state == Some(State::Quarantined)),
-        ("now holds a slot and # byte", &|n| {
+        ("and stores its # byte", &|n| {
             slots.1 > 0 && task.is_some_and(|task| task.bytes as u64 == n[0])
         }),
         ("stores nothing new", &|_| before == after),
-        ("no row changes", &|_| before == after),
-        (": # of its # slot", &|n| n == [slots.1, limits.global_slots] && n[0] >= n[1]),
+        ("nothing changes in the database", &|_| before == after),
+        ("because # of its # slot", &|n| n == [slots.1, limits.global_slots] && n[0] >= n[1]),
         ("already holds # of # slot", &|n| tenant_holds((Some(n[0]), None)) && n[0] >= n[1]),
-        (": # bytes are in use, and # more would pass the limit of #", &|n| {
+        ("because # bytes are in use, and # more would exceed the limit of #", &|n| {
             n[0] == after.usage.bytes && n[0] + n[1] > n[2]
         }),
-        ("tenant holds # bytes, and # more would pass its limit of #", &|n| {
+        ("tenant holds # bytes, and # more would exceed its limit of #", &|n| {
             tenant_holds((None, Some(n[0]))) && n[0] + n[1] > n[2]
         }),
-        ("generation #, with a lease until tick #", &|n| {
-            task.is_some_and(|task| n == [task.generation, task.lease])
-        }),
+        ("a lease until tick #", &|n| task.is_some_and(|task| task.lease == n[0])),
+        ("Its fencing token is generation #", &|n| task.is_some_and(|task| task.generation == n[0])),
         ("` until tick #", &|n| task.is_some_and(|task| task.lease == n[0])),
-        (", until tick #", &|n| {
+        (", at tick #", &|n| {
             state == Some(State::Queued)
                 && task.is_some_and(|task| task.due.unwrap().max(step.tick) == n[0])
         }),
-        ("token is of generation #,", &|n| task.is_some_and(|task| task.generation != n[0])),
-        ("lapsed at tick #, and it is now tick #", &|n| n[0] <= n[1] && n[1] == step.tick),
+        ("the fencing token is generation #,", &|n| task.is_some_and(|task| task.generation != n[0])),
+        ("ran out at tick #, and it is now tick #", &|n| n[0] <= n[1] && n[1] == step.tick),
         ("has run out", &|_| {
             after.tasks.iter().any(|task| (frame.before.tick + 1..=step.tick).contains(&task.lease))
         }),
         ("is not retried", &|_| state == Some(State::Failed)),
-        (", with # available", &|n| {
+        ("the budget has # available", &|n| {
             after.accounts.iter().any(|account| account.available == n[0] as i64) || n[0] == 0
         }),
         ("after # commits", &|n| commits == n[0]),
         ("slots in use goes from # to #", &|n| n == [slots.0, slots.1]),
         ("undoes its changes to # row", &|n| uncommitted.len() as u64 == n[0]),
-        ("Recovery finds no commit", &|_| before == after),
+        ("It had not committed", &|_| before == after),
         ("It had changed nothing yet", &|_| before == after && uncommitted.is_empty()),
     ];
     let made = claims.iter().filter_map(|(pattern, is_true)| {
@@ -155,7 +155,7 @@ fn no_script_gets_an_untrue_sentence_on_any_design() {
         }
     }
     println!("{sentences} sentences");
-    assert!(made.len() >= 22, "only {made:#?} were ever claimed");
+    assert!(made.len() >= 24, "only {made:#?} were ever claimed");
 }
 
 #[test]
@@ -210,7 +210,7 @@ fn a_wrong_guard_is_told_by_what_it_did_and_not_by_the_real_guards_reason() {
         design,
     )
     .unwrap();
-    let expected = "shop's `admit` of `b` gets `global_full`, and should get `accepted`. The guard is true, and should be false, \
+    let expected = "The `admit` of `b` from the client `shop` gets `global_full`, and should get `accepted`. The guard is true, and should be false, \
         for `slots = 1`, `bytes = 2`, `:bytes = 2`, `:max_slots = 2`, `:max_bytes = 256`.";
     assert_eq!(playback.frame(2).unwrap().narration.unwrap(), expected);
 }

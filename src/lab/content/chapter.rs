@@ -17,6 +17,8 @@ pub struct Chapter {
     /// The titles of the chapters that this one builds on.
     pub needs: Vec<String>,
     pub questions: Vec<Question>,
+    /// A list of what other systems call the chapter's idea.
+    pub elsewhere: String,
 }
 
 /// A design question, with its answer and a common mistake.
@@ -50,6 +52,7 @@ impl Chapter {
             name: name.into(),
             title: sections.title()?,
             summary: sections.prose("Summary")?,
+            elsewhere: sections.prose("Elsewhere")?,
             needs: needs.filter(|title| !title.is_empty()).map(String::from).collect(),
             questions: questions
                 .map(|((question, answer), mistake)| Question { question, answer, mistake })

@@ -98,13 +98,13 @@ impl Lesson {
     }
 }
 
-/// Removes the glossary marks, such as `[lease]` and `[leases|lease]`, from a lesson's prose.
+/// Removes the glossary marks, such as `[lease]`, `[leases|lease]` and `**[lease]**`.
 pub fn without_term_marks(prose: &str) -> String {
     let unmarked = |piece: &str| match piece.split_once(']') {
         Some((term, rest)) => format!("{}{rest}", term.split('|').next().unwrap_or_default()),
         None => piece.into(),
     };
-    prose.split('[').map(unmarked).collect()
+    prose.replace("**[", "[").replace("]**", "]").split('[').map(unmarked).collect()
 }
 
 fn choice(line: &str) -> Option<Choice> {

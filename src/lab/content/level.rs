@@ -102,7 +102,7 @@ impl Level {
             chapter: sections.head("chapter:").1.into(),
             show: panels(sections.head("show:"))?,
             story: sections.prose("Story")?,
-            promises: promises.trim_start_matches("- ").split(" - ").map(String::from).collect(),
+            promises: promises.lines().map(|line| line.trim_start_matches("- ").into()).collect(),
             conditions: sections.prose("Conditions")?,
             start: sections.code("Start")?.text,
             starter: sections.code("Starter")?.text + "\n",

@@ -196,9 +196,11 @@ impl Code {
     }
 }
 
-/// Joins wrapped lines. One line break is left between paragraphs.
+/// Joins wrapped lines. One line break is left between paragraphs, and before each item of a list.
 pub fn prose(lines: &[Line<'_>]) -> String {
-    let paragraphs = lines.split(|(_, line)| line.is_empty()).filter(|lines| !lines.is_empty());
+    let paragraphs = lines
+        .split(|(_, line)| line.is_empty())
+        .flat_map(|block| block.chunk_by(|_, (_, next)| !next.starts_with("- ")));
     let join = |lines: &[Line<'_>]| {
         lines.iter().map(|(_, line)| line.trim_start()).collect::<Vec<_>>().join(" ")
     };

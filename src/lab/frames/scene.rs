@@ -5,6 +5,7 @@ use serde::Serialize;
 use crate::lab::host::{Simulator, Stored, Window};
 use crate::lab::play::{Actor, Duplicate, Outside, Player, Receipt};
 use crate::lab::script::Service;
+use crate::ledger::Account;
 use crate::read::Violation;
 use crate::{Result, Settings};
 
@@ -23,6 +24,8 @@ pub struct Scene {
     /// The work that was done more than once, with the latest repeat first.
     pub duplicates: Vec<Duplicate>,
     pub violations: Vec<Violation>,
+    /// A sentence that says so, if the services have billed more than the queue's only budget.
+    pub overspend: Option<String>,
 }
 
 /// What one service has received.
@@ -45,12 +48,21 @@ impl Scene {
             tick: player.world.tick,
             settings: player.settings.clone(),
             actors: player.world.actors.clone(),
+            overspend: overspend(outside, &stored),
             stored,
             outside: outside.services.iter().map(|one| ServiceLog::of(one, outside)).collect(),
             duplicates: outside.duplicates().take(RECENT).collect(),
             violations,
         })
     }
+}
+
+/// A bill names no account, so it can be compared with a budget only if there is just one.
+fn overspend(outside: &Outside, stored: &Stored) -> Option<String> {
+    let [Account { account, limit, .. }] = &stored.accounts[..] else { return None };
+    let billed = outside.receipts.last()?.billed;
+    (billed > *limit)
+        .then(|| format!("The bill is {billed}, and the budget is only {limit} {account}."))
 }
 
 impl ServiceLog {

@@ -67,7 +67,7 @@ impl HandlerFault {
             }
             Some(Want::Request(_)) => format!("while your request{line} was on its way"),
             Some(Want::Save(name, _)) => format!("before the step `{name:.40}`{line} was saved"),
-            Some(Want::Bill(..)) => format!("before the bill{line} was booked"),
+            Some(Want::Bill(..)) => format!("before the bill{line} was recorded"),
             Some(_) => "before it could report how the attempt ended".into(),
             None => "while your code was waiting".into(),
         };
@@ -75,13 +75,13 @@ impl HandlerFault {
             Self::LostReply => format!("the reply to your request{line} was lost"),
             Self::LostRequest => format!("your request{line} was lost on its way"),
             Self::Death => format!("worker {worker} died {moment}"),
-            Self::Freeze => format!("worker {worker} froze past its lease {moment}"),
+            Self::Freeze => format!("worker {worker} froze for longer than its lease {moment}"),
             Self::Throttle => {
                 format!("your request{line} got a 429 with a `Retry-After`")
             }
             Self::Error => format!("your request{line} got a 503"),
-            Self::Decline => format!("the card was declined, from your request{line} on"),
-            Self::Outage => format!("the service went down for good at your request{line}"),
+            Self::Decline => format!("the card was declined at your request{line}"),
+            Self::Outage => format!("the service went down, and stayed down, at your request{line}"),
             Self::Cancel => format!("a cancel arrived {moment}"),
             Self::Reversal => "your parallel requests were answered in reverse order".into(),
         }

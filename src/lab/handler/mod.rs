@@ -114,7 +114,7 @@ impl HandlerJudge {
             self.runs += 1;
             if self.runs + self.plans.iter().map(VecDeque::len).sum::<usize>() > MOST_RUNS {
                 let sentence = format!(
-                    "Your code has more than {MOST_RUNS} ways to be struck, which is the judge's limit."
+                    "Your code has more than {MOST_RUNS} ways to meet a fault, which is the judge's limit."
                 );
                 run.harm.get_or_insert(Harm::error(sentence));
             }

@@ -100,7 +100,7 @@ pub fn before_a_request(
     } else if service == "model" && attempt.began_after_publishing && has(Rule::DraftOnce) {
         format!("The model was paid again for `{id}`, after publishing had begun.")
     } else if let Some(most) = allowance.filter(|&most| requests as u64 > most) {
-        format!("`{id}` made {requests} requests, and may make {most}.")
+        format!("`{id}` made {requests} requests, but the limit is {most}.")
     } else {
         return None;
     };
@@ -141,7 +141,7 @@ pub fn after_a_request(
     let headline = if billed > account.limit {
         format!("The model has billed {billed} cents, and the budget is {}.", account.limit)
     } else if billed > booked {
-        format!("The model has billed {billed} cents, and the ledger knows of only {booked}.")
+        format!("The model has billed {billed} cents, and the queue has counted only {booked}.")
     } else {
         return Ok(None);
     };
@@ -194,7 +194,7 @@ fn check_deed(
             )
         }),
         Work::Mail => (body["text"] != task.payload["text"])
-            .then(|| format!("{who} got an email with another text than the task's.")),
+            .then(|| format!("{who} got an email whose text is not the task's.")),
         _ => unanswered(task, text(body, "text"), &run.services)
             .map(|subject| format!("The post has no text of the model about “{subject}”.")),
     };
@@ -275,11 +275,11 @@ fn check_ending(run: &Run, setting: &Setting, index: usize, record: &TaskRecord)
         state => {
             let how = match (state, record.reason) {
                 (_, Some(reason)) => {
-                    format!("went to quarantine, since {}", why_quarantined(reason))
+                    format!("went to quarantine, because {}", why_quarantined(reason))
                 }
-                (State::Failed, _) => "failed for good".into(),
+                (State::Failed, _) => "was marked as failed".into(),
                 (State::Expired, _) => "passed its deadline".into(),
-                _ if run.stopped => "was left waiting, since its worker stopped".into(),
+                _ if run.stopped => "was left waiting, because its worker stopped".into(),
                 _ => "was left waiting for money".into(),
             };
             (HandlerRuling::Blocking, format!("`{id}` could have finished, but it {how}."))

@@ -144,7 +144,7 @@ impl HandlerVerdict {
             }
             (None, Some(most)) => {
                 let tried = format!(
-                    "The judge tried all {runs} ways in which up to {} can strike.",
+                    "The judge tried all {runs} ways in which up to {} can happen.",
                     count(most, "fault")
                 );
                 (HandlerRuling::Right, "Your handler kept every promise.".into(), tried)

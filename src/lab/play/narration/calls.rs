@@ -1,6 +1,6 @@
 //! Narration of the commands about calls and budgets.
 
-use super::refused_as_stale;
+use super::{Who, refused_as_stale};
 use crate::lab::wording::count;
 use crate::ledger::{
     Account, CallOutcome, CorrectEstimates, Cost, Dispatch, Release, Reserve, Settle,
@@ -15,23 +15,23 @@ pub fn amounts(cost: &Cost) -> String {
 
 pub fn of_account(Account { account, limit, reserved, spent, available, .. }: &Account) -> String {
     format!(
-        "of {limit} {account}, {spent} are spent, {reserved} reserved and {available} available"
+        "Of {limit} {account}, {spent} are spent, {reserved} are reserved and {available} are available"
     )
 }
 
-pub fn of_reserve(who: &str, id: &str, call: &str, cost: &Cost, outcome: &Reserve) -> String {
+pub fn of_reserve(who: Who<'_>, id: &str, call: &str, cost: &Cost, outcome: &Reserve) -> String {
     let refusal = match outcome {
         Reserve::Reserved { probe: true } => {
-            return format!("The open breaker lets {who}'s `{call}` through, as its one probe");
+            return format!("The circuit breaker lets {who} make one test call, `{call}`");
         }
         Reserve::Reserved { .. } if cost.is_empty() => {
-            return format!("{who} gets leave to make the call `{call}`");
+            return format!("The queue allows {who} to make the call `{call}`");
         }
         Reserve::Reserved { .. } => {
-            return format!("{who} reserves {} for `{call}`", amounts(cost));
+            return format!("{who:#} reserves {} for the call `{call}`", amounts(cost));
         }
         Reserve::Replay => {
-            return format!("{who} has reserved for `{call}` already, so nothing more is held");
+            return format!("{who:#} has reserved for `{call}` already, so nothing more is held");
         }
         Reserve::Stale(stale) => return refused_as_stale(who, "reserve", id, stale),
         Reserve::CancelRequested => format!("`{id}` is being cancelled"),
@@ -40,20 +40,20 @@ pub fn of_reserve(who: &str, id: &str, call: &str, cost: &Cost, outcome: &Reserv
             format!("`{id}` has used {used} of its {}", count(*max, "call"))
         }
         Reserve::BreakerOpen { retry_at, .. } => {
-            format!("the service's breaker refuses it, and says to ask again at tick {retry_at}")
+            format!("the service's circuit breaker is open. It can ask again at tick {retry_at}")
         }
         Reserve::Insufficient { account, available, asked, .. } => {
-            format!("it asks for {asked} {account}, with {available} available")
+            format!("it needs {asked} {account} and the budget has {available} available")
         }
     };
-    format!("{who} may not make the call `{call}`: {refusal}")
+    format!("{who:#} may not make the call `{call}`, because {refusal}")
 }
 
-pub fn of_dispatch(who: &str, id: &str, call: &str, outcome: &Dispatch) -> String {
+pub fn of_dispatch(who: Who<'_>, id: &str, call: &str, outcome: &Dispatch) -> String {
     let refusal = match outcome {
         Dispatch::Dispatched => {
             return format!(
-                "{who} records that `{call}` is about to leave; from here on, it may have happened"
+                "{who:#} records that it is about to send the call `{call}`. From now on, the call may have happened"
             );
         }
         Dispatch::Stale(stale) => return refused_as_stale(who, "dispatch", id, stale),
@@ -61,61 +61,61 @@ pub fn of_dispatch(who: &str, id: &str, call: &str, outcome: &Dispatch) -> Strin
         Dispatch::CancelRequested => format!("`{id}` is being cancelled"),
         Dispatch::NotFound => "it has no reservation".into(),
     };
-    format!("{who} may not send `{call}`: {refusal}")
+    format!("{who:#} may not send the call `{call}`, because {refusal}")
 }
 
-pub fn of_release(who: &str, call: &str, outcome: &Release) -> String {
+pub fn of_release(who: Who<'_>, call: &str, outcome: &Release) -> String {
     match outcome {
         Release::Released => {
-            format!("{who} gives back the reservation for `{call}`, which never left")
+            format!("{who:#} gives back the reservation for `{call}`, which was never sent")
         }
         Release::NotReleased { state: Some(state) } => {
             format!(
-                "{who} cannot take back the money for `{call}`: it is {state}, so a bill may come"
+                "{who:#} cannot take back the money for `{call}`. The call is {state}, so a bill may come"
             )
         }
-        Release::NotReleased { state: None } => format!("{who} has no call `{call}` to release"),
+        Release::NotReleased { state: None } => format!("{who:#} has no call `{call}` to release"),
     }
 }
 
-pub fn of_settle(who: &str, call: &str, cost: &Cost, how: CallOutcome, outcome: &Settle) -> String {
+pub fn of_settle(who: Who<'_>, call: &str, cost: &Cost, how: CallOutcome, outcome: &Settle) -> String {
     let how = crate::ledger::CallState::from(how);
     match outcome {
         Settle::Settled { assumed, .. } if !assumed.is_empty() => format!(
-            "{who} settles `{call}` as {how}: {} is booked for what the bill leaves out",
+            "{who:#} settles `{call}` as {how}. The queue counts the estimate of {} for what the bill leaves out",
             amounts(assumed)
         ),
-        Settle::Settled { .. } if cost.is_empty() => format!("{who} settles `{call}` as {how}"),
+        Settle::Settled { .. } if cost.is_empty() => format!("{who:#} settles `{call}` as {how}"),
         Settle::Settled { overrun, .. } if overrun.is_empty() => {
             format!(
-                "{who} settles `{call}` as {how}: it cost {}, and its reservation ends",
+                "{who:#} settles `{call}` as {how}. The call cost {}, and its reservation ends",
                 amounts(cost)
             )
         }
         Settle::Settled { overrun, .. } => {
             format!(
-                "{who} settles `{call}` as {how}: it cost {}, {} over its estimate",
+                "{who:#} settles `{call}` as {how}. The call cost {}, which is {} over its estimate",
                 amounts(cost),
                 amounts(overrun)
             )
         }
-        Settle::Replay => format!("{who} settles `{call}` again, and nothing is booked twice"),
+        Settle::Replay => format!("{who:#} settles `{call}` again, and nothing is counted twice"),
         Settle::Conflict { state, spent } => {
             format!(
-                "{who} cannot settle `{call}` another way: it is {state}, at {}",
+                "{who:#} cannot settle `{call}` differently. The call is already {state}, at a cost of {}",
                 amounts(spent)
             )
         }
-        Settle::NotDispatched => format!("{who} cannot settle `{call}`, which never left"),
-        Settle::NotFound => format!("{who} has no call `{call}` to settle"),
+        Settle::NotDispatched => format!("{who:#} cannot settle `{call}`, which was never sent"),
+        Settle::NotFound => format!("{who:#} has no call `{call}` to settle"),
     }
 }
 
-pub fn of_correction(who: &str, outcome: CorrectEstimates) -> String {
+pub fn of_correction(who: Who<'_>, outcome: CorrectEstimates) -> String {
     match outcome {
         CorrectEstimates::Corrected { count: calls, before, after } => {
-            format!("{who} corrects {}, from {before} to {after} in all", count(calls, "estimate"))
+            format!("{who:#} corrects {}, from {before} to {after} in all", count(calls, "estimate"))
         }
-        CorrectEstimates::NotFound => format!("{who} finds no such account"),
+        CorrectEstimates::NotFound => format!("{who:#} finds no such account"),
     }
 }

@@ -1,22 +1,23 @@
 //! Narration of a command that a flawed design has run in its own way. The usual sentences give the
 //! real design's reasons, so these say only what the reply and the rows show.
 
+use super::Who;
 use crate::command::{Command, Failure, Reply};
 use crate::lab::host::{Cell, Datum, Deviation, Difference};
 
 /// Further differences are not told, to keep the narration short.
 const MOST_TOLD: usize = 2;
 
-pub fn of_reply(who: &str, command: &Command, reply: &Reply, deviation: &Deviation) -> String {
+pub(super) fn of_reply(who: Who<'_>, command: &Command, reply: &Reply, deviation: &Deviation) -> String {
     if let Reply::Error(Failure::Error(error)) = reply {
-        return format!("{who}'s command is an error: {error}.");
+        return format!("The command from {who} is an error: {error}.");
     }
     let subject = command.id().map(|id| format!(" of `{id}`")).unwrap_or_default();
     let commits = match deviation.commits {
         0 | 1 => String::new(),
         commits => format!(", after {commits} commits"),
     };
-    let opening = format!("{who}'s `{}`{subject}", command.op());
+    let opening = format!("The `{}`{subject} from {who}", command.op());
     if deviation.disagreement.is_some() {
         return of_wrong_guard(&opening, reply.status(), deviation);
     }
@@ -34,7 +35,7 @@ pub fn of_wrong_guard(opening: &str, status: &str, deviation: &Deviation) -> Str
             format!("{fact} is {to}, and should be {from}")
         });
         format!(
-            "{opening} gets the right reply, but leaves other rows than the real guard does.{rows}"
+            "{opening} gets the right reply, but changes the rows differently from the real guard.{rows}"
         )
     } else {
         format!("{opening} gets `{status}`, and should get `{}`.", deviation.real_status)

@@ -5,6 +5,7 @@ mod calls;
 pub(crate) mod deviations;
 mod replies;
 mod requests;
+mod who;
 
 use super::event::Observed;
 use super::outcome::Outcome;
@@ -13,9 +14,13 @@ use crate::command::Reply;
 use crate::lab::frames::Transition;
 use crate::lab::host::{Crash, Fault};
 use crate::lab::script::{Action, ActorAction, Step};
-use crate::lab::wording::{count, why_quarantined, why_stale};
+use crate::lab::wording::{count, in_words, why_quarantined, why_stale};
 use crate::read::Audit;
 use crate::{Stale, State};
+use who::Who;
+
+/// Follows the description of a request whose task was being cancelled.
+pub const AFTER_CANCEL: &str = "The cancel did not stop this request.";
 
 /// Labels a step by what it tries to do. The label must not reveal the outcome.
 pub fn label(step: &Step) -> String {
@@ -23,7 +28,7 @@ pub fn label(step: &Step) -> String {
         return caption.clone();
     }
     match &step.action {
-        Action::Wait => format!("The clock moves to {}", step.tick),
+        Action::Wait => format!("The clock moves to tick {}", step.tick),
         Action::FreshQueue(_) => "Start over with a fresh queue".into(),
         Action::PowerCut => "The power fails".into(),
         Action::Check { id, .. } => format!("Was the work of `{id}` done?"),
@@ -62,7 +67,7 @@ pub(super) fn of_step(
         Action::Wait => of_waiting(before.tick, step.tick, observed),
         Action::FreshQueue(_) => "Everything starts over, on a fresh queue.".into(),
         Action::PowerCut => {
-            "The power fails: every process dies, and the disk keeps only what was synced.".into()
+            "The power fails. Every process dies, and the disk keeps only what was synced.".into()
         }
         Action::Check { .. } => requests::of_check(outcome),
         Action::Act { actor, does } => {
@@ -76,9 +81,9 @@ pub(super) fn of_step(
 
 fn of_waiting(from: u64, to: u64, observed: &Observed) -> String {
     let lapsed = observed.lapsed.as_ref().map(|(worker, id)| {
-        format!(", so {worker}'s lease on `{id}` has run out. Nothing tells {worker}, and no row changes")
+        format!(", so worker {worker}'s lease on `{id}` has run out. Nobody tells worker {worker}, and nothing changes in the database yet")
     });
-    format!("The clock moves from {from} to {to}{}.", lapsed.unwrap_or_default())
+    format!("The clock moves from tick {from} to tick {to}{}.", lapsed.unwrap_or_default())
 }
 
 fn of_actor_action(
@@ -88,7 +93,7 @@ fn of_actor_action(
     before: &World,
     observed: &Observed,
 ) -> String {
-    let who = &actor.name;
+    let who = Who(actor);
     let held = actor.claim.as_ref().filter(|_| actor.working);
     let id = actor.claim.as_ref().map_or("", |task| &task.token.id);
     match (outcome, does, held) {
@@ -96,7 +101,7 @@ fn of_actor_action(
             if before.outside.duplicates().next().is_some() =>
         {
             format!(
-                "{who} audits the rows, but they cannot show the work that was repeated outside."
+                "{who:#} audits the database, but its rows cannot show that a service repeated some work."
             )
         }
         (Outcome::Replied { request, reply, lost }, _, _) => {
@@ -106,11 +111,11 @@ fn of_actor_action(
             };
             if let ActorAction::Command { fault: Some(Fault::Crash(at)), .. } = does {
                 told += &format!(
-                    " {who} does not crash, because this command never reaches `crash={at}`."
+                    " {who:#} does not crash, because this command never reaches `crash={at}`."
                 );
             }
             if *lost {
-                told += &format!(" The reply is lost, so {who} cannot know.");
+                told += &format!(" The reply is lost, so {who} does not know this.");
             }
             told
         }
@@ -121,48 +126,43 @@ fn of_actor_action(
                 Crash::AfterStatement(..) => format!("after the statement `{at}`"),
             };
             format!(
-                "{who} dies inside `{}`, {place}, and never hears a reply.",
+                "{who:#} dies inside `{}`, {place}, and never hears a reply.",
                 request.command.op()
             )
         }
-        (Outcome::Sent(receipt), _, _) => requests::of_request(receipt, &before.outside),
+        (Outcome::Sent(receipt), _, _) => requests::of_request(who, receipt, &before.outside),
         (Outcome::Lost { service }, ..) => requests::of_loss(who, service),
         (Outcome::Held { request }, _, _) => {
             format!(
-                "{who} commits the first half of its `{}` and lets go of the lock. Anyone can act before the second.",
+                "{who:#} commits the first half of its `{}`, and releases the lock. Anyone can act before the second half.",
                 request.command.op()
             )
         }
-        (Outcome::Occupied, _, _) => format!("{who} is still in the middle of its last command."),
+        (Outcome::Occupied, _, _) => format!("{who:#} is still in the middle of its last command."),
         (_, ActorAction::Resume, _) => {
-            format!("{who} has no second half to run: its command was one transaction.")
+            format!("{who:#} has no second half to run, because its command was one transaction.")
         }
         (Outcome::NoClaim, _, _) => {
-            format!("{who} has claimed nothing, so it has nothing to act on.")
+            format!("{who:#} has not claimed a task, so it has nothing to act on.")
         }
         (_, ActorAction::Die, Some(_)) => {
-            format!("{who} dies in the middle of its work on `{id}`. Nothing tells the database.")
+            format!("{who:#} dies in the middle of its work on `{id}`. Nobody tells the queue.")
         }
-        (_, ActorAction::Die, None) => format!("{who} dies."),
+        (_, ActorAction::Die, None) => format!("{who:#} dies."),
         (_, ActorAction::Pause, _) => {
-            format!("{who} freezes; to everyone else, that looks the same as dying.")
+            format!("{who:#} freezes. To the queue, a frozen process looks the same as a dead one.")
         }
-        (_, _, Some(task)) => {
-            format!(
-                "{who} wakes up, still believing that it holds `{id}` at generation {}.",
-                task.token.generation
-            )
-        }
-        _ => format!("{who} wakes up."),
+        (_, _, Some(_)) => format!("{who:#} wakes up. It still believes that it holds `{id}`."),
+        _ => format!("{who:#} wakes up."),
     }
 }
 
-fn refused_as_stale(who: &str, op: &str, id: &str, stale: &Stale) -> String {
+fn refused_as_stale(who: Who<'_>, op: &str, id: &str, stale: &Stale) -> String {
     let needed =
         if matches!(op, "redrive" | "reconcile") { State::Quarantined } else { State::Inflight };
     let when = |tick| format!("at tick {tick}, and it is now tick {}", stale.now);
     let why = why_stale(&format!("`{id}`"), *stale, needed, when);
-    format!("{who}'s {op} is refused as stale: {why}")
+    format!("The queue refuses the `{op}` from {who} as stale: {why}")
 }
 
 /// Describes how SQLite recovered from a crash. The command had changed the rows of `undone`
@@ -171,9 +171,9 @@ pub fn of_recovery(undone: usize, kept: bool) -> String {
     let changes = format!("its changes to {}", count(undone, "row"));
     match (undone, kept) {
         (0, false) => "It had changed nothing yet.".into(),
-        (0, true) => "Recovery keeps what it had committed.".into(),
-        (_, false) => format!("Recovery finds no commit, and undoes {changes}."),
-        (_, true) => format!("Recovery keeps its first commit, and undoes {changes} after that."),
+        (0, true) => "SQLite keeps what it had committed.".into(),
+        (_, false) => format!("It had not committed, so SQLite undoes {changes}."),
+        (_, true) => format!("SQLite keeps its first commit, and undoes {changes} after that."),
     }
 }
 
@@ -181,14 +181,14 @@ pub fn of_recovery(undone: usize, kept: bool) -> String {
 pub fn of_bystander(transition: &Transition) -> String {
     let what = match (transition.edge.to, transition.reason) {
         (None, _) => "is removed".into(),
-        (_, Some(reason)) => format!("goes to quarantine, since {}", why_quarantined(reason)),
+        (_, Some(reason)) => format!("goes to quarantine, because {}", why_quarantined(reason)),
         (Some(State::Expired), _) => {
-            "expires, since no attempt can start before its deadline".into()
+            "expires, because no attempt can start before its deadline".into()
         }
         (Some(State::Queued), _) if transition.edge.from == Some(State::Inflight) => {
             "has timed out, and waits for its backoff".into()
         }
-        (Some(state), _) => format!("becomes {state}"),
+        (Some(state), _) => format!("is now {}", in_words(state)),
     };
-    format!("On the way, `{}` {what}.", transition.id)
+    format!("In the same step, `{}` {what}.", transition.id)
 }

@@ -1,6 +1,6 @@
 //! Narration of a command's reply: one sentence for each kind.
 
-use super::{attempts, calls, refused_as_stale};
+use super::{Who, attempts, calls, refused_as_stale};
 use crate::command::{Command, Failure, Reply, Report};
 use crate::lab::wording::count;
 use crate::ledger::{Balance, Fund};
@@ -10,7 +10,7 @@ use crate::{
     Shortage,
 };
 
-pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
+pub fn of_reply(who: Who<'_>, command: &Command, reply: &Reply) -> String {
     let id = command.id().unwrap_or_default();
     match reply {
         Reply::Init(_) => "The queue is ready".into(),
@@ -24,25 +24,31 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
             };
             let saved = match task.checkpoints.len() {
                 0 => String::new(),
-                steps => format!(", and gets {} with it", count(steps, "saved step")),
+                steps => format!(". The task comes with {}", count(steps, "saved step")),
+            };
+            // The two numbers usually agree, and then the token is not worth a sentence.
+            let token = if generation == task.attempt {
+                String::new()
+            } else {
+                format!(". Its fencing token is generation {generation}")
             };
             format!(
-                "{who} claims `{id}`{again}: generation {generation}, with a lease until tick {}{saved}",
+                "{who:#} claims `{id}`{again}, and gets a lease until tick {}{token}{saved}",
                 task.lease_end
             )
         }
         Reply::Claim(Claim::Empty { next_due: Some(due), .. }) => {
-            format!("{who} asks for work and gets none: nothing is due before tick {due}")
+            format!("{who:#} asks for work, and gets none. No task can be claimed before tick {due}")
         }
-        Reply::Claim(Claim::Empty { .. }) => format!("{who} asks for work, and there is none"),
+        Reply::Claim(Claim::Empty { .. }) => format!("{who:#} asks for work, and there is none"),
         Reply::Resolve(Resolved::Done) => {
             format!(
-                "{who} resolves `{id}`: one commit stores its effect, marks it done and frees its slot"
+                "{who:#} reports that `{id}` is finished. The queue stores the result, marks the task as done and frees its place"
             )
         }
         Reply::Resolve(Resolved::Quarantined) => {
             format!(
-                "{who} puts `{id}` in quarantine, where it keeps its slot and waits for an operator"
+                "{who:#} puts `{id}` in quarantine. The task keeps its slot, and waits for a person"
             )
         }
         Reply::Resolve(Resolved::Stale(stale)) | Reply::Redrive(Redrive::Stale(stale)) => {
@@ -50,39 +56,39 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
         }
         Reply::CancelUnstarted(CancelUnstarted::Cancelled) => {
             format!(
-                "{who} cancels `{id}`, which no worker has ever seen, and its slot is free again"
+                "{who:#} cancels `{id}`, which no worker has ever claimed. Its slot is free again"
             )
         }
         Reply::CancelUnstarted(CancelUnstarted::NotCancelled { state, generation }) => {
             match (state, generation) {
                 (Some(state), _) if state.is_final() => {
-                    format!("{who} cannot cancel `{id}`: it is already {state}")
+                    format!("{who:#} cannot cancel `{id}`, because it is already {state}")
                 }
-                (_, Some(generation)) => {
+                (_, Some(_)) => {
                     format!(
-                        "{who} cannot cancel `{id}` as unstarted: it is at generation {generation}, so a worker has had it"
+                        "{who:#} cannot cancel `{id}` as unstarted, because a worker has claimed it before"
                     )
                 }
-                _ => format!("{who} cannot cancel `{id}`: there is no such task"),
+                _ => format!("{who:#} cannot cancel `{id}`, because there is no such task"),
             }
         }
         Reply::Redrive(Redrive::Redriven { generation }) => {
             format!(
-                "{who} redrives `{id}`: it is queued again in its old place, at generation {generation}"
+                "{who:#} redrives `{id}`. The task is queued again in its old place, at generation {generation}"
             )
         }
         Reply::Redrive(
             Redrive::Oversize(shortage)
             | Redrive::GlobalFull(shortage)
             | Redrive::TenantFull(shortage),
-        ) => format!("The queue refuses to take `{id}` back: {}", of_shortage(shortage)),
+        ) => format!("The queue refuses to take `{id}` back, because {}", of_shortage(shortage)),
         Reply::RedriveAll(redriven) | Reply::RedriveFailed(redriven) => match *redriven {
             RedriveAll::Redriven { count: tasks, left: 0 } => {
-                format!("{who} redrives {}", count(tasks, "task"))
+                format!("{who:#} redrives {}", count(tasks, "task"))
             }
             RedriveAll::Redriven { count: tasks, left } => {
                 format!(
-                    "{who} redrives {}, and the limits leave no room for {left} more",
+                    "{who:#} redrives {}, and the limits leave no room for {left} more",
                     count(tasks, "task")
                 )
             }
@@ -91,7 +97,7 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
         Reply::CorrectEstimates(outcome) => calls::of_correction(who, *outcome),
         Reply::Resolve(Resolved::Cancelled) => {
             format!(
-                "{who} resolves `{id}` after its cancel: the task ends as cancelled, and what happened stays on record"
+                "{who:#} reports on `{id}` after it was cancelled. The task ends as cancelled, and the queue keeps a record of what happened"
             )
         }
         Reply::Reconcile(outcome) => attempts::of_reconcile(who, id, outcome),
@@ -107,51 +113,51 @@ pub fn of_reply(who: &str, command: &Command, reply: &Reply) -> String {
         | Reply::Release(_)
         | Reply::Settle(_) => of_named_part(who, id, command, reply).unwrap_or_default(),
         Reply::Fund(Fund::Funded(account)) => {
-            format!("{who} sets the budget: {}", calls::of_account(account))
+            format!("{who:#} sets the budget. {}", calls::of_account(account))
         }
         Reply::Balance(Balance::Found(account)) => {
-            format!("{who} checks the budget: {}", calls::of_account(account))
+            format!("{who:#} checks the budget. {}", calls::of_account(account))
         }
-        Reply::Balance(Balance::NotFound) => format!("{who} finds no such account"),
-        Reply::List(Report::Ok(list)) => format!("{who} lists {}", count(list.tasks.len(), "task")),
+        Reply::Balance(Balance::NotFound) => format!("{who:#} finds no such account"),
+        Reply::List(Report::Ok(list)) => format!("{who:#} lists {}", count(list.tasks.len(), "task")),
         Reply::Calls(Report::Ok(list)) => {
-            format!("{who} lists {}", count(list.calls.len(), "call"))
+            format!("{who:#} lists {}", count(list.calls.len(), "call"))
         }
         Reply::Stats(Report::Ok(stats)) => {
-            format!("{who} counts {} in use", count(stats.outlook.usage.slots, "slot"))
+            format!("{who:#} counts {} in use", count(stats.outlook.usage.slots, "slot"))
         }
         Reply::Snapshot(Report::Ok(snapshot)) => format!(
-            "{who} takes stock: {} in use, and {} and {} on record",
+            "{who:#} takes a snapshot. It shows {} in use, {} and {}",
             count(snapshot.usage.slots, "slot"),
             count(snapshot.intents, "intent"),
             count(snapshot.effects, "effect"),
         ),
-        Reply::Audit(Audit::Ok) => format!("{who} audits the rows, and finds no violation in them"),
+        Reply::Audit(Audit::Ok) => format!("{who:#} audits the rows, and finds no violation in them"),
         Reply::Audit(Audit::Violated { violations }) => {
-            format!("{who} audits the rows and finds {}", count(violations.len(), "violation"))
+            format!("{who:#} audits the rows and finds {}", count(violations.len(), "violation"))
         }
         Reply::Purge(Purge::Purged(purged)) => of_purge(who, purged),
-        Reply::Configure(_) => format!("{who} changes the settings"),
-        Reply::Error(Failure::Error(error)) => format!("{who}'s command is an error: {error}"),
+        Reply::Configure(_) => format!("{who:#} changes the settings"),
+        Reply::Error(Failure::Error(error)) => format!("The command from {who} is an error: {error}"),
     }
 }
 
-fn of_purge(who: &str, purged: &Purged) -> String {
+fn of_purge(who: Who<'_>, purged: &Purged) -> String {
     match (purged.count, purged.unsettled) {
-        (0, 0) => format!("{who} purges, and no finished task may be forgotten yet"),
+        (0, 0) => format!("{who:#} asks for a purge, but no finished task may be removed yet"),
         (gone, 0) => format!(
-            "{who} purges: the queue forgets {} whose replay window is over",
+            "{who:#} asks for a purge. The queue removes {} whose replay window is over",
             count(gone, "task")
         ),
         (gone, kept) => format!(
-            "{who} purges {}, and keeps {kept} with a call that is not settled",
+            "{who:#} purges {}, and keeps {kept} with a call that is not settled",
             count(gone, "task")
         ),
     }
 }
 
 /// Describes a reply about a checkpoint or a call. Only the command holds that one's name.
-fn of_named_part(who: &str, id: &str, command: &Command, reply: &Reply) -> Option<String> {
+fn of_named_part(who: Who<'_>, id: &str, command: &Command, reply: &Reply) -> Option<String> {
     Some(match (command, reply) {
         (Command::Checkpoint { step, .. }, Reply::Checkpoint(outcome)) => {
             attempts::of_checkpoint(who, id, step, outcome)
@@ -172,28 +178,28 @@ fn of_named_part(who: &str, id: &str, command: &Command, reply: &Reply) -> Optio
     })
 }
 
-fn of_admission(who: &str, id: &str, admission: &Admission) -> String {
+fn of_admission(who: Who<'_>, id: &str, admission: &Admission) -> String {
     match admission {
         Admission::Accepted { bytes } => {
             format!(
-                "The queue accepts `{id}` from {who}. The task now holds a slot and {}",
+                "The queue accepts the task `{id}` from {who}, and stores its {}",
                 count(*bytes, "byte")
             )
         }
         Admission::Replay { .. } => {
             format!(
-                "The queue recognises `{id}` as work that it has already accepted, and stores nothing new"
+                "The queue has already accepted `{id}`, so it answers `replay` and stores nothing new"
             )
         }
         Admission::Conflict { differs } => {
             format!(
-                "The queue refuses `{id}` as a conflict: that id was accepted with another {differs}"
+                "The queue refuses `{id}` as a conflict, because it has accepted that id with a different {differs}"
             )
         }
         Admission::Oversize(shortage)
         | Admission::GlobalFull(shortage)
         | Admission::TenantFull(shortage) => {
-            format!("The queue refuses `{id}` from {who}: {}", of_shortage(shortage))
+            format!("The queue refuses `{id}` from {who}, because {}", of_shortage(shortage))
         }
     }
 }
@@ -207,10 +213,10 @@ pub fn of_shortage(&Shortage { limit, max, used, asked }: &Shortage) -> String {
         Limit::GlobalSlots => format!("{used} of its {} are in use", count(max, "slot")),
         Limit::TenantSlots => format!("its tenant already holds {used} of {}", count(max, "slot")),
         Limit::GlobalBytes | Limit::CheckpointBytes => {
-            format!("{used} bytes are in use, and {asked} more would pass the limit of {max}")
+            format!("{used} bytes are in use, and {asked} more would exceed the limit of {max}")
         }
         Limit::TenantBytes => {
-            format!("its tenant holds {used} bytes, and {asked} more would pass its limit of {max}")
+            format!("its tenant holds {used} bytes, and {asked} more would exceed its limit of {max}")
         }
         Limit::Checkpoints => format!("the task already has {}", count(max, "checkpoint")),
     }

@@ -1,40 +1,39 @@
 //! Narration of a request to an outside service.
 
+use super::Who;
 use crate::lab::play::{Outcome, Outside, Receipt, ServiceOutcome};
 use crate::lab::script::Service;
 
 /// Describes `receipt`. `before` is the outside as it was until the request came.
-pub fn of_request(receipt: &Receipt, before: &Outside) -> String {
-    let Receipt { by, thing, bill, .. } = receipt;
+pub fn of_request(who: Who<'_>, receipt: &Receipt, before: &Outside) -> String {
+    let Receipt { thing, bill, .. } = receipt;
     let service = called(&receipt.service);
     let answer = match receipt.status {
-        ServiceOutcome::Sent if receipt.times == 1 => {
-            "does the work, where the database cannot see it".into()
-        }
+        ServiceOutcome::Sent if receipt.times == 1 => "does the work".into(),
         ServiceOutcome::Sent => "does the work again".into(),
         ServiceOutcome::Deduplicated => match before.remembered(receipt) {
             Some(first) if first.thing != *thing => {
-                format!("has seen the same key for `{}`, and so does nothing", first.thing)
+                format!("has seen the same idempotency key for `{}`, so it does nothing", first.thing)
             }
-            _ => "has seen the request's key, and does not repeat the work".into(),
+            _ => "has seen this idempotency key before, so it does not repeat the work".into(),
         },
-        ServiceOutcome::Answered => "answers, and changes nothing".into(),
+        ServiceOutcome::Answered => "answers".into(),
         ServiceOutcome::Refused => {
             format!("refuses with \"{}\"", receipt.refusal.as_deref().unwrap_or_default())
         }
     };
-    let bill = if *bill > 0 { format!(" The service bills {bill}.") } else { String::new() };
+    let bill = if *bill > 0 { format!(" It adds {bill} to the bill.") } else { String::new() };
     let loss = if receipt.reply_lost {
-        format!(" The reply is lost, so {by} cannot know.")
+        format!(" The reply is lost, so {who} does not know this.")
     } else {
         String::new()
     };
-    format!("{by} sends a request for `{thing}`, and {service} {answer}.{bill}{loss}")
+    format!("{who:#} sends a request for `{thing}` to {service}. The service {answer}.{bill}{loss}")
 }
 
-pub fn of_loss(who: &str, service: &str) -> String {
+pub fn of_loss(who: Who<'_>, service: &str) -> String {
     format!(
-        "{who} sends a request to {}, and it is lost on its way. {who} cannot tell that from a lost reply.",
+        "{who:#} sends a request to {}, but it never arrives. To the worker, this looks the same as a lost reply.",
         called(service)
     )
 }
@@ -46,9 +45,9 @@ pub fn of_check(outcome: &Outcome) -> String {
     let state = if *is_done { "done" } else { "not done" };
     let link = if is_done == has_work { "and" } else { "but" };
     let work = if *has_work { "has done" } else { "has not done" };
-    format!("The task `{id}` is {state}, {link} {} {work} the work for `{thing}`.", called(service))
+    format!("The task `{id}` is {state}, {link} `{service}` {work} the work for `{thing}`.")
 }
 
 fn called(service: &str) -> String {
-    if service == Service::UNNAMED { "the service".into() } else { format!("`{service}`") }
+    if service == Service::UNNAMED { "an outside service".into() } else { format!("`{service}`") }
 }
