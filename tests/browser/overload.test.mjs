@@ -149,9 +149,9 @@ journey(
   {},
   async (page) => {
     await load(page, `${STORM}&tick=2000`);
-    await see(page, ".signs", /Breaker open\s*Outage/);
+    await see(page, ".signs", /Circuit breaker open\s*Outage/);
     await slider(page).press("End");
-    await see(page, ".signs", /Breaker closed\s*Service up/);
+    await see(page, ".signs", /Circuit breaker closed\s*Service up/);
     const abandoned = (side) =>
       page.locator(".picture").nth(side).locator(".at-end [data-subject=wasted]").count();
     assert.deepEqual([await abandoned(0), await abandoned(1)], [1, 0]);
@@ -245,7 +245,7 @@ journey(
     await heading(page, "The retry storm").waitFor();
     await hidden();
     await page.locator("button.choice").first().click();
-    await see(page, ".conclusion", "One is down");
+    await see(page, ".conclusion", "One side has recovered");
     assert.equal(await page.locator("button.choice").count(), 0);
   },
 );
@@ -272,7 +272,7 @@ journey(
     await page.locator("button.choice").first().click();
     await heading(page, "Not what you predicted").waitFor();
     await page.getByLabel("Second policy").selectOption("Immediate retries");
-    await see(page, ".conclusion", "Both are down");
+    await see(page, ".conclusion", "Both sides are still down");
     await page.evaluate(() => {
       localStorage.clear();
       dispatchEvent(new StorageEvent("storage", { key: null, storageArea: localStorage }));
@@ -282,7 +282,7 @@ journey(
     await page.waitForFunction(() => location.hash === "#overload=storm");
     await page.locator("button.choice").last().click();
     await heading(page, "You predicted it").waitFor();
-    await see(page, ".conclusion", "One is down");
+    await see(page, ".conclusion", "One side has recovered");
   },
 );
 
@@ -316,7 +316,7 @@ journey("the chart of loads passes through the totals of the chosen load", {}, a
   await load(page, "#overload=bounded&v=1&set=200.16.2000.6000&seed=1");
   await settled(page);
   await button(page, "Numbers").click();
-  await page.getByText("Useful work against offered load").click();
+  await page.getByText("Useful work at each load").click();
   const totals = await page
     .locator(".numbers > table tr:has-text('Finished in time') td")
     .allInnerTexts();
@@ -333,9 +333,9 @@ journey(
     const usual = await opened(page, "#overload=storm");
     await see(page, ".fault", "Outage");
     await page.getByLabel("Second policy").selectOption("Immediate retries");
-    await see(page, ".conclusion", "Both are down");
+    await see(page, ".conclusion", "Both sides are still down");
     await button(page, "Another seed").click();
-    await see(page, ".findings-title", "Seed 2");
+    await see(page, ".findings-title", "seed 2");
     const changed = await page.locator(".conclusion").innerText();
     assert.notEqual(changed, usual);
     await button(page, "Share").click();

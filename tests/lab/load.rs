@@ -9,7 +9,7 @@ use spillgate::lab::load::{
 use wasm_bindgen_test::wasm_bindgen_test as test;
 
 const SEEDS: [u64; 4] = [1, 2, 3, 4];
-const SWEEP: &str = "Useful work against offered load";
+const SWEEP: &str = "Useful work at each load";
 
 fn trial(name: &str, changes: &[(&str, u64)], seed: u64) -> Trial {
     let experiment = Experiment::named(name).unwrap();
@@ -77,8 +77,8 @@ fn refusals_and_latency_match_the_mmck_queue() {
 #[test]
 fn past_capacity_only_the_bounded_queue_stays_useful() {
     assert_eq!(right_answer("bounded"), "The bounded queue, by far");
-    for report in concluding("Refusing early got more", "bounded", &[]) {
-        let ([without, with], offered) = (total(&report, "Finished in"), total(&report, "Offered"));
+    for report in concluding("Backpressure got more", "bounded", &[]) {
+        let ([without, with], offered) = (total(&report, "Finished in"), total(&report, "Arrived"));
         assert!(with > 3 * without && offered[0] == offered[1]);
     }
 }
@@ -114,17 +114,18 @@ fn each_point_of_the_sweep_is_the_total_of_a_run_at_that_load() {
 #[test]
 fn below_capacity_a_bound_gains_nothing() {
     let short = ("duration", 3_000);
-    for report in concluding("The bound was never", "bounded", &[("load", 30), short]) {
+    for report in concluding("The bounded queue refused nothing", "bounded", &[("load", 30), short])
+    {
         assert!(report.totals.iter().all(|total| total.values[0] == total.values[1]));
     }
-    concluding("Here refusing gained nothing", "bounded", &[("load", 60), ("slots", 4), short]);
+    concluding("Backpressure did not help here", "bounded", &[("load", 60), ("slots", 4), short]);
 }
 
 #[test]
 fn immediate_retries_keep_a_healthy_service_down() {
     assert_eq!(right_answer("storm"), "It stays down, though the service is healthy");
-    for report in concluding("One is down", "storm", &[]) {
-        let finished = |side| series(&report, "Useful throughput", side, "Finished");
+    for report in concluding("One side has recovered", "storm", &[]) {
+        let finished = |side| series(&report, "Tasks that arrive and finish", side, "Finished");
         assert!(finished(0)[..10].iter().sum::<u64>() > 40, "it worked before the outage");
         assert_eq!(finished(0)[30..], [0; 30]);
         assert!(report.markers[0].to < report.charts[0].x[15]);
@@ -136,8 +137,8 @@ fn immediate_retries_keep_a_healthy_service_down() {
 #[test]
 fn backoff_survives_a_light_load_but_not_a_heavy_one() {
     let with = |load| [("left", 1), ("right", 2), ("load", load)];
-    concluding("Both are up", "storm", &with(20));
-    concluding("Both are down", "storm", &with(70));
+    concluding("Both sides have recovered", "storm", &with(20));
+    concluding("Both sides are still down", "storm", &with(70));
 }
 
 #[test]
@@ -146,30 +147,30 @@ fn a_limit_lets_the_shop_in_and_fair_claiming_ends_its_wait() {
     let limited = concluding("With “Tenant limit”", "neighbour", &[("left", 1)]);
     for (report, limited) in concluding("With “No tenant", "neighbour", &[]).iter().zip(limited) {
         let ([refused, fairly], [open, fair]) =
-            (total(report, "Shop: refused, queue"), total(report, "Shop: 95th"));
+            (total(report, "Shop: refused, queue"), total(report, "Shop: ticks"));
         assert!(refused > 20 && fairly == 0);
         assert_eq!(total(&limited, "Shop: refused, queue"), [0, 0]);
-        let between = total(&limited, "Shop: 95th")[0];
+        let between = total(&limited, "Shop: ticks")[0];
         assert!(open > between && between > 2 * fair, "{open} {between} {fair}");
-        assert!(report.conclusion.ends_with(&format!("0 refused and {fair} ticks.")));
+        assert!(report.conclusion.ends_with(&format!("were 0 tasks and {fair} ticks.")));
     }
 }
 
 #[test]
 fn quarantine_fills_a_queue_that_nobody_tends() {
     assert_eq!(right_answer("quarantine"), "In the end they are all refused");
-    for report in concluding("Left alone, quarantine filled", "quarantine", &[]) {
+    for report in concluding("With no operator, quarantine filled", "quarantine", &[]) {
         let last = |title, name| series(&report, title, 0, name)[55..].to_vec();
-        assert_eq!(last("Refusals", "Queue full"), last("Useful throughput", "Offered"));
+        assert_eq!(last("Refusals", "Queue full"), last("Tasks that arrive and finish", "Arrived"));
         assert!(total(&report, "Refused")[1] < 10);
     }
-    concluding("Left alone, quarantine did not fill", "quarantine", &[("poison", 1)]);
+    concluding("With no operator, quarantine did not fill", "quarantine", &[("poison", 1)]);
 }
 
 #[test]
 fn only_honest_reservations_hold_a_budget() {
     assert_eq!(right_answer("bill"), "It is passed by many calls");
-    for report in concluding("Only reservations held", "bill", &[]) {
+    for report in concluding("Only reservations protected", "bill", &[]) {
         let [checked, reserved] = total(&report, "Spent");
         assert!(checked > 4_000 + 5 * 100 && reserved <= 4_000);
     }
@@ -192,7 +193,7 @@ fn every_target_gives_the_same_numbers_in_slices_of_any_size() {
     };
     assert_eq!((total(&report, "Finished"), total(&report, "Calls")), ([73, 361], [1_582, 370]));
     assert_eq!(total(&trial("bill", &[], 1).finish().unwrap(), "Spent"), [5_965, 3_952]);
-    assert_eq!(total(&trial("neighbour", &[], 1).finish().unwrap(), "Shop: 95th"), [1_163, 145]);
+    assert_eq!(total(&trial("neighbour", &[], 1).finish().unwrap(), "Shop: ticks"), [1_163, 145]);
 }
 
 /// One finished trial, with everything that it shows.
@@ -302,17 +303,19 @@ fn at_many_settings(name: &str, check: impl Fn(&Shown)) {
 fn bounded_agrees_with_itself_at_many_settings() {
     at_many_settings("bounded", |shown| {
         let outcome =
-            |label, tally| shown.agreed(label, ["What became of the tasks", label], Some(tally));
+            |label, tally| shown.agreed(label, ["What happened to the tasks", label], Some(tally));
         let [without, with] = outcome("Finished in time", "finished in time");
         let (late, refused) =
             (outcome("Finished too late", "finished too late"), outcome("Refused", "refused"));
         let unfinished = shown.agreed("Unfinished", ["Backlog", "Unfinished"], None);
         let accounted = [0, 1]
             .map(|side| [without, with][side] + late[side] + refused[side] + unfinished[side]);
-        assert_eq!(accounted, total(&shown.report, "Offered"));
+        assert_eq!(accounted, total(&shown.report, "Arrived"));
         assert_eq!(shown.concludes("got more useful work done"), with > without);
         assert_eq!(shown.concludes("changed nothing"), refused[1] == 0);
-        assert!(shown.concludes(&format!("refused {} and finished {with} in time", refused[1])));
+        assert!(
+            shown.concludes(&format!("refused {} tasks and finished {with} in time", refused[1]))
+        );
         assert!(shown.concludes(&format!("finished {without} in time, and {} after", late[0])));
     });
 }
@@ -320,18 +323,23 @@ fn bounded_agrees_with_itself_at_many_settings() {
 #[test]
 fn the_storm_agrees_with_itself_at_many_settings() {
     at_many_settings("storm", |shown| {
-        shown.agreed("Finished", ["Useful throughput", "Finished"], Some("finished"));
-        shown.agreed("Offered", ["Useful throughput", "Offered"], None);
+        shown.agreed("Finished", ["Tasks that arrive and finish", "Finished"], Some("finished"));
+        shown.agreed("Arrived", ["Tasks that arrive and finish", "Arrived"], None);
         shown.agreed("Calls", ["Calls to the service", "Sent"], None);
         let lately = |side, name| {
-            series(&shown.report, "Useful throughput", side, name)[45..].iter().sum::<u64>()
+            series(&shown.report, "Tasks that arrive and finish", side, name)[45..]
+                .iter()
+                .sum::<u64>()
         };
         let (offered, finished) =
-            (lately(0, "Offered"), [0, 1].map(|side| lately(side, "Finished")));
+            (lately(0, "Arrived"), [0, 1].map(|side| lately(side, "Finished")));
         let down = finished.iter().filter(|&&finished| 2 * finished < offered).count();
-        assert!(shown.concludes(["Both are up", "One is down", "Both are down"][down]));
+        assert!(shown.concludes(
+            ["Both sides have recovered", "One side has recovered", "Both sides are still down"]
+                [down]
+        ));
         assert!(shown.concludes(&format!("{offered} tasks arrived")));
-        assert!(shown.concludes(&format!("finished {} while", finished[0])));
+        assert!(shown.concludes(&format!("finished {} tasks, while", finished[0])));
         assert!(shown.concludes(&format!("finished {}.", finished[1])));
     });
 }
@@ -343,27 +351,27 @@ fn the_neighbour_agrees_with_itself_at_many_settings() {
         let queue = shown.agreed("Shop: refused, queue", ["Refusals", "Shop: queue"], None);
         let tenant = shown.agreed("Shop: refused, tenant", ["Refusals", "Shop: tenant"], None);
         let (refused, latency) =
-            ([0, 1].map(|side| queue[side] + tenant[side]), total(&shown.report, "Shop: 95th"));
+            ([0, 1].map(|side| queue[side] + tenant[side]), total(&shown.report, "Shop: ticks"));
         for (side, refused) in shown.film.sides.iter().zip(refused) {
             assert_eq!(shown.tally(&side.snapshots[600], "shop: refused"), refused);
         }
-        assert!(shown.concludes(&format!("had {} refused", refused[0])));
+        assert!(shown.concludes(&format!("had {} tasks refused", refused[0])));
         assert!(shown.concludes(&format!("at most {} ticks", latency[0])));
-        assert!(shown.concludes(&format!(", {} refused and {} ticks.", refused[1], latency[1])));
+        assert!(shown.concludes(&format!("were {} tasks and {} ticks.", refused[1], latency[1])));
     });
 }
 
 #[test]
 fn quarantine_agrees_with_itself_at_many_settings() {
     at_many_settings("quarantine", |shown| {
-        shown.agreed("Finished", ["Useful throughput", "Finished"], Some("finished"));
+        shown.agreed("Finished", ["Tasks that arrive and finish", "Finished"], Some("finished"));
         let [alone, tended] = shown.agreed("Refused", ["Refusals", "Queue full"], Some("refused"));
         let [held, _] =
             shown.agreed("In quarantine", ["Backlog", "Quarantined"], Some("in quarantine"));
         let [slots, _] = shown.charted("Backlog", "Slots");
         assert_eq!(shown.concludes("quarantine filled"), held == slots);
         assert!(shown.concludes(&format!("{held} of {slots} slots")));
-        assert!(shown.concludes(&format!("refused {alone} in all, against {tended} ")));
+        assert!(shown.concludes(&format!("refused {alone} tasks, compared with {tended} ")));
     });
 }
 
@@ -374,10 +382,10 @@ fn the_bill_agrees_with_itself_at_many_settings() {
         let [checked, reserved] = shown.agreed("Spent", ["Money", "Spent"], Some("spent"));
         let [budget, _] = shown.agreed("Budget", ["Money", "Budget"], None);
         assert_eq!(shown.film.budget, Some(budget));
-        assert_eq!(shown.concludes("even reservations did not hold"), reserved > budget);
+        assert_eq!(shown.concludes("even reservations did not protect"), reserved > budget);
         assert_eq!(shown.concludes("Neither agent"), checked.max(reserved) <= budget);
-        assert!(shown.concludes(&format!("checking first spent ${},", decimal(checked, 100))));
-        assert!(shown.concludes(&format!("reserving first spent ${}.", decimal(reserved, 100))));
+        assert!(shown.concludes(&format!("that checked spent ${},", decimal(checked, 100))));
+        assert!(shown.concludes(&format!("that reserved spent ${}.", decimal(reserved, 100))));
     });
 }
 

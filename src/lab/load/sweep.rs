@@ -22,15 +22,15 @@ pub fn chart(loads: &[u64], swept: &[Record], chosen: u64, own: &[Record]) -> Ch
         }
         vec![
             Series::new("Finished in time", Subject::Done, measured),
-            Series::new("Finished at all, in M/M/c/K theory", Subject::Reference, expected),
+            Series::new("Finished at all, by queueing theory", Subject::Reference, expected),
         ]
     };
     Chart {
-        title: "Useful work against offered load",
+        title: "Useful work at each load",
         unit: "tasks in a whole run",
         scale: 1,
         kind: ChartKind::Lines,
-        x_label: "Offered load, % of capacity",
+        x_label: "Load, % of what workers can do",
         over_time: false,
         chosen: Some(chosen),
         sides: vec![side(0), side(1)],

@@ -11,22 +11,24 @@ use crate::lab::load::record::{Count, Record};
 pub const EXPERIMENT: Experiment = Experiment {
     name: "bill",
     title: "The runaway bill",
-    question: "An agent's branches make paid calls in parallel, and each bill comes when its call \
-        ends. One agent checks the budget before each call. The other reserves the money.",
-    prediction: "Every branch checks that the budget is not yet spent. Does it hold?",
+    question: "An agent makes many paid calls in parallel. The bill for a call arrives only when \
+        that call ends. One agent checks its [budget] before each call. The other agent \
+        [reserves|reserve] the money first.",
+    prediction: "Before each call, the first agent checks that some budget is left. Does its \
+        spending stay within the budget, or pass it?",
     choices: &[
         wrong("Yes, to the cent"),
         wrong("It is passed by one call at most"),
         right("It is passed by many calls"),
     ],
-    explanation: "A check sees only bills that have come, so all the calls under way count on the \
-        same money. To [reserve] counts it as gone at once. That holds if no call costs \
-        more than it reserved.",
+    explanation: "A check sees only the bills that have arrived, so all the calls in flight count \
+        on the same money. A [reservation|reserve] sets the money aside before the call starts. \
+        That protects the budget if no call costs more than it reserved.",
     controls: &[
         number("branches", "Parallel branches", "", [1, 64, 1], 32),
         number("budget", "Budget", "dollars", [10, 300, 10], 40),
-        number("price", "Dearest call", "cents", [20, 300, 20], 100),
-        number("estimate", "Reserved for a call", "% of the dearest", [10, 100, 10], 100),
+        number("price", "Highest price of a call", "cents", [20, 300, 20], 100),
+        number("estimate", "Reserved for a call", "% of the highest price", [10, 100, 10], 100),
     ],
     sides: Some(["Check, then spend", "Reserve first"]),
     model,
@@ -90,12 +92,13 @@ fn conclude(checked: &Record, reserved: &Record, _: Labels) -> String {
     let budget = checked.model.prices.map_or(0, |prices| prices.budget);
     let (loose, tight) = (checked.total(Count::Spent), reserved.total(Count::Spent));
     let verdict = match (loose > budget, tight > budget) {
-        (_, true) => "Calls cost more than they reserved, so even reservations did not hold",
-        (true, false) => "Only reservations held",
+        (_, true) => "Calls cost more than they reserved, so even reservations did not protect",
+        (true, false) => "Only reservations protected",
         (false, false) => "Neither agent went over",
     };
     format!(
-        "{verdict} the budget of ${}: checking first spent ${}, and reserving first spent ${}.",
+        "{verdict} the budget of ${}. The agent that checked spent ${}, and the agent that \
+        reserved spent ${}.",
         decimal(budget, 100),
         decimal(loose, 100),
         decimal(tight, 100),

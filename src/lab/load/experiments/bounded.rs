@@ -1,4 +1,4 @@
-//! The experiment "Bounded against unbounded": an overloaded queue with and without a slot limit.
+//! The experiment "When work arrives too fast": an overloaded queue with and without a slot limit.
 
 use super::{ARRIVALS, CLAIMS, Experiment, Labels, READY, REFUSALS, RUNNING, number, right, wrong};
 use crate::lab::load::ChartKind::{Lines, Stacked};
@@ -10,36 +10,39 @@ use crate::lab::load::record::{Count, Record};
 
 pub const EXPERIMENT: Experiment = Experiment {
     name: "bounded",
-    title: "Bounded against unbounded",
-    question: "More work arrives than four workers can do, and callers wait only so long. \
-        One queue accepts everything. The other refuses when it is full.",
-    prediction: "At 150% load, which finishes more tasks while their callers still wait?",
+    title: "When work arrives too fast",
+    question: "Tasks arrive faster than four workers can finish them, and each caller waits only \
+        a limited time. The unbounded queue accepts every task. The bounded queue uses \
+        **[backpressure]**, which means that it refuses new tasks while it is full.",
+    prediction: "The load is 150%: three tasks arrive for every two that the workers can finish. \
+        Which queue finishes more tasks before their callers stop waiting?",
     choices: &[
         wrong("The unbounded queue: it turns nobody away"),
         wrong("Neither: they have the same workers"),
         right("The bounded queue, by far"),
     ],
-    explanation: "The workers are as busy on both sides. But with no bound the wait keeps growing, \
-        and soon every task is finished for a caller who has left. A bound on \
-        [slots|slot] is a bound on waiting.",
+    explanation: "The workers are busy on both sides. In the unbounded queue, the wait keeps \
+        growing. Soon every task finishes after its caller has left, so the work is wasted. The \
+        bounded queue holds only a few tasks, so the wait stays short. A refused caller finds out \
+        at once, and can try again later.",
     controls: &[
-        number("load", "Offered load", "% of capacity", [20, 200, 10], 150),
-        number("slots", "Bound", "tasks", [4, 200, 4], 16),
-        number("patience", "Callers wait", "ticks", [100, 2_000, 50], 300),
+        number("load", "Load", "% of what workers can do", [20, 200, 10], 150),
+        number("slots", "Queue limit", "tasks", [4, 200, 4], 16),
+        number("patience", "A caller waits for", "ticks", [100, 2_000, 50], 300),
         number("duration", "Length of the run", "ticks", [3_000, 150_000, 3_000], 6_000),
     ],
     sides: Some(["Unbounded", "Bounded"]),
     model,
     plots: &[
         Plot {
-            title: "What became of the tasks",
+            title: "What happened to the tasks",
             unit: "tasks per interval",
             kind: Stacked,
             series: &[
                 ("Finished in time", Subject::Done, Rise(Count::InTime)),
                 ("Finished too late", Subject::Wasted, Rise(Count::Late)),
                 ("Refused: queue full", Subject::Refused, Rise(Count::QueueFull)),
-                ("Mean capacity", Subject::Reference, Capacity),
+                ("What the workers can do", Subject::Reference, Capacity),
             ],
         },
         Plot {
@@ -48,17 +51,22 @@ pub const EXPERIMENT: Experiment = Experiment {
             kind: Lines,
             series: &[
                 ("Unfinished", Subject::Task, Level(Count::Backlog)),
-                ("Bound", Subject::Reference, Slots),
+                ("Queue limit", Subject::Reference, Slots),
             ],
         },
-        Plot { title: "Latency", unit: "ticks", kind: Lines, series: super::PERCENTILES },
+        Plot {
+            title: "Time from arrival to finish (latency)",
+            unit: "ticks",
+            kind: Lines,
+            series: super::PERCENTILES,
+        },
     ],
     tracks: &[
         ARRIVALS,
         CLAIMS,
         moving("", Subject::Wasted, Trip::Claim, Count::LateClaims),
         READY,
-        level("waiting, caller gone", Subject::Wasted, Count::Abandoned),
+        level("waiting, caller has left", Subject::Wasted, Count::Abandoned),
         RUNNING,
         REFUSALS,
         moving("finished in time", Subject::Done, Trip::Finish, Count::InTime),
@@ -66,12 +74,12 @@ pub const EXPERIMENT: Experiment = Experiment {
     ],
     sweep: &[40, 80, 120, 160, 200],
     totals: &[
-        ("Offered", Level(Count::Offered)),
+        ("Arrived", Level(Count::Offered)),
         ("Refused", Level(Count::QueueFull)),
         ("Finished in time", Level(Count::InTime)),
         ("Finished too late", Level(Count::Late)),
         ("Unfinished", Level(Count::Backlog)),
-        ("95th percentile of latency, ticks", Percentile(95)),
+        ("Ticks within which 95% finished", Percentile(95)),
     ],
     conclude,
 };
@@ -89,14 +97,14 @@ fn conclude(unbounded: &Record, bounded: &Record, _: Labels) -> String {
     let (without, with) = (unbounded.total(Count::InTime), bounded.total(Count::InTime));
     let (refused, late) = (bounded.total(Count::QueueFull), unbounded.total(Count::Late));
     let verdict = if refused == 0 {
-        "The bound was never in the way, so it changed nothing"
+        "The bounded queue refused nothing, so its limit changed nothing"
     } else if with > without {
-        "Refusing early got more useful work done"
+        "Backpressure got more useful work done"
     } else {
-        "Here refusing gained nothing"
+        "Backpressure did not help here"
     };
     format!(
-        "{verdict}: the bounded queue refused {refused} and finished {with} in time; the \
-        unbounded one finished {without} in time, and {late} after their callers had gone."
+        "{verdict}. The bounded queue refused {refused} tasks and finished {with} in time. The \
+        unbounded queue finished {without} in time, and {late} after their callers had left."
     )
 }

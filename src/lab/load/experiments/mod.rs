@@ -23,18 +23,18 @@ pub static EXPERIMENTS: [Experiment; 5] = [
 ];
 
 const THROUGHPUT: Plot = Plot {
-    title: "Useful throughput",
+    title: "Tasks that arrive and finish",
     unit: "tasks per interval",
     kind: ChartKind::Lines,
     series: &[
         ("Finished", Subject::Done, Measure::Rise(Count::InTime)),
-        ("Offered", Subject::Reference, Measure::Rise(Count::Offered)),
+        ("Arrived", Subject::Reference, Measure::Rise(Count::Offered)),
     ],
 };
 
 const PERCENTILES: &[(&str, Subject, Measure)] = &[
-    ("Median", Subject::Task, Measure::Percentile(50)),
-    ("95th percentile", Subject::Task, Measure::Percentile(95)),
+    ("Median (50% are faster)", Subject::Task, Measure::Percentile(50)),
+    ("95th percentile (95% are faster)", Subject::Task, Measure::Percentile(95)),
 ];
 
 const ARRIVALS: Track = moving("", Subject::Task, Trip::Arrive, Count::Offered);

@@ -14,27 +14,29 @@ const POLICIES: &[&str] = &["No tenant limit", "Tenant limit", "Tenant limit and
 pub const EXPERIMENT: Experiment = Experiment {
     name: "neighbour",
     title: "The noisy neighbour",
-    question: "A quiet shop shares four workers and 120 slots with a bulk sender, \
-        which floods the queue for a while.",
-    prediction: "With no tenant limit, what does the flood do to the shop?",
+    question: "A quiet shop and a bulk sender are two [tenants|tenant] of one queue. They share \
+        four workers and 120 [slots|slot]. For a while, the bulk sender floods the queue with \
+        tasks.",
+    prediction: "There is no limit for each tenant. What does the flood do to the shop?",
     choices: &[
         wrong("Nothing: it sends no more than before"),
         wrong("Its tasks wait longer, but all get in"),
         right("Its tasks wait longer, and some are refused"),
     ],
-    explanation: "The flood takes the room, and then the workers' time. A [tenant] limit protects \
-        the room. Only serving tenants in turn protects the time.",
+    explanation: "The flood takes the free slots, and then the workers' time. A limit for each \
+        [tenant] keeps slots free for the shop, but its tasks still wait behind the flood. Fair \
+        claiming serves the tenants in turn, which shortens that wait.",
     controls: &[
         pick("left", "First policy", POLICIES, 0),
         pick("right", "Second policy", POLICIES, 2),
-        number("flood", "Flood", "% of capacity", [20, 600, 20], 300),
+        number("flood", "Flood", "% of what workers can do", [20, 600, 20], 300),
         number("limit", "Tenant limit", "tasks", [10, 120, 10], 60),
     ],
     sides: None,
     model,
     plots: &[
         Plot {
-            title: "The shop's latency",
+            title: "The shop's time from arrival to finish",
             unit: "ticks",
             kind: Lines,
             series: super::PERCENTILES,
@@ -75,10 +77,10 @@ pub const EXPERIMENT: Experiment = Experiment {
     ],
     sweep: &[],
     totals: &[
-        ("Shop: offered", Level(Count::Offered)),
+        ("Shop: arrived", Level(Count::Offered)),
         ("Shop: refused, queue full", Level(Count::QueueFull)),
         ("Shop: refused, tenant full", Level(Count::TenantFull)),
-        ("Shop: 95th percentile of latency, ticks", Percentile(95)),
+        ("Shop: ticks within which 95% finished", Percentile(95)),
         ("Bulk sender: refused", Level(Count::FloodRefused)),
         ("Bulk sender: finished", Level(Count::FloodDone)),
     ],
@@ -103,8 +105,8 @@ fn conclude(left: &Record, right: &Record, [first, second]: Labels) -> String {
     let refused = |side: &Record| side.total(Count::Refused);
     let latency = |side: &Record| side.measure(Percentile(95), 0, READINGS).unwrap_or(0);
     format!(
-        "With “{first}” the shop had {} refused, and 95% of its finished tasks took at most {} \
-        ticks; with “{second}”, {} refused and {} ticks.",
+        "With “{first}”, the shop had {} tasks refused, and 95% of its finished tasks took at \
+        most {} ticks. With “{second}”, those numbers were {} tasks and {} ticks.",
         refused(left),
         latency(left),
         refused(right),

@@ -11,19 +11,21 @@ use crate::lab::load::record::{Count, Record};
 pub const EXPERIMENT: Experiment = Experiment {
     name: "quarantine",
     title: "Quarantine fills the queue",
-    question: "A few tasks are poison: they fail three times and go into quarantine, \
-        where each keeps its slot. The workers have time to spare.",
-    prediction: "One task in ten is poison, and nobody looks. What becomes of the good ones?",
+    question: "A poison task fails on every attempt. After three attempts it goes into \
+        [quarantine], where it keeps its [slot] until an [operator] clears it. The workers have \
+        time to spare.",
+    prediction: "One task in ten is poison, and no operator comes. What happens to the good \
+        tasks?",
     choices: &[
         wrong("They go on as before"),
         wrong("They get in, but wait longer"),
         right("In the end they are all refused"),
     ],
-    explanation: "A good task gives its [slot] back, and a poison one never does. So any steady \
-        share of poison fills the queue in the end. [Quarantine] needs someone who \
-        looks.",
+    explanation: "A good task frees its [slot] when it finishes, but a quarantined task keeps its \
+        slot. So even a few poison tasks fill the queue in the end. Someone has to check the \
+        [dead-letter queue] regularly.",
     controls: &[
-        number("poison", "Poison", "% of tasks", [0, 30, 1], 10),
+        number("poison", "Poison tasks", "% of tasks", [0, 30, 1], 10),
         number("slots", "Slots", "tasks", [8, 120, 4], 32),
         number("visits", "The operator comes every", "ticks", [250, 15_000, 250], 1_000),
     ],
@@ -63,7 +65,7 @@ pub const EXPERIMENT: Experiment = Experiment {
     ],
     sweep: &[],
     totals: &[
-        ("Offered", Level(Count::Offered)),
+        ("Arrived", Level(Count::Offered)),
         ("Refused", Level(Count::QueueFull)),
         ("Finished", Level(Count::InTime)),
         ("In quarantine at the end", Level(Count::Quarantined)),
@@ -84,8 +86,8 @@ fn conclude(alone: &Record, tended: &Record, _: Labels) -> String {
     let (held, slots) = (alone.total(Count::Quarantined), alone.model.settings.limits.global_slots);
     let verdict = if held == slots { "filled" } else { "did not fill" };
     format!(
-        "Left alone, quarantine {verdict} the queue: it ended with {held} of {slots} slots, and \
-        the queue refused {} in all, against {} with an operator.",
+        "With no operator, quarantine {verdict} the queue. It held {held} of {slots} slots at the \
+        end. The queue refused {} tasks, compared with {} when an operator came.",
         alone.total(Count::QueueFull),
         tended.total(Count::QueueFull),
     )

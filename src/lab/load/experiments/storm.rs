@@ -12,7 +12,7 @@ use crate::lab::load::record::{Count, Record};
 use crate::{Breaker, Policy};
 
 const POLICIES: &[&str] =
-    &["Immediate retries", "Backoff", "Backoff with jitter", "Breaker and call allowance"];
+    &["Immediate retries", "Backoff", "Backoff with jitter", "Circuit breaker and call limit"];
 const WORK: f64 = 10.0;
 const TIMEOUT: u64 = 150;
 const STALLS_AT: u64 = 1_500;
@@ -20,23 +20,28 @@ const STALLS_AT: u64 = 1_500;
 pub const EXPERIMENT: Experiment = Experiment {
     name: "storm",
     title: "The retry storm",
-    question: "Workers call a service with room to spare, and retry when a call times out. \
-        The service stalls for a moment. It still handles each old call, even after its caller \
-        has stopped waiting.",
-    prediction: "With immediate retries, what happens once the outage is over?",
+    question: "Workers call a service, and retry each call that times out. The service has a \
+        short outage. Afterwards it still handles each old call, even if the caller has stopped \
+        waiting. By default, one side retries immediately. The other side uses backoff with \
+        **[jitter]**, which makes each wait random so that retries do not arrive together. That \
+        side also has a **[circuit breaker]**, which stops all calls for a while after several \
+        failures in a row.",
+    prediction: "The workers retry immediately. What happens to their work after the outage ends?",
     choices: &[
         wrong("Everything recovers at once"),
         wrong("It catches up after a while"),
         right("It stays down, though the service is healthy"),
     ],
-    explanation: "The service is busy with old [calls|call] that nobody waits for. So new calls \
-        time out too, and bring more retries. A [breaker] holds calls back until the service has \
-        caught up.",
+    explanation: "The service is busy with old calls that nobody waits for. So new calls time out \
+        too, which causes even more retries. A task keeps retrying until its **[deadline]**, the \
+        tick at which the queue gives up on it.\nBackoff and jitter are enough at a light load, \
+        but not at a heavy one. The circuit breaker holds calls back until the service has caught \
+        up. The side with the breaker also limits each task to 2 calls.",
     controls: &[
         pick("left", "First policy", POLICIES, 0),
         pick("right", "Second policy", POLICIES, 3),
-        number("load", "Offered load", "% of capacity", [10, 70, 5], 45),
-        number("outage", "Outage", "ticks", [50, 1_500, 50], 600),
+        number("load", "Load", "% of what the service can do", [10, 70, 5], 45),
+        number("outage", "Length of the outage", "ticks", [50, 1_500, 50], 600),
     ],
     sides: None,
     model,
@@ -48,15 +53,15 @@ pub const EXPERIMENT: Experiment = Experiment {
             kind: Lines,
             series: &[
                 ("Sent", Subject::Task, Rise(Count::Calls)),
-                ("Refused: breaker open", Subject::Refused, Rise(Count::BreakerOpen)),
-                ("Mean capacity", Subject::Reference, Capacity),
+                ("Stopped by the breaker", Subject::Refused, Rise(Count::BreakerOpen)),
+                ("What the service can do", Subject::Reference, Capacity),
             ],
         },
         Plot {
             title: "Calls for each task",
             unit: "calls",
             kind: Lines,
-            series: &[("Mean so far", Subject::Task, CallsPerTask)],
+            series: &[("Average so far", Subject::Task, CallsPerTask)],
         },
         Plot {
             title: "Backlog",
@@ -75,13 +80,13 @@ pub const EXPERIMENT: Experiment = Experiment {
         RUNNING,
         level("in backoff", Subject::Backoff, Count::Backoff),
         moving("expired or failed", Subject::Expired, Trip::Leave, Count::Dropped),
-        level("abandoned calls", Subject::Wasted, Count::Abandoned),
-        moving("breaker refusals", Subject::Refused, Trip::Barred, Count::BreakerOpen),
+        level("calls nobody waits for", Subject::Wasted, Count::Abandoned),
+        moving("stopped by the breaker", Subject::Refused, Trip::Barred, Count::BreakerOpen),
         moving("finished", Subject::Done, Trip::Finish, Count::InTime),
     ],
     sweep: &[],
     totals: &[
-        ("Offered", Level(Count::Offered)),
+        ("Arrived", Level(Count::Offered)),
         ("Finished", Level(Count::InTime)),
         ("Calls", Level(Count::Calls)),
         ("Calls that timed out", Level(Count::FailedCalls)),
@@ -116,12 +121,12 @@ fn conclude(left: &Record, right: &Record, [first, second]: Labels) -> String {
     let offered = left.lately(Count::Offered, 1);
     let (one, other) = (left.lately(Count::InTime, 1), right.lately(Count::InTime, 1));
     let verdict = match (2 * one < offered, 2 * other < offered) {
-        (true, true) => "Both are down long after the outage",
-        (false, false) => "Both are up long after the outage",
-        _ => "One is down long after the outage, and the other is up",
+        (true, true) => "Both sides are still down long after the outage",
+        (false, false) => "Both sides have recovered from the outage",
+        _ => "One side has recovered, but the other is still down long after the outage",
     };
     format!(
-        "{verdict}: in the last quarter of the run {offered} tasks arrived, and “{first}” \
-        finished {one} while “{second}” finished {other}."
+        "{verdict}. In the last quarter of the run, {offered} tasks arrived. “{first}” finished \
+        {one} tasks, while “{second}” finished {other}."
     )
 }
