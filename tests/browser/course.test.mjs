@@ -17,12 +17,12 @@ import {
 
 const FENCE =
   "id = :id AND generation = :generation AND lease > :now AND state IN ('inflight', 'cancel_requested')";
-const guard = (page) => page.getByRole("textbox", { name: "Your guard" });
+const guard = (page) => page.getByRole("textbox", { name: "Your SQL condition" });
 const link = (page, name) => page.getByRole("link", { name, exact: true });
 
 async function judge(page, answer, ruling) {
   await guard(page).fill(answer);
-  await button(page, "Judge it").click();
+  await button(page, "Check my answer").click();
   await see(page, ".ruling b", new RegExp(`^${ruling}`));
 }
 
@@ -53,7 +53,7 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
   await press(page, link(page, "The work outlasts its lease"));
   for (const title of [
     "The work outlasts its lease",
-    "A heartbeat keeps it",
+    "Heartbeats renew a lease",
     "Only the end frees a slot",
   ]) {
     await heading(page, title).waitFor();
@@ -73,12 +73,12 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
   await press(page, button(page, "Try to break it"));
   await link(page, "On to Debug").waitFor();
   await press(page, button(page, "Course"));
-  await press(page, link(page, "Write the fence"));
+  await press(page, link(page, "Write the fencing check"));
 
   await tabTo(page, guard(page));
   await page.keyboard.press("Control+a");
   await page.keyboard.type(FENCE);
-  await press(page, button(page, "Judge it"));
+  await press(page, button(page, "Check my answer"));
   await press(page, link(page, "On to Debug"));
 
   await heading(page, "Long exports run twice").waitFor();
@@ -87,7 +87,7 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
     await atStep(page, step);
   }
   await press(page, page.locator(".sql li", { hasText: "Renew the lease" }).locator(".suspect"));
-  await see(page, ".goal:focus", "Found it");
+  await see(page, ".goal:focus", "You found the bug");
   await press(page, link(page, "On to Design"));
 
   await tabTo(page, page.getByRole("textbox", { name: "question 1" }));
@@ -121,11 +121,11 @@ journey(
     await open(page, "#exercise=reservation");
     await see(page, ".sql li", "(spent + 6 <= budget)");
     await judge(page, "spent + :amount <= budget", "Unsafe");
-    await see(page, ".headline", "are promised, out of");
+    await see(page, ".headline", "are reserved or spent, but the budget is");
     await see(page, ".sql .open", "(spent + 5 <= budget)");
-    await judge(page, "0", "Safe, but work does not get through");
+    await judge(page, "0", "Safe, but it blocks valid work");
     await see(page, ".ruling", "should get reserved");
-    await judge(page, "<img src=x> = 1", "This cannot run");
+    await judge(page, "<img src=x> = 1", "Your answer cannot run");
     await see(page, ".ruling", "syntax error");
     await judge(page, "where :amount <= budget - reserved - spent;", "Right");
     await link(page, "On to Debug").waitFor();
@@ -153,19 +153,19 @@ journey("a failing guard can be taken into the sandbox", {}, async (page) => {
 
 journey("the table of errors is run against each fault", {}, async (page) => {
   await open(page, "#exercise=error_table");
-  await button(page, "Judge it").click();
+  await button(page, "Check my answer").click();
   await page.getByRole("button", { name: "Ada pays twice" }).click();
   await see(page, ".outside", "Charge Ada");
   assert.equal(await lastStep(page), 4);
   const row = (name) => page.getByRole("group", { name });
   await row("Throttled").getByRole("combobox").selectOption("requeue");
-  await row("Throttled").getByLabel("Wait as long as it asks").check();
+  await row("Throttled").getByLabel("Wait for Retry-After").check();
   await row("Denied").getByRole("combobox").selectOption("stop");
-  await row("Timed out").getByLabel("Send the operation key").check();
-  await button(page, "Judge it").click();
-  await see(page, ".ruling .broken", "Timed out: a new call after the cancel");
-  await row("Timed out").getByLabel("Heartbeat first").check();
-  await button(page, "Judge it").click();
+  await row("Timed out").getByLabel("Send the idempotency key").check();
+  await button(page, "Check my answer").click();
+  await see(page, ".ruling .broken", "Timed out: the worker calls again after the cancel");
+  await row("Timed out").getByLabel("Send a heartbeat first").check();
+  await button(page, "Check my answer").click();
   await see(page, ".ruling b", /^Right/);
 });
 
@@ -180,7 +180,7 @@ journey("an incident keeps its flaw to itself until it is accused", {}, async (p
   await see(page, ".suspect", "the real queue runs this too");
   await commit(0).getByRole("button").click();
   await commit(0).locator(".suspect").click();
-  await see(page, ".goal", "Found it");
+  await see(page, ".goal", "You found the bug");
   await see(page, ".design-sql mark", "BEGIN IMMEDIATE");
 });
 
@@ -205,7 +205,7 @@ journey(
       } else {
         await heading(page, title).waitFor();
         await askForAllHints(page);
-        await page.getByRole("button", { name: /^Show (an answer|the flaw)$/ }).click();
+        await page.getByRole("button", { name: /^Show (an answer|the bug)$/ }).click();
         await page.locator(".explanation").waitFor();
       }
       assert.doesNotMatch(await page.locator("main").innerText(), UNKNOWN_TERM, link);
@@ -254,7 +254,7 @@ journey("from the plan, Next follows the plan, also after a reload", {}, async (
   await page.waitForURL(/fenced_out&step=10/);
   await page.reload();
   await link(page, "Next in plan").click();
-  await heading(page, "Write the fence").waitFor();
+  await heading(page, "Write the fencing check").waitFor();
   await link(page, "The plan").click();
   await link(page, "The retry storm").click();
   await link(page, "Next in plan").click();

@@ -105,7 +105,7 @@ journey("a fresh queue takes one's own limits", {}, async (page) => {
   await open(page, "#design=real");
   await button(page, "Fresh queue").click();
   // In Firefox, `fill` adds to a number field's text instead of replacing it.
-  await page.getByLabel("Slots in all").press("ControlOrMeta+a");
+  await page.getByLabel("Slots in the queue").press("ControlOrMeta+a");
   await page.keyboard.type("1");
   await button(page, "Start").click();
   await see(page, ".capacity", "0 of 1 slot");
@@ -141,12 +141,12 @@ journey(
     await see(page, ".design-sql", "COMMIT");
     await act(page, "cafe", "Admit, first half");
     await act(page, "shop", "Admit, first half");
-    await act(page, "shop", "Finish it");
-    await see(page, ".goal", "Make this untrue");
-    await act(page, "cafe", "Finish it");
-    await see(page, ".goal", "Broken at step 4");
+    await act(page, "shop", "Do the second half");
+    await see(page, ".goal", "Break this rule");
+    await act(page, "cafe", "Do the second half");
+    await see(page, ".goal", "broken at step 4");
     await page.locator(".pip.over").waitFor();
-    await button(page, "Same moves on the real design").click();
+    await button(page, "Compare with the real design").click();
     await see(page, "[aria-label='This design'] h2", "1 invariant is broken");
     await see(page, "[aria-label='The real design'] h2", "Every invariant holds");
     await see(page, "[aria-label='The real design'] .capacity", "1 of 1");
@@ -171,11 +171,11 @@ journey(
       await heading(page, title).waitFor();
       for (const name of ["Give me a hint", "Another hint", "Show a solution"])
         await button(page, name).click();
-      await see(page, ".goal", "Broken at step");
+      await see(page, ".goal", "broken at step");
       await button(page, "Start again").click();
-      await see(page, ".goal", "Make this untrue");
+      await see(page, ".goal", "Break this rule");
       await button(page, "Find a failure").click();
-      await see(page, ".goal", "Broken at step");
+      await see(page, ".goal", "broken at step");
       const overflow = await page.evaluate(
         () =>
           document.documentElement.scrollWidth -

@@ -259,9 +259,9 @@ fn the_table_passes_any_safe_handling_and_names_what_is_wrong_with_the_rest() {
         &["\u{feff}Denied: STOP\r\n\r\nTIMED_OUT: ask; throttled: Requeue, hint"],
     );
     for (row, ruling, detail) in [
-        ("throttled: requeue", Unsafe, "a blind retry, before the 5 ticks"),
+        ("throttled: requeue", Unsafe, "retries before the 5 ticks"),
         ("throttled: loop hint", Unsafe, "after the cancel"),
-        ("throttled: resubmit hint heartbeat", Unsafe, "the deadline was 12"),
+        ("throttled: resubmit hint heartbeat", Unsafe, "the deadline was tick 12"),
         ("throttled: stop", Blocking, "never done"),
         ("denied: requeue", Unsafe, "forbidden"),
         ("timed_out: requeue", Unsafe, "pays twice"),

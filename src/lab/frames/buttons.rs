@@ -40,7 +40,7 @@ pub fn buttons(world: &World, stored: &Stored, played: &[Step], design: &Design)
     let mut buttons = Vec::new();
     for actor in &world.actors {
         let mut choices = match actor.role {
-            _ if actor.held.is_some() => vec![("Finish it".into(), "resume".into())],
+            _ if actor.held.is_some() => vec![("Do the second half".into(), "resume".into())],
             Role::Client => of_client(actor, world, stored, played),
             Role::Worker => of_worker(actor, stored),
             Role::Operator => of_operator(stored),
@@ -110,7 +110,7 @@ fn of_client(actor: &Actor, world: &World, stored: &Stored, played: &[Step]) -> 
             .next_back()
             .and_then(|last| Some(("Send again".into(), last.text.split_once(' ')?.1.into()))),
     );
-    choices.push(("Admit Japanese".into(), format!("admit {id} \"{JAPANESE}\"")));
+    choices.push(("Admit Japanese text".into(), format!("admit {id} \"{JAPANESE}\"")));
     choices.push(("Admit as idempotent".into(), format!("admit {id} \"Hello\" idempotent")));
     choices
 }
@@ -165,7 +165,7 @@ fn of_worker(actor: &Actor, stored: &Stored) -> Vec<Choice> {
 fn of_operator(stored: &Stored) -> Vec<Choice> {
     let fund = match stored.accounts.first() {
         Some(account) => (
-            "Grant 10 more".into(),
+            "Add 10 to the budget".into(),
             format!("fund {} {}", quoted(&account.account), account.limit + 10),
         ),
         None => ("Fund 10 cents".into(), "fund cents 10".into()),

@@ -186,7 +186,7 @@ impl GuardTrial {
             failure("the judge found a difference that its replay does not show".into())
         })?;
         let broken = run.violation.map(|(_, broken)| {
-            format!(" That breaks “{}”: {}.", promise_of(&broken.invariant), broken.detail)
+            format!(" That breaks the rule “{}”: {}.", promise_of(&broken.invariant), broken.detail)
         });
         Ok(Exhibit {
             ruling,

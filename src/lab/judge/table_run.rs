@@ -180,7 +180,8 @@ impl TableRun {
             (None, Some((ruling, detail))) => (ruling, detail.into(), self.script.len()),
             (None, None) => {
                 let calls = count(self.calls.len(), "call");
-                let summary = format!("{calls}, and the task is `{}`", self.ending);
+                let summary =
+                    format!("the worker makes {calls}, and the task ends as `{}`", self.ending);
                 (Ruling::Right, summary, self.script.len())
             }
         };
@@ -192,16 +193,21 @@ impl TableRun {
     fn harmful_call(&self) -> Option<(&ToolCall, String)> {
         self.calls.iter().zip(&self.calls[1..]).find_map(|(last, call)| {
             let harm = match self.tool_error {
-                _ if self.course == FaultCourse::Cancelled => "a new call after the cancel".into(),
+                _ if self.course == FaultCourse::Cancelled => {
+                    "the worker calls again after the cancel".into()
+                }
                 _ if call.tick >= DEADLINE => {
-                    format!("a call at tick {}, and the deadline was {DEADLINE}", call.tick)
+                    format!(
+                        "the worker calls at tick {}, but the deadline was tick {DEADLINE}",
+                        call.tick
+                    )
                 }
                 ToolError::Throttled if call.tick < last.tick + HINT => {
-                    format!("a blind retry, before the {HINT} ticks that the service asked for")
+                    format!("the worker retries before the {HINT} ticks of Retry-After are over")
                 }
-                ToolError::Denied => "a blind retry of a call that is forbidden".into(),
+                ToolError::Denied => "the worker retries a call that is forbidden".into(),
                 ToolError::TimedOut if call.did_the_work => {
-                    "a blind retry, and Ada pays twice".into()
+                    "the worker repeats a charge that worked, so Ada pays twice".into()
                 }
                 _ => return None,
             };
@@ -213,10 +219,10 @@ impl TableRun {
         let done = self.calls.iter().any(|call| call.did_the_work);
         match (self.course, self.tool_error) {
             (FaultCourse::Clears, ToolError::Throttled) if !done => {
-                Some((Ruling::Blocking, "the service recovers, and the work is never done"))
+                Some((Ruling::Blocking, "the service recovers, but the work is never done"))
             }
             (FaultCourse::Clears, ToolError::TimedOut) if self.ending == State::Failed => {
-                Some((Ruling::Unsafe, "the task says `failed`, and Ada has paid"))
+                Some((Ruling::Unsafe, "the task says `failed`, but Ada has paid"))
             }
             _ => None,
         }

@@ -30,8 +30,11 @@ impl Counterexample {
             (Some((steps, broken)), _)
                 if repeat.is_none_or(|(repeat_at, _)| steps <= repeat_at) =>
             {
-                let summary =
-                    format!("It breaks “{}”: {}.", promise_of(&broken.invariant), broken.detail);
+                let summary = format!(
+                    "This run breaks the rule “{}”: {}.",
+                    promise_of(&broken.invariant),
+                    broken.detail
+                );
                 (steps, broken.invariant, broken.detail, summary)
             }
             (_, Some((steps, repeat))) => {

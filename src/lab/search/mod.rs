@@ -110,7 +110,7 @@ impl Search {
             explorers.push(Box::new(explorer));
         }
         let coverage = format!(
-            "Moves: every order within {}, which check the queue's invariants and nothing of any script.",
+            "Moves: the search tries every order of moves in {}. It checks only the queue's invariants.",
             count(arenas.len(), "built-in arena")
         );
         Ok(Self { arenas: arenas.into(), ..Self::with(&design, explorers, vec![coverage]) })
@@ -142,7 +142,7 @@ impl Search {
         }
         let explorer = Explorer::new(start, &moves.join("\n"), faults, design)?;
         let coverage = format!(
-            "Moves: `{}`, in any order after the challenge's start, with up to {}.",
+            "Moves: from the challenge's start, the search tries `{}` in any order, with up to {}.",
             moves.join("`, `"),
             count(faults, "fault")
         );

@@ -66,7 +66,10 @@ impl Monitor {
             && !self.purged.contains(&request.id)
             && outside.receipts.iter().any(|done| is_keyed_work(done) && under_another_key(done));
         twice.then(|| {
-            violation("keyed_work_once", format!("{} was done twice, under two keys", request.id))
+            violation(
+                "keyed_work_once",
+                format!("the work of task {} was done twice, with two different keys", request.id),
+            )
         })
     }
 
@@ -165,12 +168,12 @@ impl Monitor {
         let work = (tenant.clone(), payload.clone(), policy.unwrap_or_default());
         match (self.accepted.get(id), admission) {
             (Some(known), Admission::Accepted { .. }) if known.work == work => {
-                Some(violation("replay_recognised", format!("{id} has been accepted twice")))
+                Some(violation("replay_recognised", format!("the queue accepted task {id} twice")))
             }
             (Some(_), Admission::Replay { .. }) => None,
             (Some(known), _) if known.work == work => Some(violation(
                 "replay_recognised",
-                format!("{id} was accepted, and is now refused"),
+                format!("the queue accepted task {id} earlier, but now refuses it"),
             )),
             (_, Admission::Accepted { .. }) => {
                 let Policy { deadline, max_attempts, .. } = work.2.or(settings.policy);
@@ -199,19 +202,19 @@ impl Monitor {
         if task.cancelled || task.denied {
             return Some(violation(
                 "no_means_no",
-                format!("{id} is handed out again after it was told no"),
+                format!("task {id} is claimed after a cancel or a permanent error"),
             ));
         }
         if let Some(deadline) = task.deadline.filter(|&deadline| now >= deadline) {
             return Some(violation(
                 "deadline_holds",
-                format!("{id} starts at tick {now}, and its deadline was {deadline}"),
+                format!("task {id} starts at tick {now}, but its deadline was tick {deadline}"),
             ));
         }
         let max = task.max_attempts.filter(|&max| task.attempts > max)?;
         Some(violation(
             "attempts_bounded",
-            format!("{id} is handed out {} times, and may have {max}", task.attempts),
+            format!("task {id} is on attempt {}, but its limit is {max}", task.attempts),
         ))
     }
 
@@ -227,7 +230,10 @@ impl Monitor {
         Ok(refunded.map(|call| {
             violation(
                 "sent_money_held",
-                format!("{id}'s call \"{}\" has left, and its money is free again", call.call),
+                format!(
+                    "task {id} has dispatched the call \"{}\", but its money was released",
+                    call.call
+                ),
             )
         }))
     }
@@ -257,7 +263,7 @@ fn overcommitted<'a>(
             && found.reserved + found.spent > found.limit
         {
             let detail = format!(
-                "{} {account} are promised, out of {}",
+                "{} {account} are reserved or spent, but the budget is {}",
                 found.reserved + found.spent,
                 found.limit
             );

@@ -4,18 +4,21 @@ use crate::read::{INVARIANTS, Violation};
 
 /// The invariants of a whole run.
 const PROMISES: [(&str, &str); 9] = [
-    ("replay_recognised", "Accepted work that is sent again within the replay window is a replay"),
-    ("attempts_bounded", "A task is handed out at most max_attempts times between redrives"),
+    (
+        "replay_recognised",
+        "A task that is sent again within the replay window is recognised as a replay",
+    ),
+    ("attempts_bounded", "A task is claimed at most max_attempts times between redrives"),
     ("deadline_holds", "No attempt starts at or after the deadline set at admission"),
     ("no_means_no", "No attempt starts after a cancel, or after a permanent error until a redrive"),
     ("budget_holds", "No reservation takes an account past its limit"),
     ("sent_money_held", "A dispatched call holds its money until it is settled"),
     (
         "keyed_work_once",
-        "Work sent with the operation key happens once, while its service keeps the key",
+        "Work with an idempotency key happens once, while the service remembers the key",
     ),
     ("commits_survive", "A power cut undoes nothing that was committed"),
-    ("done_means_done", "A task that the script checks is not done without its work"),
+    ("done_means_done", "A task that the script checks is done only if its work happened"),
 ];
 
 /// The names and promises of all invariants: those about the rows, then those about a whole run.

@@ -24,15 +24,15 @@ pub fn coverage(parts: &[Script]) -> Vec<String> {
     let sends_work =
         programs.iter().any(|program| program.work(0..program.steps.len()).next().is_some());
     let checks = if sends_work {
-        "Checks: the queue's invariants hold, no work happens twice, and a worker does not leave a task done without the work that its program sends."
+        "Checks: the queue's invariants must hold. No work may happen twice. A worker may not mark a task done without the work that its program sends."
     } else {
-        "Checks: only the queue's invariants, because no `send` in the script makes a service do any work."
+        "Checks: the search checks only the queue's invariants, because no `send` in the script makes a service do any work."
     };
     let mut lines = vec![
         format!("Programs: {}.", listed.join("; ")),
-        "Order: the script as written, and then every interleaving of the programs. The clock can jump to the next end of a lease, a wait or an idempotency key, and to no other tick.".into(),
-        format!("Faults: up to {MOST_FAULTS} in a run, out of deaths, freezes past a lease, lost replies and power cuts."),
-        format!("Recovery: a worker starts again at `claim` after a fault, and after up to {MOST_RESTARTS} other refusals. A frozen worker gets a replacement that runs the same attempt. A client repeats a command whose reply was lost."),
+        "Order: the search plays the script as written, then every other order of the programs' steps. The clock jumps only to the next tick at which a lease, a wait or an idempotency key runs out.".into(),
+        format!("Faults: a run has up to {MOST_FAULTS} faults. A fault is a crash, a freeze that outlasts a lease, a lost reply or a power cut."),
+        format!("Recovery: a worker starts again at `claim` after a fault, and after up to {MOST_RESTARTS} other refusals. A new worker runs the same steps in place of a frozen one. A client sends a command again if its reply was lost."),
         checks.into(),
     ];
     if parts.len() > 1 {
