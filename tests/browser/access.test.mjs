@@ -22,7 +22,7 @@ journey("a term opens its definition, until Escape or the next step", {}, async 
   assert.match(await definition.innerText(), /A loan of a task/);
   await page.keyboard.press("Escape");
   await definition.waitFor({ state: "hidden" });
-  await button(page, "generation 1").press("Enter");
+  await button(page, "fencing token 1").press("Enter");
   assert.match(await definition.innerText(), /rises with each new owner/);
   await page.keyboard.press("ArrowRight");
   await definition.waitFor({ state: "hidden" });
@@ -146,14 +146,14 @@ for (const viewport of [LAPTOP, PHONE]) {
         await page.keyboard.press("Escape");
         await button(page, "Find a failure").click();
         await see(page, ".goal", "Broken");
-        await button(page, "Same moves on the real design").click();
+        await button(page, "Compare with the real design").click();
         await see(page, ".comparison", "Every invariant holds");
         await audit(page, "side by side");
         await load(page, "#overload=storm");
         await page.locator(".view[aria-busy=false]").waitFor();
         await audit(page, "an experiment before the vote");
         await load(page, "#overload=storm&v=1&set=0.3.45.600&seed=1&tick=2000");
-        await see(page, ".signs", "Breaker open");
+        await see(page, ".signs", "Circuit breaker open");
         await audit(page, "an experiment's pictures");
         await button(page, "All charts").click();
         await see(page, ".chart", "Calls to the service");
@@ -161,13 +161,13 @@ for (const viewport of [LAPTOP, PHONE]) {
         for (const exercise of ["fence", "error_table"]) {
           await load(page, `#exercise=${exercise}`);
           await page.locator(exercise === "fence" ? ".guard" : ".fault-table").waitFor();
-          await button(page, "Judge it").click();
+          await button(page, "Check my answer").click();
           await see(page, ".ruling", "Unsafe");
           await audit(page, `the exercise ${exercise}`);
         }
         await load(page, "#incident=over_budget");
         await button(page, "1 Set the budget").click();
-        await button(page, "This is the flaw").first().click();
+        await button(page, "This is the bug").first().click();
         await audit(page, "an incident");
         await load(page, "#questions=leases");
         await button(page, "Show a reference answer").first().click();

@@ -6,7 +6,7 @@ import { button, changingAnswers, journey, load, open, see, toEnd } from "./supp
 journey("the SQL has its values, and the rows that it changed", {}, async (page) => {
   await open(page, "#lesson=one_email&step=1");
   await button(page, "SQL").click();
-  await see(page, ".sql .open", /INSERT INTO intents.*'Welcome, Ada!'.*new in intents/s);
+  await see(page, ".sql .open", /INSERT INTO intents.*'Welcome, Ada!'.*added to intents/s);
   await button(page, "Step").click();
   await see(page, ".sql .open", /UPDATE tasks.*lease = 5.*'queued'\s*becomes\s*'inflight'/s);
   await see(page, ".sql", /SQLite 3\.\d+\.\d+/);
@@ -16,10 +16,10 @@ journey("a stale worker's fence finds no row", {}, async (page) => {
   await open(page, "#lesson=fenced_out");
   await button(page, "SQL").click();
   await page.getByRole("button", { name: "A wakes up" }).click();
-  await see(page, ".actor.acting", /generation\s1.*untrue/);
+  await see(page, ".actor.acting", /fencing token\s1.*no longer true/);
   await page.getByRole("button", { name: "A reports back first" }).click();
   await see(page, ".sql .open", /generation = 1.*no row/s);
-  await page.getByRole("img", { name: "generation 2" }).waitFor();
+  await page.getByRole("img", { name: "fencing token 2" }).waitFor();
 });
 
 journey("a refused reservation opens the guard that decided it", {}, async (page) => {

@@ -46,7 +46,7 @@ journey("a double click does one thing", {}, async (page) => {
   await button(page, "Notes").click();
   await doubleClick(page, button(page, "Erase"), () => button(page, "Keep it").waitFor());
   assert.equal(await button(page, "Erase everything").count(), 1);
-  await see(page, ".goal", "Make this untrue");
+  await see(page, ".goal", "Break this rule");
 });
 
 journey("a phone shows the verdict when it appears", { viewport: PHONE }, async (page) => {

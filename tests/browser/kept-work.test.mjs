@@ -167,7 +167,7 @@ journey(
 
 journey("a comparison keeps both sides in a reload and in a link", {}, async (page) => {
   await open(page, "#design=no_generation");
-  await button(page, "Same moves on the real design").click();
+  await button(page, "Compare with the real design").click();
   await page.waitForFunction(() => location.hash.includes("run="));
   await page.reload();
   await page.getByRole("region", { name: "The real design", exact: true }).waitFor();

@@ -162,13 +162,13 @@ journey("an export comes back whole after an erase, and only once", {}, async (p
   assert.equal(await note(page).inputValue(), MARKUP);
   await button(page, "Erase").click();
   await button(page, "Erase everything").click();
-  await see(other, ".entry-list", "None yet");
+  await see(other, ".entry-list", "You have none yet");
   assert.deepEqual(await storage(page), {});
   await bringIn(page, `\uFEFF${file.replaceAll("\n", "\r\n\r\n")}`);
   await see(page, ".notebook-actions", "Imported 2 edits");
   const stored = await storage(page);
   await bringIn(page, file);
-  await see(page, ".notebook-actions", "here already");
+  await see(page, ".notebook-actions", "already has everything");
   assert.deepEqual(await storage(page), stored);
   assert.equal(await exported(page), file);
 });
@@ -240,7 +240,7 @@ journey("damaged and newer keys are reported, and outlast even an erase", {}, as
   await page.reload();
   await see(page, ".storage-warning", "A newer Spillgate");
   await button(page, "Notes").click();
-  await see(page, ".notebook", "Skipped 2 damaged edits");
+  await see(page, ".notebook", "skipped 2 damaged edits");
   assert.equal(await note(page).inputValue(), "");
   await write(page, "beside them");
   await button(page, "Erase").click();

@@ -58,7 +58,7 @@ journey(
     await search(page, slowJob(30, ""), "fails as it is written");
     await see(page, ".headline", "order-1041 was charged twice at stripe");
 
-    await search(page, slowJob(300, ""), "Found a failure");
+    await search(page, slowJob(300, ""), "found a failure");
     await see(page, ".found-failure", "The clock moves to 300");
     await see(page, ".headline", "charged twice");
     assert.equal(await script(page).inputValue(), slowJob(300, ""));
@@ -68,7 +68,7 @@ journey(
     await button(page, "Back to my script").click();
     await gone(page, ".headline");
 
-    await search(page, slowJob(300, "key=operation"), /No failure in any of [\d,]+ states/);
+    await search(page, slowJob(300, "key=operation"), /no failure in any of [\d,]+ states/);
     await button(page, "What was tried").click();
     await see(page, "dialog", /web-1 runs claim, send, resolve.*up to 2 in a run/s);
     await page.keyboard.press("Escape");
@@ -162,7 +162,7 @@ journey("an own design, incident and exercise work from a link", {}, async (page
   };
   const design = await share("design=no_generation");
   await button(design, "Find a failure").click();
-  await see(design, ".goal", "Broken at step");
+  await see(design, ".goal", "broken at step");
   const embed = await inAnotherTab(page, `${await sharedLink(design)}&embed=1`);
   await see(embed, ".embed", /changed by a user.*An invariant is broken/s);
 
@@ -171,6 +171,6 @@ journey("an own design, incident and exercise work from a link", {}, async (page
   await see(incident, ".narration", "after 2 commits");
 
   const exercise = await share("exercise=reservation");
-  await button(exercise, "Judge it").click();
+  await button(exercise, "Check my answer").click();
   await see(exercise, ".ruling", /Unsafe.*The guard is true, and should be false/s);
 });

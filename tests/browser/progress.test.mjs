@@ -18,7 +18,7 @@ const DONE = ".activity-label .activity-check";
 const FENCE =
   "lease > :now AND id = :id AND generation = :generation AND state IN ('inflight', 'cancel_requested')";
 
-const guard = (page) => page.getByRole("textbox", { name: "Your guard" });
+const guard = (page) => page.getByRole("textbox", { name: "Your SQL condition" });
 
 async function assertNotDone(page) {
   await button(page, "Start again").waitFor();
@@ -60,7 +60,7 @@ journey("an exercise is solved only by an answer of one's own", {}, async (page)
   await button(page, "Show an answer").click();
   await see(page, ".side", "not marked as done");
   await page.reload();
-  await button(page, "Judge it").click();
+  await button(page, "Check my answer").click();
   await see(page, ".ruling b", /^Right/);
   await assertNotDone(page);
 
@@ -68,7 +68,7 @@ journey("an exercise is solved only by an answer of one's own", {}, async (page)
   await gone(page, ".ruling");
   assert.equal(await guard(page).inputValue(), draft);
   await guard(page).fill(FENCE);
-  await button(page, "Judge it").click();
+  await button(page, "Check my answer").click();
   await reloadOnceDone(page);
   await see(page, ".ruling b", /^Right/);
 });
@@ -76,9 +76,9 @@ journey("an exercise is solved only by an answer of one's own", {}, async (page)
 journey("an incident is solved only by finding its flaw", {}, async (page) => {
   await open(page, "#incident=full_of_nothing");
   await askForAllHints(page);
-  await button(page, "Show the flaw").click();
+  await button(page, "Show the bug").click();
   await page.reload();
-  await see(page, ".goal", "The flaw");
+  await see(page, ".goal", "The bug");
   await assertNotDone(page);
 
   await button(page, "Start again").click();
@@ -88,27 +88,27 @@ journey("an incident is solved only by finding its flaw", {}, async (page) => {
   await commit.getByRole("button").click();
   await commit.locator(".suspect").click();
   await reloadOnceDone(page);
-  await see(page, ".goal", "Found it");
+  await see(page, ".goal", "You found the bug");
 });
 
 journey("a design is broken only by moves of one's own", {}, async (page) => {
   const script = page.getByRole("textbox", { name: "Script" });
   await open(page, "#design=no_generation");
   await button(page, "Find a failure").click();
-  await see(page, ".goal", "Broken at step");
+  await see(page, ".goal", "broken at step");
   await page.reload();
-  await see(page, ".goal", "Broken at step");
+  await see(page, ".goal", "broken at step");
   await assertNotDone(page);
   await button(page, "Start again").click();
   await askForAllHints(page);
   await button(page, "Show a solution").click();
-  await see(page, ".goal", "Broken at step");
+  await see(page, ".goal", "broken at step");
   await button(page, "Script").click();
   const solution = await script.inputValue();
   await assertNotDone(page);
 
   await button(page, "Start again").click();
-  await see(page, ".goal", "Make this untrue");
+  await see(page, ".goal", "Break this rule");
   await button(page, "Script").click();
   await script.fill(solution);
   await reloadOnceDone(page);
@@ -151,7 +151,7 @@ function grantSecondRequest() {
 }
 
 journey(
-  "the page asks for lasting storage at a save, and says if it has none",
+  "the page asks for persistent storage at a save, and says if it has none",
   {},
   async (page) => {
     const requests = () => page.evaluate(() => window.requests);
@@ -161,8 +161,8 @@ journey(
     await button(page, "It is marked as done").click();
     assert.equal(await requests(), 1);
     await button(page, "Notes").click();
-    await see(page, ".notebook", "has not granted lasting storage");
-    await button(page, "Ask for lasting storage").click();
-    await see(page, ".notebook", "has granted lasting storage");
+    await see(page, ".notebook", "has not granted persistent storage");
+    await button(page, "Ask for persistent storage").click();
+    await see(page, ".notebook", "has agreed to keep them");
   },
 );

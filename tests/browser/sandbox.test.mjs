@@ -196,7 +196,7 @@ journey(
     await button(page, "Find a failure").click();
     await see(page, ".search", "Searching");
     await button(page, "Stop").click();
-    await see(page, ".search", /Stopped.*Longer runs were not all tried/);
+    await see(page, ".search", /search stopped.*Longer runs were not all tried/);
     await button(page, "Find a failure").click();
     await act(page, "shop", "Admit");
     await button(page, "Find a failure").waitFor();

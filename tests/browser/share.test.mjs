@@ -28,7 +28,7 @@ journey("a link replays the same race at the same statement in another tab", {},
   await open(page, "#lesson=concurrent_global&seed=9&step=3");
   await button(page, "SQL").click();
   await page.getByRole("button", { name: /Put its task in line/ }).click();
-  await see(page, ".narration", "Inside");
+  await see(page, ".narration", "This is statement");
   const seen = (tab) => tab.locator(".narration p, .task code").allTextContents();
   const here = await seen(page);
   await button(page, "Share").click();

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { button, gone, journey, open, see } from "./support.mjs";
 
-const TAKE_HOME = "Take it home: shell, Rust or JavaScript";
+const TAKE_HOME = "Get the code: shell, Rust or JavaScript";
 const LISTING = ".take-home pre";
 
 journey(

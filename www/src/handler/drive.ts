@@ -83,7 +83,7 @@ export async function drive(judging: Judging): Promise<HandlerVerdict> {
       if (source.length > MAX_SOURCE_CHARACTERS)
         return judging.giveUp(
           0,
-          `Your code can have ${MAX_SOURCE_CHARACTERS} characters, and it has more.`,
+          `Your code is too long. It can have at most ${MAX_SOURCE_CHARACTERS} characters.`,
         );
       if (!realm || (forget && delivered > DELIVERIES_PER_WORKER)) {
         realm?.close();

@@ -29,7 +29,9 @@ export function NotebookActions() {
     try {
       const added = notebook.merge(await fromFile(file));
       setResult(
-        added ? `Imported ${counted(added, "edit")}.` : "All of that file is here already.",
+        added
+          ? `Imported ${counted(added, "edit")}.`
+          : "Your notebook already has everything in that file.",
       );
     } catch (cause) {
       setResult(new Error(`Nothing was imported from ${file.name}. ${(cause as Error).message}`));
@@ -40,7 +42,7 @@ export function NotebookActions() {
   const erase = () => {
     notebook.erase();
     setErasing(false);
-    setResult("Erased.");
+    setResult("Your notebook was erased.");
   };
   return (
     <section class="notebook-actions">

@@ -17,13 +17,13 @@ export function LastingNote() {
     <p class="quiet" aria-live="polite">
       Progress, answers and notes are saved only in this browser.{" "}
       {lasting ? (
-        "The browser has granted lasting storage, but only an export is a backup."
+        "The browser has agreed to keep them (persistent storage). Export them to have a backup."
       ) : (
         <>
-          The browser has not granted lasting storage, so it may erase them. Safari does that after
-          seven days without a visit. Export them to keep a copy.{" "}
+          The browser has not granted persistent storage, so it may erase them. Safari does that
+          after seven days without a visit. Export them to keep a copy.{" "}
           <button type="button" class="link" onClick={ask}>
-            Ask for lasting storage
+            Ask for persistent storage
           </button>
           {refused && <b> The browser said no.</b>}
         </>

@@ -70,7 +70,8 @@ function NotebookContents({ step, titleOf }: Props) {
       {warning ? <p class="caution refused">{warning}</p> : <LastingNote />}
       {damaged > 0 && (
         <p class="caution refused">
-          Skipped {counted(damaged, "damaged edit")}, left untouched in the browser's storage.
+          This page skipped {counted(damaged, "damaged edit")}. It deleted nothing from the
+          browser's storage.
         </p>
       )}
       {step && (
@@ -95,7 +96,9 @@ function EntryList({ titleOf }: Pick<Props, "titleOf">) {
   return (
     <section class="entry-list">
       <h3 class="label">Notes and answers so far</h3>
-      {written.length === 0 && <p class="quiet">None yet. They gather here, newest first.</p>}
+      {written.length === 0 && (
+        <p class="quiet">You have none yet. They will appear here, newest first.</p>
+      )}
       <ul>
         {written.map(({ kind, id, value }) => {
           const [address = id, suffix] = id.split("/");

@@ -35,7 +35,7 @@ export function DesignSql(props: {
           </pre>
         );
       })}
-      {!marked && <p class="quiet">Everything else is the real queue, unchanged.</p>}
+      {!marked && <p class="quiet">All other SQL is the same as in the real queue.</p>}
     </section>
   );
 }

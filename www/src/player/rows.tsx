@@ -41,7 +41,7 @@ function Change({
     <div class="row">
       <b class={after && !undone ? "good" : "broken"}>
         {undone && "undone: "}
-        {!before ? "new in" : after ? "changed" : "gone from"} {table}
+        {!before ? "added to" : after ? "changed in" : "deleted from"} {table}
       </b>
       <Cells cells={key} />
       {before && after ? (

@@ -32,7 +32,8 @@ export function SqlConsole({ moment: { finished, overview } }: { moment: Moment 
     <section class="console">
       <label class="entry">
         <span>
-          Reads the database after step {finished}. <code>sqlite_schema</code> lists its tables.
+          Your query reads the database as it is after step {finished}. <code>sqlite_schema</code>{" "}
+          lists its tables.
         </span>
         <textarea
           rows={4}

@@ -90,8 +90,8 @@ export function SqlPanel(props: {
         {frame.statements.length === 0 && (
           <li class="none quiet">
             {step === 0
-              ? "Each step's statements appear here, from SQLite's own trace, with the rows that they changed."
-              : "None for this step. The database learns nothing from it."}
+              ? "The SQL statements of each step appear here, with the rows that they changed. They come from SQLite's own trace."
+              : "This step runs no SQL, so the database does not know about it."}
           </li>
         )}
         {frame.statements.map((statement, index) => {
@@ -163,7 +163,7 @@ function SuspectButton({
       onClick={() => ruledOut || flawSearch.suspect(statement)}
     >
       <Icon name={ruledOut ? "check" : "search"} />
-      {ruledOut ? "No: the real queue runs this too" : "This is the flaw"}
+      {ruledOut ? "No, the real queue runs this too" : "This is the bug"}
     </button>
   );
 }

@@ -26,7 +26,7 @@ const VERSION = 2;
 const MAX_LINK_CHARACTERS = 200_000;
 const MAX_UNPACKED_BYTES = 2 << 20;
 export const MAX_CAPTION_CHARACTERS = 300;
-export const NEWER = "The link was made by a newer Spillgate. Open it in a current one.";
+export const NEWER = "The link was made by a newer Spillgate. Open it in the latest version.";
 export const DAMAGED = "The link is damaged. Perhaps only a part of it was copied.";
 const TOO_BIG = "The run is too big for a link. Download its script instead.";
 

@@ -59,7 +59,8 @@ function Copyable({ label, text }: { label: string; text: string }) {
 function LocalNote() {
   return LOCAL.test(location.href) ? (
     <p class="quiet">
-      This page is on your machine. For others, put it on any web host and share from there.
+      This link works only on your machine. To share with others, put the page on any web host
+      first.
     </p>
   ) : null;
 }
@@ -80,7 +81,7 @@ export function ShareDialog({ saved: run, moment, onClose }: SharedRun & { onClo
       <div class="share">
         <p class="quiet">The link holds the whole run, and replays it without a server.</p>
         <label class="entry">
-          Caption, if you like
+          Caption (optional)
           <input
             type="text"
             value={caption}

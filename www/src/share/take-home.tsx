@@ -1,4 +1,4 @@
-// The "Take it home" dialog shows a script as a shell, Rust or JavaScript program to copy.
+// The "Get the code" dialog shows a script as a shell, Rust or JavaScript program to copy.
 
 import { useEffect, useRef, useState } from "preact/hooks";
 import { useSession } from "../session.ts";
@@ -27,10 +27,10 @@ export function TakeHome(props: Props) {
   return (
     <>
       <button type="button" class="link take-over" onClick={() => setOpen(true)}>
-        Take it home: shell, Rust or JavaScript
+        Get the code: shell, Rust or JavaScript
       </button>
       {open && (
-        <Dialog title="Take it home" onClose={() => setOpen(false)}>
+        <Dialog title="Get the code" onClose={() => setOpen(false)}>
           <div class="take-home">
             <Tabs
               label="Language"
@@ -62,7 +62,7 @@ function Program({ script, seed, title, tab }: Props & { tab: Tab }) {
       setMessage("Copied");
     } catch {
       getSelection()?.selectAllChildren(listing.current as Node);
-      setMessage("Selected: copy it with your keyboard");
+      setMessage("The code is selected. Copy it with your keyboard.");
     }
   };
   return (

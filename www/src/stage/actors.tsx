@@ -29,7 +29,7 @@ function lastExchange({ actor: { name, heard }, moment: { overview, finished } }
 function Belief({ actor: { life, claim, working, heard, held }, moment }: Props) {
   if (held) return <p>I am halfway through my {held}.</p>;
   if (life === "dead") return <p>Its memory is gone.</p>;
-  const unanswered = heard && !heard.status && <p class="unsure">No reply. Did it happen?</p>;
+  const unanswered = heard && !heard.status && <p class="unsure">I got no reply. Did it work?</p>;
   if (!working || !claim) return unanswered || null;
   const { id, generation, lease } = claim;
   const mistaken = moment.leases.some(
@@ -40,7 +40,8 @@ function Belief({ actor: { life, claim, working, heard, held }, moment }: Props)
       <p class={mistaken ? "mistaken" : ""}>
         I hold <code>{id}</code>
         {!isUnlimited(lease) && <> until tick&nbsp;{lease}</>},{" "}
-        <Term of="generation">generation&nbsp;{generation}</Term>.{mistaken && <b> (untrue)</b>}
+        <Term of="generation">fencing token&nbsp;{generation}</Term>.
+        {mistaken && <b> (no longer true)</b>}
       </p>
       {unanswered}
     </>

@@ -65,10 +65,10 @@ function breakerState(breaker: StoredBreaker | undefined, moment: Moment): strin
     return `closed, ${breaker?.failures ?? 0} of ${settings.breaker.threshold} failures`;
   }
   const probe = stored.calls.find(({ number }) => number === breaker.probe);
-  if (probe) return `open, probing with ${probe.id}`;
+  if (probe) return `open, ${probe.id} makes a test call`;
   return breaker.retry_at > tick
     ? `open until tick ${breaker.retry_at}`
-    : "open, ready for a probe";
+    : "open, ready for a test call";
 }
 
 export function Ledger({ moment }: { moment: Moment }) {
@@ -81,7 +81,7 @@ export function Ledger({ moment }: { moment: Moment }) {
   return (
     <div class="ledger">
       <h2 class="zone-title">
-        Ledger <small>what the queue has booked</small>
+        Ledger <small>what the queue has recorded</small>
       </h2>
       {accounts.length > 0 && (
         <div {...asCheck("budget")}>
@@ -100,7 +100,7 @@ export function Ledger({ moment }: { moment: Moment }) {
             const breaker = breakers.find((breaker) => breaker.service === service);
             return (
               <p key={service}>
-                <Term of="breaker">Breaker</Term> of {service}:{" "}
+                <Term of="circuit breaker">Circuit breaker</Term> for {service}:{" "}
                 <b class={breaker?.retry_at ? "refused" : "good"}>
                   {breakerState(breaker, moment)}
                 </b>
@@ -112,7 +112,7 @@ export function Ledger({ moment }: { moment: Moment }) {
       <ul>
         <li>
           <Term of="call">Calls</Term>:
-          {calls.length > MAX_CALLS && ` ${calls.at(-1)?.number}, the last:`}
+          {calls.length > MAX_CALLS && ` ${calls.at(-1)?.number}, most recently`}
           {calls.length === 0 && <span class="quiet"> none yet</span>}
         </li>
         {calls.slice(-MAX_CALLS).map((call) => (

@@ -50,7 +50,13 @@ function Request(props: { receipt: Receipt; service: Service; repeated: boolean 
       {(key !== null || status === "sent") && (
         <p class="key quiet">
           <Icon name="key" />
-          {key === null ? "no key" : <code>{key}</code>}
+          {key === null ? (
+            "no idempotency key"
+          ) : (
+            <span>
+              idempotency key <code>{key}</code>
+            </span>
+          )}
         </p>
       )}
     </li>
@@ -69,12 +75,18 @@ function ServicePanel({ log, moment, room }: { log: ServiceLog; moment: Moment; 
         <Icon name={ICONS.find(([pattern]) => pattern.test(name))?.[1] ?? "globe"} />
         {name}
         {keys_last !== null && (
-          <small>{keys_last ? `keeps a key for ${keys_last} ticks` : "ignores keys"}</small>
+          <small>
+            {keys_last ? `keeps a key for ${keys_last} ticks` : "ignores idempotency keys"}
+          </small>
         )}
         {billed > 0 && <span class="bill">billed {billed}</span>}
       </h3>
       {shown.length === 0 && <p class="nothing quiet">No request has arrived.</p>}
-      {earlier > 0 && <p class="earlier quiet">{earlier} earlier, and then:</p>}
+      {earlier > 0 && (
+        <p class="earlier quiet">
+          After {earlier} earlier {earlier === 1 ? "request" : "requests"}:
+        </p>
+      )}
       <ol>
         {shown.map((receipt) => (
           <Request

@@ -40,6 +40,7 @@ export function Place({ state, moment, show }: StageProps & { state: State }) {
         <Term of={state}>{stateName(state)}</Term>
         {tasks.length > 1 && <b>{tasks.length}</b>}
       </h3>
+      {state === "quarantined" && empty && <small class="quiet">dead-letter queue</small>}
       {!empty && (
         <ul class={tasks.length > 2 ? "crowded" : ""}>
           {shown.map((task) => {

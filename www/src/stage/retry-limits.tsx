@@ -40,7 +40,7 @@ export function RetryLimits({ task, moment, show }: StageProps & { task: StoredT
     ),
     timeout && (
       <span key="timeout">
-        <Term of="timeout" /> {timeout}
+        <Term of="timeout" /> {timeout}&nbsp;{timeout === 1 ? "tick" : "ticks"}
       </span>
     ),
     idempotent && <Term key="idempotent" of="idempotent" />,
@@ -56,7 +56,7 @@ export function RetryLimits({ task, moment, show }: StageProps & { task: StoredT
           <i style={{ width: `${100 * left}%` }} />
         </span>
         <span>
-          <Term of="deadline" /> {deadline}
+          <Term of="deadline" /> tick&nbsp;{deadline}
         </span>
       </span>
     ),

@@ -32,7 +32,7 @@ function LeaseRing({ task, moment: { tick, leases } }: Props) {
       class={`ring ${isClaimed(task) && !live ? "lapsed" : ""}`}
       viewBox="0 0 28 28"
       role="img"
-      aria-label={`generation ${task.generation}`}
+      aria-label={`fencing token ${task.generation}`}
     >
       <circle cx="14" cy="14" r="11.5" />
       <circle
@@ -65,7 +65,7 @@ function Facts({ task, moment: { tick }, show }: Props) {
     <>
       {isClaimed(task) && !isUnlimited(task.lease) && (
         <p class={lapsed ? "lapsed" : "quiet"}>
-          <Term of="lease" /> {lapsed ? "ended at" : "until"} tick&nbsp;{task.lease}
+          <Term of="lease" /> {lapsed ? "ran out at" : "until"} tick&nbsp;{task.lease}
         </p>
       )}
       {facts.length > 0 && <p class="quiet">{facts.join(", ")}</p>}

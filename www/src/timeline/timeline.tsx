@@ -48,7 +48,7 @@ export function Timeline({ moment, onSeek, children }: Props) {
             <i class="bar lease" /> lease
             {leases.some(({ live }) => !live) && (
               <>
-                <i class="bar lapsed" /> lost, but believed
+                <i class="bar lapsed" /> lease lost, worker unaware
               </>
             )}
           </span>

@@ -76,7 +76,7 @@ export async function virtualFetch(
   if (method === "GET" && body !== null) throw fail("a GET request cannot have a body");
   const text = body instanceof Uint8Array ? new TextDecoder().decode(body) : String(body ?? "");
   if (text.length > MOST_BODY_CHARACTERS)
-    throw fail(`a body can have ${MOST_BODY_CHARACTERS} characters`);
+    throw fail(`a body can have at most ${MOST_BODY_CHARACTERS} characters`);
   const query = Object.fromEntries(address.searchParams);
   const request = {
     method,

@@ -31,7 +31,7 @@ export function GuardEditor({ exercise, blank, answer, onChange }: Props & { bla
           <SqlText sql={before} />
         </pre>
         <textarea
-          aria-label="Your guard"
+          aria-label="Your SQL condition"
           aria-keyshortcuts="Control+Enter"
           rows={Math.min(8, Math.max(2, rowsFor(answer)))}
           value={answer}

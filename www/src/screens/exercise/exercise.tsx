@@ -98,7 +98,7 @@ export function ExerciseScreen({ exercise }: { exercise: Exercise }) {
                 <TableEditor {...editing} />
               )}
               <button type="submit" class={right ? "button" : "button primary"}>
-                Judge it
+                Check my answer
               </button>
             </form>
             <div class="answer-section" ref={outcome} tabIndex={-1}>

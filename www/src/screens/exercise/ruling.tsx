@@ -5,7 +5,7 @@ import type { Submission } from "./use-judge.ts";
 
 const RULINGS: Record<Ruling, [words: string, tone: string]> = {
   right: ["Right", "good"],
-  blocking: ["Safe, but work does not get through", "refused"],
+  blocking: ["Safe, but it blocks valid work", "refused"],
   unsafe: ["Unsafe", "broken"],
 };
 
@@ -23,8 +23,8 @@ export function RulingView({ submission, outdated, shown, onShow }: Props) {
   const [words, tone] = ruling
     ? RULINGS[ruling]
     : error
-      ? ["This cannot run", "broken"]
-      : ["Judging", ""];
+      ? ["Your answer cannot run", "broken"]
+      : ["Checking", ""];
   return (
     <div role="status" aria-busy={Boolean(submission) && !ruling && !error}>
       {submission && (
@@ -53,10 +53,10 @@ export function RulingView({ submission, outdated, shown, onShow }: Props) {
             ))
           ) : findings[0] ? (
             <TextWithCode
-              text={`${findings[0].detail.replace(/\.?$/, ".")} That run is on the stage.`}
+              text={`${findings[0].detail.replace(/\.?$/, ".")} You can step through that run here.`}
             />
           ) : ruling ? (
-            `In ${effort}, it does just what it should.`
+            `Your answer did the right thing in ${effort}.`
           ) : (
             effort
           )}

@@ -66,13 +66,13 @@ function IncidentPlayer({ incident, run }: { incident: Incident; run: Run }) {
           >
             <b>
               {outcome === "found"
-                ? "Found it"
+                ? "You found the bug"
                 : outcome
-                  ? "The flaw"
-                  : "One statement is not the real queue's"}
+                  ? "The bug"
+                  : "One SQL statement has a bug. Find it."}
             </b>
             {!outcome &&
-              "Step through the run. Open the statement that you suspect, and press “This is the flaw”."}
+              "Step through the run. Open the statement that you suspect, and press “This is the bug”."}
           </div>
         </div>
         <div class="side-body">
@@ -94,7 +94,7 @@ function IncidentPlayer({ incident, run }: { incident: Incident; run: Run }) {
           ) : (
             <>
               <Steps moment={run.moment} controls={controls} />
-              <Hints hints={incident.hints} last="Show the flaw" onLast={tell} />
+              <Hints hints={incident.hints} last="Show the bug" onLast={tell} />
               <a class="link" href={navigation.next}>
                 Skip this incident
               </a>

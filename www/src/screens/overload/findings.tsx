@@ -40,7 +40,9 @@ export function Findings(props: Props) {
         />
         {progress !== undefined && <progress aria-label="Simulated so far" value={progress} />}
         {current ? (
-          <span class="quiet">Seed {settings.seed}: both policies get the same arrivals.</span>
+          <span class="quiet">
+            Both policies get the same random arrivals (seed {settings.seed}).
+          </span>
         ) : (
           <button type="button" class="button small" onClick={() => setStopped(!stopped)}>
             {stopped ? "Run" : "Stop"}

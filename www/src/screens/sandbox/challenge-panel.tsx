@@ -50,7 +50,7 @@ export function ChallengePanel({ challenge, run, script, typed, setComparing, ..
         {typed.caption && <blockquote>{typed.caption}</blockquote>}
         {!violation && <Prose text={challenge.story} />}
         <div class={`goal ${violation ? "good" : ""}`} role="status">
-          <b>{violation ? `Broken at step ${step}. No longer true:` : "Make this untrue"}</b>
+          <b>{violation ? `This rule is broken at step ${step}:` : "Break this rule"}</b>
           {new Map(invariants).get(violation?.invariant ?? challenge.breaks)}.
         </div>
       </div>
@@ -69,7 +69,7 @@ export function ChallengePanel({ challenge, run, script, typed, setComparing, ..
           </section>
         ) : (
           <>
-            <p class="quiet aside">Use the buttons on the stage, in any order.</p>
+            <p class="quiet aside">Press the buttons in the diagram, in any order.</p>
             <Hints
               hints={challenge.hints}
               last="Show a solution"
@@ -84,7 +84,7 @@ export function ChallengePanel({ challenge, run, script, typed, setComparing, ..
           onClick={() => setComparing(!comparing)}
         >
           <Icon name="compare" />
-          Same moves on the real design
+          Compare with the real design
         </button>
         <Search
           subject={

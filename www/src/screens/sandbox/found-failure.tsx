@@ -17,7 +17,7 @@ export function FoundFailure({
   const save = () => download("failure.script", replayable(saved, moment.overview), "text/plain");
   return (
     <section class="found-failure broken" aria-label="The failure">
-      <h2>This failure is on the stage</h2>
+      <h2>The diagram shows this failure</h2>
       <Steps moment={moment} controls={controls} />
       <div class="row-of-buttons">
         <button type="button" class="button small" onClick={onClose}>

@@ -4,18 +4,18 @@ import type { Settings } from "#engine";
 import { Dialog } from "../../ui/dialog.tsx";
 
 const FIELDS = {
-  global_slots: "Slots in all",
+  global_slots: "Slots in the queue",
   tenant_slots: "Slots for a tenant",
-  global_bytes: "Bytes in all",
+  global_bytes: "Bytes in the queue",
   tenant_bytes: "Bytes for a tenant",
   max_payload: "Bytes in a payload",
   lease: "Lease, in ticks",
-  max_attempts: "Attempts",
+  max_attempts: "Attempts for a task",
   max_calls: "Calls for a task",
   deadline: "Deadline, in ticks",
-  timeout: "Timeout of an attempt",
-  backoff_base: "First backoff",
-  backoff_cap: "Longest backoff",
+  timeout: "Attempt timeout, in ticks",
+  backoff_base: "First backoff, in ticks",
+  backoff_cap: "Longest backoff, in ticks",
 };
 
 export function FreshQueue(props: {
@@ -66,7 +66,7 @@ export function FreshQueue(props: {
         </label>
         <label>
           <input type="checkbox" name="durability" defaultChecked={durability === "process"} />{" "}
-          Commits skip the sync
+          Commits do not wait for the disk
         </label>
         <button type="submit" class="button primary">
           Start

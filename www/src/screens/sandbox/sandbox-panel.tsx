@@ -50,8 +50,8 @@ export function SandboxPanel(props: PanelProps & { isReady(): boolean }) {
           <blockquote>{typed.caption}</blockquote>
         ) : (
           <p class="quiet">
-            Tell your own story, with the stage's buttons or as a script. Then search it for a
-            failure.
+            Build your own run with the buttons in the diagram, or write it as a script. Then search
+            it for a failure.
           </p>
         )}
       </div>

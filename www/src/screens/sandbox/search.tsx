@@ -15,14 +15,15 @@ function report(progress: Progress, running: boolean, subject: Subject): string 
   const states = `${count(progress.states)} states`;
   if (as_written) return "Your script fails as it is written.";
   if (violation && "challenge" in subject)
-    return `Loaded the shortest failure from this start, after ${states}.`;
-  if (violation) return `Found a failure, after ${states}. No run with fewer moves fails.`;
+    return `The search tried ${states}, and loaded the shortest failure from this start.`;
+  if (violation)
+    return `The search found a failure after ${states}. No run with fewer moves fails.`;
   if (exhausted && arenas.length > 0)
     return `Your script has no steps, so the search tried the queue alone. It found no failure in ${states}.`;
-  if (exhausted) return `No failure in any of ${states}.`;
+  if (exhausted) return `The search found no failure in any of ${states}.`;
   const tried = `No run of up to ${depth} moves fails`;
   if (running) return `Searching: ${states} so far. ${tried}.`;
-  return `Stopped ${finished ? "at the search's limit, " : ""}after ${states}. ${tried}. Longer runs were not all tried.`;
+  return `The search stopped ${finished ? "at its limit, " : ""}after ${states}. ${tried}. Longer runs were not all tried.`;
 }
 
 export function Search({
@@ -77,7 +78,7 @@ function Coverage({ progress, onClose }: { progress: Progress; onClose(): void }
             <summary>
               <b>{arena.bounds}</b>
               <span class="quiet">
-                {count(states)} states{exhausted && ", exhausted"}
+                {count(states)} states{exhausted && ", all tried"}
               </span>
               <span class="reached">
                 {arena.sometimes.map((outcome) => (

@@ -18,7 +18,7 @@ function Values({ rows, ran, headed }: { rows: Row[]; ran: boolean; headed: bool
       <thead class={headed ? "" : "visually-hidden"}>
         <tr>
           <th>Value</th>
-          <th>Frozen</th>
+          <th>Expected</th>
           <th>Observed</th>
         </tr>
       </thead>

@@ -50,7 +50,7 @@ function Summary({ result }: { result: Result }) {
       </p>
       {limits.map(({ path, expected, found }) => (
         <p key={path}>
-          <code>{path}</code> should be {expected}, and is {found}.
+          <code>{path}</code> should be {expected}, but it is {found}.
         </p>
       ))}
     </>
@@ -79,8 +79,9 @@ export function ScenariosScreen() {
         <div>
           <h1>The eleven scenarios</h1>
           <p>
-            Each scenario puts one hard question to the queue, and its answer is frozen. Real
-            processes must give the same values as this page, where crashes and races are simulated.
+            Each scenario tests the queue in one hard situation. Its expected values are frozen, so
+            they never change. This page simulates crashes and races, and real processes must give
+            the same values.
           </p>
         </div>
         <div class="run-all">

@@ -99,7 +99,7 @@ export function TransitionMap({ steps }: { steps: StepSummary[] }) {
       </svg>
       {unmoving.length > 0 && (
         <p>
-          <span class="quiet">No transition:</span>
+          <span class="quiet">No change of state:</span>
           {tally(unmoving, ({ status }) => status ?? "").map(([step, count]) => (
             <span key={step.status} class={`status ${toneOf(step)}`}>
               <Icon name={TONE_ICONS[toneOf(step)]} />

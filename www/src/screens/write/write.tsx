@@ -26,7 +26,7 @@ const KINDS = {
   ],
   exercise: [
     "Exercises",
-    "An exercise cuts a condition out of a real statement, and judges the reader's own.",
+    "An exercise removes a condition from a real SQL statement, and the reader must write it.",
   ],
 };
 
@@ -85,8 +85,8 @@ export function WriteScreen() {
       <div class="guide">
         <h1>Your own lesson</h1>
         <p>
-          Each step of the course is one Markdown file. Start from one of ours and change it, or
-          paste or choose your own. There are four kinds:
+          Each step of the course is one Markdown file. You can change a built-in file, or bring
+          your own. There are four kinds:
         </p>
         <ul>
           {Object.values(KINDS).map(([, meaning]) => (
