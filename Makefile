@@ -26,7 +26,7 @@ ENGINE_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml $(wildcard build.rs) 
 
 .DELETE_ON_ERROR:
 .PHONY: help play test lint test-native test-wasm test-link test-browser test-package test-installs \
-	test-firefox torture bench bench-queue peers screenshot dist package page bundle wasm-tools chromium
+	test-firefox torture bench bench-queue peers animation dist package page bundle wasm-tools chromium
 
 help:
 	@sed -n 's/^## /make /p' Makefile
@@ -114,11 +114,11 @@ benches/peers/node_modules/.installed: benches/peers/package-lock.json
 	cd benches/peers && npm_config_nodedir="$$(node -p 'path.resolve(process.execPath, "../..")')" npm ci
 	@touch $@
 
-## screenshot     retake the README's picture
-screenshot: page chromium
-	node www/build/screenshot.mjs
+## animation      film the README's animation again
+animation: page chromium
+	node www/build/animation.mjs
 
-## dist           the page and the npm tarball, in dist/
+## dist           the page, the manual and the npm tarball, in dist/
 dist: package
 	npm pack --ignore-scripts --loglevel=warn --pack-destination dist
 
@@ -126,13 +126,15 @@ dist: package
 package: page
 	node www/build/package.mjs
 
-## page           dist/spillgate.html alone
+## page           dist/spillgate.html and dist/manual.html alone
 page: $(ENGINE) $(NODE_MODULES)
 	node www/build/page.mjs
+	node www/build/manual.mjs
 
 ## bundle         the same, with the engine as it was last built
 bundle: $(NODE_MODULES)
 	node www/build/page.mjs
+	node www/build/manual.mjs
 
 # Sorting by name puts the copies of a generic function side by side, where xz finds them.
 # Inlining and the skipped passes make the file smaller, but its copies less alike, and so its xz larger.

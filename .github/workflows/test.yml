@@ -40,8 +40,11 @@ jobs:
           key: ubuntu-24.04-rust-${{ env.RUSTUP_TOOLCHAIN }}-${{ hashFiles('Cargo.lock', 'Cargo.toml', '.cargo/config.toml', 'Makefile') }}
           restore-keys: ubuntu-24.04-rust-${{ env.RUSTUP_TOOLCHAIN }}-
       - run: make test
-      - name: Make the tested page the index
-        run: install -D -m 644 dist/spillgate.html build/site/index.html
+      # The manual links to the page by its own name, so the site has it under both.
+      - name: Make the tested page the index, with the manual beside it
+        run: |
+          install -D -m 644 dist/spillgate.html build/site/index.html
+          install -m 644 dist/spillgate.html dist/manual.html build/site
       - if: github.ref == 'refs/heads/main'
         uses: actions/upload-pages-artifact@v5
         with:

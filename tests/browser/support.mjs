@@ -10,7 +10,7 @@ import { AxeBuilder } from "@axe-core/playwright";
 import { chromium, firefox } from "playwright-core";
 import { launchOptions as chromiumOptions } from "../../www/build/chromium.mjs";
 import { launchOptions as firefoxOptions } from "../../www/build/firefox.mjs";
-import { PAGE } from "../../www/build/visit.mjs";
+import { MANUAL, PAGE } from "../../www/build/visit.mjs";
 
 export { askForAllHints, listLessons, listStops } from "../../www/build/visit.mjs";
 
@@ -66,7 +66,7 @@ export function journey(name, { inWorker, ...options }, walk) {
     page.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     page.on("request", (request) => {
       const url = request.url();
-      if (!/^(blob|data):/.test(url) && url.split("#")[0] !== PAGE.href)
+      if (!/^(blob|data):/.test(url) && ![PAGE.href, MANUAL.href].includes(url.split("#")[0]))
         faults.push(`requested ${url}`);
     });
     if (inWorker) await page.addInitScript(prefixWorkers, `(${inWorker})();`);

@@ -25,6 +25,7 @@ test("npm install of a git URL", () => {
   assertManualExamplesRun(project);
   assert.match(run(project, "node_modules/.bin/spillgate-playground", "--help"), /^Usage/);
   assert.ok(existsSync(join(project, "node_modules/spillgate/dist/spillgate.html")));
+  assert.ok(existsSync(join(project, "node_modules/spillgate/dist/manual.html")));
 });
 
 test("cargo install of a git URL", () => assertCargoInstalls("--git", gitUrl, "spillgate"));

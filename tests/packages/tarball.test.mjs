@@ -145,7 +145,7 @@ test("the module runs in a browser, with no bundler", async (t) => {
   assert.deepEqual(reply, { status: "accepted", bytes: 2 });
 });
 
-test("the command serves the page on loopback, and nothing else", {
+test("the command serves the page and the manual on loopback, and nothing else", {
   timeout: 60_000,
 }, async (t) => {
   const server = spawn(command, ["--port", "0", "--no-open"]);
@@ -154,6 +154,10 @@ test("the command serves the page on loopback, and nothing else", {
   const [url, port] = line.match(/http:\/\/127\.0\.0\.1:(\d+)\//);
   const built = readFileSync(join(checkout, "dist/spillgate.html"), "utf8");
   assert.ok((await (await fetch(url)).text()) === built, "it serves the built page");
+  for (const name of ["spillgate.html", "manual.html"]) {
+    const file = readFileSync(join(checkout, "dist", name), "utf8");
+    assert.ok((await (await fetch(url + name)).text()) === file, `it serves ${name}`);
+  }
   assert.equal((await fetch(`${url}package.json`)).status, 404);
 
   const second = spawnSync(command, ["--port", port, "--no-open"], { encoding: "utf8" });

@@ -1,6 +1,7 @@
-// Helpers for the tests, the benchmark and the screenshot, which all open the built page.
+// Helpers for the tests, the benchmark and the animation, which all open the built page.
 
 export const PAGE = new URL("../../dist/spillgate.html", import.meta.url);
+export const MANUAL = new URL("manual.html", PAGE);
 
 /**
  * Lists every activity of the course, as the page's Course dialog shows it.

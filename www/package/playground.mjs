@@ -10,12 +10,18 @@ import { deflateSync } from "node:zlib";
 import open from "open";
 
 const PAGE = new URL("../../dist/spillgate.html", import.meta.url);
+/** The page and the manual link to each other by their file names. */
+const FILES = new Map([
+  ["/", PAGE],
+  ["/spillgate.html", PAGE],
+  ["/manual.html", new URL("manual.html", PAGE)],
+]);
 const HOST = "127.0.0.1";
 /** The default port is fixed, so that bookmarks of lessons keep working. */
 const USUAL_PORT = 7373;
 const USAGE = `Usage: spillgate-playground [FILE] [--design NAME|FILE] [--port N] [--no-open]
 
-Serves the Spillgate playground to this machine alone, and opens it in a browser.
+Serves the Spillgate playground and its manual to this machine alone, and opens a browser.
 
   FILE       a script to play, such as a failure from \`spillgate explore\`, or - for standard
              input. A file that ends in .md opens as a lesson, design, incident or exercise.
@@ -84,10 +90,11 @@ async function fragmentFor(file, design) {
  */
 async function serve(port) {
   const server = createServer(async (request, response) => {
-    if (request.url?.split("?")[0] !== "/") return void response.writeHead(404).end("Not found");
+    const file = FILES.get(request.url?.split("?")[0] ?? "");
+    if (!file) return void response.writeHead(404).end("Not found");
     try {
       // The page is read for each request, so that a reload shows the latest build.
-      const page = await readFile(PAGE);
+      const page = await readFile(file);
       response.writeHead(200, { "content-type": "text/html; charset=utf-8" }).end(page);
     } catch (error) {
       response.writeHead(500, { "content-type": "text/plain" }).end(String(error));
