@@ -36,11 +36,11 @@ fn replies_give_their_numbers_and_an_exit_code() {
         admit --id b --tenant t --payload abc      => 3 holds 4 of 6 bytes (tenant_bytes), and the task needs 3
         claim --lease 2 --tick 1                   => 0 claimed: a at generation 1
         claim                                      => 3 ends at tick 3
-        resolve --id a --generation 1 --tick 3     => 3 the lease of generation 1 lapsed at tick 3
+        resolve --id a --generation 1 --tick 3     => 3 the lease of generation 1 ran out at tick 3
         snapshot                                   => 0 a   inflight  1           lapsed at tick 3
         claim --tick 2                             => 2 tick 2 is in the past
         claim                                      => 0 at generation 2
-        resolve --id a --generation 1              => 3 of generation 1, but the task is inflight at generation 2
+        resolve --id a --generation 1              => 3 is generation 1, but the task is in flight at generation 2
         redrive --id a --generation 2              => 3 inflight at generation 2, not quarantined
         cancel-unstarted --id a                    => 3 not_cancelled: the task is inflight
         cancel_unstarted --id b                    => 3 no task has this id

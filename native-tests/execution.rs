@@ -37,7 +37,7 @@ fn an_attempt_says_what_became_of_its_task() {
         claim                                                         => 0 at generation 5
         cancel --id a                                                 => 0 cancel_requested
         heartbeat --id a --generation 5                               => 3 start nothing new
-        resolve --id a --generation 5 --tick 20                       => 3 lapsed at tick 14
+        resolve --id a --generation 5 --tick 20                       => 3 ran out at tick 14
         cancel --id a                                                 => 0 cancelled
         cancel --id a                                                 => 3 the task is cancelled already
         inspect --id b                                                => 3 no task has this id
@@ -104,7 +104,7 @@ fn the_token_comes_from_the_environment_but_never_for_an_explicit_id() {
     as_worker("1", "resolve --id b").expect(2, "--id needs --generation");
     as_worker("1", "cancel").expect(2, "--id");
     as_worker("one", "heartbeat").expect(2, "SPILLGATE_GENERATION must be a whole number");
-    as_worker("1", "heartbeat --generation 2").expect(3, "the token is of generation 2");
+    as_worker("1", "heartbeat --generation 2").expect(3, "the fencing token is generation 2");
     as_worker("1", "reserve --call c --cost x=1").expect(0, "reserved");
     as_worker("1", "resolve").expect(0, "done");
     as_worker("1", "inspect").expect(0, "a is done");

@@ -85,7 +85,7 @@ fn run_reports_surprises_bad_lines_and_what_only_the_simulator_can_do() {
         fs::write(sandbox.folder.path().join("script"), script).unwrap();
         sandbox.spillgate(&[&["run", "script"], flags].concat(), "")
     };
-    run("shop: admit a x -> accepted", &[]).expect(0, "The queue accepts `a`");
+    run("shop: admit a x -> accepted", &[]).expect(0, "The queue accepts the task `a`");
     run("A: claim -> claimed", &[]).expect(1, "line 1: expected status claimed, got empty");
     run("\nA: clam", &[]).expect(2, "script: line 2: unknown step `clam`");
     run("# Nothing yet", &[]).expect(2, "script: the script has no steps");
@@ -114,5 +114,5 @@ fn repeated_work_is_the_headline_and_fails_a_run_only_if_it_promised_once() {
     run(format!("{story}\nB: send"), &[]).expect(0, &format!("more than once:\n  {headline}"));
     run(format!("{story}\nB: send"), &["--json"]).expect(0, r#""thing":"order-1","times":2"#);
     run(format!("promise once\n{story}\nB: send"), &[]).expect(1, "breaks `promise once`");
-    run(format!("promise once\n{story}\nB: resolve"), &[]).expect(0, "marks it done");
+    run(format!("promise once\n{story}\nB: resolve"), &[]).expect(0, "marks the task as done");
 }

@@ -59,7 +59,13 @@ fn a_mistake_is_named_with_its_line() {
     for (text, right, wrong, line_of, cause) in [
         (lesson, "## Explanation", "## Explantion", "## Explantion", "no `## Explanation` section"),
         (lesson, "A: pause", "A: paws", "A: paws", "unknown step `paws`"),
-        (lesson, "-> stale", "-> done ", "A reports back first", "expected status done, got stale"),
+        (
+            lesson,
+            "-> stale",
+            "-> done ",
+            "Worker A reports first",
+            "expected status done, got stale",
+        ),
         (lesson, "- [x]", "- [ ]", "## Prediction", "exactly one"),
         (lesson, "Show:", "Show: inside", "Show:", "unknown panel `inside`"),
         (

@@ -56,7 +56,7 @@ fn check(script: &str, frame: &Frame, step: &StepSummary, place: &str) -> Vec<&'
         ("frees its place", &|_| slots.1 + 1 == slots.0),
         ("Its slot is free again", &|_| slots.1 + 1 == slots.0),
         ("keeps its slot", &|_| slots.0 == slots.1 && state == Some(State::Quarantined)),
-        ("and stores its # byte", &|n| {
+        ("and stores it (# byte", &|n| {
             slots.1 > 0 && task.is_some_and(|task| task.bytes as u64 == n[0])
         }),
         ("stores nothing new", &|_| before == after),
@@ -70,13 +70,17 @@ fn check(script: &str, frame: &Frame, step: &StepSummary, place: &str) -> Vec<&'
             tenant_holds((None, Some(n[0]))) && n[0] + n[1] > n[2]
         }),
         ("a lease until tick #", &|n| task.is_some_and(|task| task.lease == n[0])),
-        ("Its fencing token is generation #", &|n| task.is_some_and(|task| task.generation == n[0])),
+        ("Its fencing token is generation #", &|n| {
+            task.is_some_and(|task| task.generation == n[0])
+        }),
         ("` until tick #", &|n| task.is_some_and(|task| task.lease == n[0])),
         (", at tick #", &|n| {
             state == Some(State::Queued)
                 && task.is_some_and(|task| task.due.unwrap().max(step.tick) == n[0])
         }),
-        ("the fencing token is generation #,", &|n| task.is_some_and(|task| task.generation != n[0])),
+        ("the fencing token is generation #,", &|n| {
+            task.is_some_and(|task| task.generation != n[0])
+        }),
         ("ran out at tick #, and it is now tick #", &|n| n[0] <= n[1] && n[1] == step.tick),
         ("has run out", &|_| {
             after.tasks.iter().any(|task| (frame.before.tick + 1..=step.tick).contains(&task.lease))

@@ -82,7 +82,7 @@ fn a_key_expires_counting_from_the_work_and_the_queue_is_not_blamed() {
 fn a_key_that_two_things_share_loses_the_second_and_the_narration_says_so() {
     let run =
         play(&format!("{CLAIMED}\nA: send key=today\nB: send key=today -> deduplicated times=0"));
-    assert!(run.events[5].narration.contains("has seen the same key for `msg-1`"));
+    assert!(run.events[5].narration.contains("has seen the same idempotency key for `msg-1`"));
 }
 
 #[test]

@@ -12,6 +12,7 @@ import { IncidentScreen } from "./screens/incident/incident.tsx";
 import { LessonScreen } from "./screens/lesson/lesson.tsx";
 import { LevelScreen } from "./screens/level/level.tsx";
 import { OverloadScreen } from "./screens/overload/overload.tsx";
+import { PathScreen } from "./screens/path/path.tsx";
 import { PlanScreen } from "./screens/plan/plan.tsx";
 import { QuestionsScreen } from "./screens/questions/questions.tsx";
 import { SandboxScreen } from "./screens/sandbox/sandbox.tsx";
@@ -66,6 +67,7 @@ function screen({ route, start }: Opening, { catalogue }: Session): JSX.Element 
   if (questions)
     return named(questions, asked, (found) => <QuestionsScreen key={route} chapter={found} />);
   if (route.home) return <FrontScreen />;
+  if (route.path) return <PathScreen />;
   if (route.write) return <WriteScreen />;
   if (route.scenarios) return <ScenariosScreen />;
   if (route.overload !== null) return <OverloadScreen route={route} />;

@@ -7,6 +7,8 @@ import { repairedFields } from "./share/repair-link.ts";
 export interface Route {
   /** Whether the front door is open, as it is at an address with no fields. */
   home: boolean;
+  /** Whether the overview of the main path is open. */
+  path: boolean;
   lesson: string | null;
   /** The name of a level. `code` holds a handler that someone shared, packed with its failure. */
   handler: string | null;
@@ -47,6 +49,7 @@ function readRoute(): Route | Error {
   const count = (name: string) => Number(fields.get(name));
   const route: Route = {
     home: fields.has("home") || fields.size === 0,
+    path: fields.has("path"),
     lesson: fields.get("lesson"),
     handler: fields.get("handler"),
     code: fields.get("code"),

@@ -200,9 +200,15 @@ impl Code {
 pub fn prose(lines: &[Line<'_>]) -> String {
     let paragraphs = lines
         .split(|(_, line)| line.is_empty())
-        .flat_map(|block| block.chunk_by(|_, (_, next)| !next.starts_with("- ")));
+        .flat_map(|block| block.chunk_by(|_, (_, next)| item(next).is_none()));
     let join = |lines: &[Line<'_>]| {
-        lines.iter().map(|(_, line)| line.trim_start()).collect::<Vec<_>>().join(" ")
+        let text = lines.iter().map(|(_, line)| line.trim_start()).collect::<Vec<_>>().join(" ");
+        item(&text).map(|rest| format!("- {rest}")).unwrap_or(text)
     };
     paragraphs.map(join).collect::<Vec<_>>().join("\n")
+}
+
+/// Returns the text of a list's item, whichever bullet it has.
+fn item(line: &str) -> Option<&str> {
+    line.trim_start().strip_prefix(['-', '*', '+'])?.strip_prefix([' ', '\t']).map(str::trim_start)
 }

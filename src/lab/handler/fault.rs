@@ -81,7 +81,9 @@ impl HandlerFault {
             }
             Self::Error => format!("your request{line} got a 503"),
             Self::Decline => format!("the card was declined at your request{line}"),
-            Self::Outage => format!("the service went down, and stayed down, at your request{line}"),
+            Self::Outage => {
+                format!("the service went down, and stayed down, at your request{line}")
+            }
             Self::Cancel => format!("a cancel arrived {moment}"),
             Self::Reversal => "your parallel requests were answered in reverse order".into(),
         }

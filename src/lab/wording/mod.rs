@@ -33,7 +33,9 @@ pub fn why_stale(task: &str, stale: Stale, needed: State, when: impl Fn(u64) -> 
     };
     let (is, needs) = (in_words(state), in_words(needed));
     if held != current {
-        format!("the fencing token is generation {held}, but {task} is {is} at generation {current}")
+        format!(
+            "the fencing token is generation {held}, but {task} is {is} at generation {current}"
+        )
     } else if state != needed && !(state.is_claimed() && needed.is_claimed()) {
         format!("{task} is {is} at generation {current}, not {needs}")
     } else {

@@ -2,6 +2,7 @@
 // exercise, an incident, a challenge or a chapter's questions. The page's text calls it a step.
 
 import type { Catalogue, Chapter, Experiment } from "#engine";
+import { MAIN_PATH, pathStepOf } from "./main-path.ts";
 
 export const PARTS = ["Understand", "Implement", "Debug", "Design"] as const;
 export type Part = (typeof PARTS)[number];
@@ -12,8 +13,6 @@ export interface Activity {
   title: string;
   chapter: Chapter;
   part: Part;
-  /** An extra activity is optional practice, which the Next button skips. */
-  extra: boolean;
 }
 
 interface Listed {
@@ -29,13 +28,7 @@ export function listActivities(catalogue: Catalogue, experiments: Experiment[]):
     const listed = (part: Part, field: string, all: Listed[]) =>
       all
         .filter((each) => each.chapter === chapter.title)
-        .map(({ name, title }) => ({
-          id: `${field}=${name}`,
-          title,
-          chapter,
-          part,
-          extra: field === "design" || field === "exercise",
-        }));
+        .map(({ name, title }) => ({ id: `${field}=${name}`, title, chapter, part }));
     const questions = { name: chapter.name, title: "What still holds?", chapter: chapter.title };
     return [
       ...listed("Understand", "lesson", lessons),
@@ -49,9 +42,11 @@ export function listActivities(catalogue: Catalogue, experiments: Experiment[]):
   });
 }
 
-/** Returns the next activity. Extra activities are skipped, unless this one is extra too. */
+/** Returns the next activity of the main path or, from one that is off it, the next one off it. */
 export function nextActivity(activities: Activity[], activity: Activity): Activity | undefined {
-  return activities
-    .slice(activities.indexOf(activity) + 1)
-    .find(({ extra }) => activity.extra || !extra);
+  const step = pathStepOf(activity.id);
+  if (!step)
+    return activities.slice(activities.indexOf(activity) + 1).find(({ id }) => !pathStepOf(id));
+  const next = MAIN_PATH.steps[MAIN_PATH.steps.indexOf(step) + 1];
+  return activities.find(({ id }) => id === next?.id);
 }

@@ -1,11 +1,13 @@
 // Navigation between the activities of the course: labels, links, progress and the Next button.
 
+import type { ComponentChildren } from "preact";
 import { useContext } from "preact/hooks";
 import { linkTo, reopen } from "../route.ts";
 import { useCurrentActivity, useSession } from "../session.ts";
 import { ownFileIn } from "../share/own-links.ts";
 import { Icon } from "../ui/icon.tsx";
-import { type Activity, nextActivity, type Part } from "./activities.ts";
+import { type Activity, nextActivity } from "./activities.ts";
+import { MAIN_PATH, pathStepOf } from "./main-path.ts";
 import { OwnFileLabel } from "./own-file-label.tsx";
 import type { Neighbours } from "./presenter.ts";
 import { useDone, useReset } from "./progress.ts";
@@ -14,9 +16,13 @@ import "./navigation.css";
 
 export { usePresenterKey } from "./presenter.ts";
 
-const EXTRAS: Partial<Record<Part, string>> = { Implement: "Go deeper", Debug: "Break it" };
+const KIND_NAMES: Record<string, string> = {
+  handler: "level",
+  overload: "experiment",
+  design: "flawed design",
+};
 
-/** After the last activity, `next` is the URL of the first. */
+/** After the last activity, `next` is the URL of the main path's overview. */
 export interface Navigation extends Neighbours {
   activity: Activity;
   nextLabel: string;
@@ -39,18 +45,22 @@ export function useActivity(id: string, doneNow: boolean): Navigation {
   return {
     activity,
     done,
-    next: linkTo((next ?? (activities[0] as Activity)).id),
+    next: next ? linkTo(next.id) : MAIN_PATH.address,
     nextLabel: nextLabelFor(activity, next),
   };
 }
 
 function nextLabelFor(activity: Activity, next: Activity | undefined): string {
-  if (!next) return "Back to the first lesson";
+  if (!next) return "Finish";
   if (ownFileIn(next.id)) return "Next file";
+  const [from, to] = [pathStepOf(activity.id), pathStepOf(next.id)];
+  if (from && to) {
+    if (from.idea !== to.idea) return "Next idea";
+    return from.role === to.role ? "Next lesson" : `Next: ${to.role.toLowerCase()}`;
+  }
   if (next.chapter !== activity.chapter) return "Next chapter";
-  if (next.part !== activity.part) return `On to ${next.part}`;
   const [kind = ""] = next.id.split("=");
-  return `Next ${{ handler: "level", overload: "experiment" }[kind] ?? kind}`;
+  return kind === "questions" ? "Next: design questions" : `Next ${KIND_NAMES[kind] ?? kind}`;
 }
 
 interface LabelProps {
@@ -61,12 +71,7 @@ interface LabelProps {
 
 /** Says where an activity is in the course and whether it is done, and offers to start it again. */
 export function ActivityLabel({ activity, touched }: LabelProps) {
-  const alike = useSession().activities.filter(
-    ({ chapter, part, extra }) =>
-      chapter === activity.chapter && part === activity.part && extra === activity.extra,
-  );
-  const count = alike.length > 1 && ` ${alike.indexOf(activity) + 1}/${alike.length}`;
-  const lessonsOnly = activity.chapter.questions.length === 0 && activity.part === "Understand";
+  const step = pathStepOf(activity.id);
   const done = useDone(activity.id);
   const reset = useReset(activity.id);
   const plan = useContext(FollowedPlan);
@@ -81,11 +86,11 @@ export function ActivityLabel({ activity, touched }: LabelProps) {
       {own ? (
         <OwnFileLabel text={own.text} />
       ) : (
-        <span class="label">
-          {activity.chapter.title} ·
-          {!lessonsOnly && ` ${activity.extra ? EXTRAS[activity.part] : activity.part}`}
-          {count}
-        </span>
+        <a class="label" href={MAIN_PATH.address} title="Show the main path">
+          {step
+            ? `Step ${MAIN_PATH.steps.indexOf(step) + 1} of ${MAIN_PATH.steps.length} · ${step.role}`
+            : `Going deeper · ${activity.chapter.title}`}
+        </a>
       )}
       {(reset || touched) && (
         <button type="button" class="link" onClick={startAgain}>
@@ -114,13 +119,12 @@ export function NextButton({ navigation, primary }: { navigation: Navigation; pr
   );
 }
 
-export function ActivityLink({
-  activity,
-  current,
-}: {
+export function ActivityLink(props: {
   activity: Activity;
-  current: Activity | undefined;
+  current?: Activity | undefined;
+  children?: ComponentChildren;
 }) {
+  const { activity, current, children } = props;
   const done = useDone(activity.id);
   return (
     <a
@@ -130,6 +134,7 @@ export function ActivityLink({
     >
       <DoneMark done={done} />
       {activity.title}
+      {children}
     </a>
   );
 }

@@ -12,6 +12,7 @@ const CHAPTER: Chapter = {
   summary: "",
   needs: [],
   questions: [],
+  elsewhere: "",
 };
 
 /** The key under which the notebook keeps the file that the user is writing. */
@@ -38,7 +39,6 @@ export async function openOwnFile(
       title: file.step.title,
       chapter: CHAPTER,
       part: "Understand",
-      extra: true,
     });
   }
   return { kind: file.kind, name };

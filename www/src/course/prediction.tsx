@@ -44,7 +44,7 @@ export function Prediction(props: {
   return (
     <section class="prediction" ref={revealed ? fallback : null} tabIndex={-1}>
       <h2 class="label" aria-live="polite">
-        {revealed ? verdictOn(guess, lesson) : guess ? "Now step, and see" : "Predict"}
+        {revealed ? verdictOn(guess, lesson) : guess ? "Now press Step to find out" : "Predict"}
       </h2>
       <p>
         <TextWithTerms text={lesson.prediction} />

@@ -16,15 +16,15 @@ const MENUS = ["Course", "Handlers", "Break it", "Overload"] as const;
 const LISTS = {
   Handlers: {
     prefix: "handler=",
-    lead: "Write the function that does the job. The judge runs it under every placement of a few faults.",
+    lead: "In each level you fix the function that does a task. A judge then tries to break it with lost replies and crashes.",
   },
   "Break it": {
     prefix: "design=",
-    lead: "Each is the real queue with one plausible change. Find the order of events that breaks it.",
+    lead: "Each design is the real queue with one change that looks harmless. Find the order of events that breaks it.",
   },
   Overload: {
     prefix: "overload=",
-    lead: "Thousands of tasks through the real queue, under two policies at once.",
+    lead: "Each experiment sends thousands of tasks through the real queue, and compares two ways to handle them.",
   },
 };
 

@@ -13,10 +13,12 @@ export function standingOf({
   duplicates,
   violations,
   harm,
+  overspend,
 }: Moment): [tone: "good" | "broken", string] {
   const broken = new Set(violations.map(({ invariant }) => invariant)).size;
-  if (duplicates.length > 0) return ["broken", "Work was repeated outside"];
+  if (duplicates.length > 0) return ["broken", "A service did the work twice"];
   if (harm && broken === 0) return ["broken", "A promise is broken"];
+  if (overspend && broken === 0) return ["broken", "The bill is over the budget"];
   if (broken === 0) return ["good", "Every invariant holds"];
   return ["broken", broken === 1 ? "1 invariant is broken" : `${broken} invariants are broken`];
 }

@@ -12,11 +12,13 @@ import "./narration.css";
 function sentence({ statementsRun, statements, frame, summary }: Moment): string | null {
   if (statementsRun === null) return frame.narration;
   const place = `statement ${statementsRun} of ${frame.statements.length}`;
-  return `Inside ${summary?.actor}'s \`${summary?.verb}\`, ${place}. ${statements.at(-1)?.purpose}`;
+  return `This is ${place} in ${summary?.actor}'s \`${summary?.verb}\`. ${statements.at(-1)?.purpose}`;
 }
 
 /** Work that was done twice, or else a broken invariant. It stays for the rest of the run. */
-function Headline({ moment: { duplicates, violations, overview, harm } }: { moment: Moment }) {
+function Headline({ moment }: { moment: Moment }) {
+  const { duplicates, violations, overview } = moment;
+  const harm = moment.harm ?? moment.overspend;
   const [[latest, ...others], [breach]] = [duplicates, violations];
   if (!latest && !breach && !harm) return null;
   const details = [
@@ -55,7 +57,7 @@ export function NarratedStage({ moment, show, notice, captioned }: Props) {
         Press <b>Step</b> to begin.
       </>
     ) : (
-      "Make a move with the buttons below."
+      "Press one of the buttons below to begin."
     );
   return (
     <div class="centre">

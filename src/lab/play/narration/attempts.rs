@@ -15,7 +15,9 @@ pub fn of_retry_decision(
     outcome: &RetryDecision,
 ) -> String {
     let report = match command {
-        Command::Fail { class: ErrorClass::Unknown, .. } => "reports that it does not know the outcome".into(),
+        Command::Fail { class: ErrorClass::Unknown, .. } => {
+            "reports that it does not know the outcome".into()
+        }
         Command::Fail { class, retry_after: Some(hint), .. } => {
             format!("reports a {class} error, and asks for a wait of {}", count(*hint, "tick"))
         }
@@ -63,7 +65,9 @@ pub fn of_cancel(who: Who<'_>, id: &str, outcome: &Cancel) -> String {
         Cancel::Cancelled => {
             format!("{who:#} cancels `{id}`. No worker holds the task, so it ends at once")
         }
-        Cancel::Finished { state } => format!("{who:#} cannot cancel `{id}`, because it is already {state}"),
+        Cancel::Finished { state } => {
+            format!("{who:#} cannot cancel `{id}`, because it is already {state}")
+        }
         Cancel::NotFound => format!("{who:#} cannot cancel `{id}`, because there is no such task"),
     }
 }
@@ -90,9 +94,13 @@ pub fn of_evidence(who: Who<'_>, id: &str, outcome: KeepEvidence) -> String {
             format!("{who:#} keeps its output as evidence, which changes nothing about `{id}`")
         }
         KeepEvidence::Exists => {
-            format!("{who:#} has already kept evidence for this attempt at `{id}`, so nothing changes")
+            format!(
+                "{who:#} has already kept evidence for this attempt at `{id}`, so nothing changes"
+            )
         }
-        KeepEvidence::NotFound => format!("{who:#} cannot keep evidence, because `{id}` has no such attempt"),
+        KeepEvidence::NotFound => {
+            format!("{who:#} cannot keep evidence, because `{id}` has no such attempt")
+        }
     }
 }
 
@@ -101,7 +109,9 @@ pub fn of_reconcile(who: Who<'_>, id: &str, outcome: &Reconciled) -> String {
         Reconciled::Done => format!(
             "{who:#} has found that the work of `{id}` did happen, and marks it as done without running it again"
         ),
-        Reconciled::Failed => format!("{who:#} has checked what happened to `{id}`, and marks it as failed"),
+        Reconciled::Failed => {
+            format!("{who:#} has checked what happened to `{id}`, and marks it as failed")
+        }
         Reconciled::Stale(stale) => refused_as_stale(who, "reconcile", id, stale),
     }
 }

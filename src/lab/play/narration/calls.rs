@@ -78,7 +78,13 @@ pub fn of_release(who: Who<'_>, call: &str, outcome: &Release) -> String {
     }
 }
 
-pub fn of_settle(who: Who<'_>, call: &str, cost: &Cost, how: CallOutcome, outcome: &Settle) -> String {
+pub fn of_settle(
+    who: Who<'_>,
+    call: &str,
+    cost: &Cost,
+    how: CallOutcome,
+    outcome: &Settle,
+) -> String {
     let how = crate::ledger::CallState::from(how);
     match outcome {
         Settle::Settled { assumed, .. } if !assumed.is_empty() => format!(
@@ -114,7 +120,10 @@ pub fn of_settle(who: Who<'_>, call: &str, cost: &Cost, how: CallOutcome, outcom
 pub fn of_correction(who: Who<'_>, outcome: CorrectEstimates) -> String {
     match outcome {
         CorrectEstimates::Corrected { count: calls, before, after } => {
-            format!("{who:#} corrects {}, from {before} to {after} in all", count(calls, "estimate"))
+            format!(
+                "{who:#} corrects {}, from {before} to {after} in all",
+                count(calls, "estimate")
+            )
         }
         CorrectEstimates::NotFound => format!("{who:#} finds no such account"),
     }

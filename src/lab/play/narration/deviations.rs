@@ -8,7 +8,12 @@ use crate::lab::host::{Cell, Datum, Deviation, Difference};
 /// Further differences are not told, to keep the narration short.
 const MOST_TOLD: usize = 2;
 
-pub(super) fn of_reply(who: Who<'_>, command: &Command, reply: &Reply, deviation: &Deviation) -> String {
+pub(super) fn of_reply(
+    who: Who<'_>,
+    command: &Command,
+    reply: &Reply,
+    deviation: &Deviation,
+) -> String {
     if let Reply::Error(Failure::Error(error)) = reply {
         return format!("The command from {who} is an error: {error}.");
     }

@@ -38,7 +38,9 @@ pub fn of_reply(who: Who<'_>, command: &Command, reply: &Reply) -> String {
             )
         }
         Reply::Claim(Claim::Empty { next_due: Some(due), .. }) => {
-            format!("{who:#} asks for work, and gets none. No task can be claimed before tick {due}")
+            format!(
+                "{who:#} asks for work, and gets none. No task can be claimed before tick {due}"
+            )
         }
         Reply::Claim(Claim::Empty { .. }) => format!("{who:#} asks for work, and there is none"),
         Reply::Resolve(Resolved::Done) => {
@@ -119,7 +121,9 @@ pub fn of_reply(who: Who<'_>, command: &Command, reply: &Reply) -> String {
             format!("{who:#} checks the budget. {}", calls::of_account(account))
         }
         Reply::Balance(Balance::NotFound) => format!("{who:#} finds no such account"),
-        Reply::List(Report::Ok(list)) => format!("{who:#} lists {}", count(list.tasks.len(), "task")),
+        Reply::List(Report::Ok(list)) => {
+            format!("{who:#} lists {}", count(list.tasks.len(), "task"))
+        }
         Reply::Calls(Report::Ok(list)) => {
             format!("{who:#} lists {}", count(list.calls.len(), "call"))
         }
@@ -132,13 +136,17 @@ pub fn of_reply(who: Who<'_>, command: &Command, reply: &Reply) -> String {
             count(snapshot.intents, "intent"),
             count(snapshot.effects, "effect"),
         ),
-        Reply::Audit(Audit::Ok) => format!("{who:#} audits the rows, and finds no violation in them"),
+        Reply::Audit(Audit::Ok) => {
+            format!("{who:#} audits the rows, and finds no violation in them")
+        }
         Reply::Audit(Audit::Violated { violations }) => {
             format!("{who:#} audits the rows and finds {}", count(violations.len(), "violation"))
         }
         Reply::Purge(Purge::Purged(purged)) => of_purge(who, purged),
         Reply::Configure(_) => format!("{who:#} changes the settings"),
-        Reply::Error(Failure::Error(error)) => format!("The command from {who} is an error: {error}"),
+        Reply::Error(Failure::Error(error)) => {
+            format!("The command from {who} is an error: {error}")
+        }
     }
 }
 
@@ -182,7 +190,7 @@ fn of_admission(who: Who<'_>, id: &str, admission: &Admission) -> String {
     match admission {
         Admission::Accepted { bytes } => {
             format!(
-                "The queue accepts the task `{id}` from {who}, and stores its {}",
+                "The queue accepts the task `{id}` from {who}, and stores it ({})",
                 count(*bytes, "byte")
             )
         }
@@ -216,7 +224,9 @@ pub fn of_shortage(&Shortage { limit, max, used, asked }: &Shortage) -> String {
             format!("{used} bytes are in use, and {asked} more would exceed the limit of {max}")
         }
         Limit::TenantBytes => {
-            format!("its tenant holds {used} bytes, and {asked} more would exceed its limit of {max}")
+            format!(
+                "its tenant holds {used} bytes, and {asked} more would exceed its limit of {max}"
+            )
         }
         Limit::Checkpoints => format!("the task already has {}", count(max, "checkpoint")),
     }

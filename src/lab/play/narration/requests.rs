@@ -13,7 +13,10 @@ pub fn of_request(who: Who<'_>, receipt: &Receipt, before: &Outside) -> String {
         ServiceOutcome::Sent => "does the work again".into(),
         ServiceOutcome::Deduplicated => match before.remembered(receipt) {
             Some(first) if first.thing != *thing => {
-                format!("has seen the same idempotency key for `{}`, so it does nothing", first.thing)
+                format!(
+                    "has seen the same idempotency key for `{}`, so it does nothing",
+                    first.thing
+                )
             }
             _ => "has seen this idempotency key before, so it does not repeat the work".into(),
         },

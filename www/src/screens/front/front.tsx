@@ -2,6 +2,8 @@
 
 import { useEffect, useState } from "preact/hooks";
 import type { Checked, Comparison } from "#engine";
+import { MAIN_PATH } from "../../course/main-path.ts";
+import { ResumeButton } from "../../course/path-list.tsx";
 import { href, useTitle } from "../../route.ts";
 import { useCurrentActivity, useSession, useShareTarget } from "../../session.ts";
 import { Icon } from "../../ui/icon.tsx";
@@ -9,11 +11,11 @@ import { Demo } from "./demo.tsx";
 import "./front.css";
 
 const SYMPTOMS = [
-  ["A customer was charged twice", "#lesson=timed_out_write"],
-  ["Work vanished in a crash", "#lesson=worker_dies"],
+  ["A customer was charged twice", "#lesson=charged_twice"],
+  ["Work vanished in a crash", "#lesson=done_too_early"],
   ["Retries made an outage worse", "#overload=storm"],
-  ["An agent overspent", "#lesson=two_branches"],
-  ["Cancel did nothing", "#lesson=cancel_after_dispatch"],
+  ["An agent overspent", "#lesson=both_spend"],
+  ["Cancel did nothing", "#lesson=cancel_ignored"],
 ];
 
 function Eleven() {
@@ -30,7 +32,7 @@ function Eleven() {
         <a href="#scenarios">The eleven scenarios</a>
       </h2>
       <p class="quiet">
-        Eleven hard questions for a queue, whose answers are frozen. Pick one to step through it.
+        These eleven hard tests must always give the same results. Pick one to watch it.
       </p>
       <ol>
         {scenarios.map((scenario, index) => {
@@ -76,7 +78,10 @@ export function FrontScreen() {
     <main class="front">
       <header>
         <h1>Can you make this queue charge Ada twice?</h1>
-        <p>A real SQLite job queue, compiled from Rust, is running in this tab. Press an attack.</p>
+        <p>
+          A real SQLite job queue, compiled from Rust, is running in this tab. Press a red button to
+          attack it.
+        </p>
       </header>
       <Demo />
       <div class="entrances">
@@ -91,14 +96,27 @@ export function FrontScreen() {
               </li>
             ))}
           </ul>
+        </section>
+        <section class="entrance">
+          <h2>Learn to finish work safely</h2>
           <p class="quiet">
-            Or <a href={href({ lesson: "one_email" })}>start the course</a>,{" "}
-            <a href={href({ handler: "charge_once" })}>write a handler</a>, or{" "}
-            <a href={href({ design: "real" })}>script your own incident</a>.
+            In <a href={MAIN_PATH.address}>{MAIN_PATH.steps.length} short steps</a>, you see each
+            failure and its fix, and then repair real code. You need no SQL.
           </p>
+          <div>
+            <ResumeButton />
+            <a class="button" href={href({ handler: "charge_once" })}>
+              Write a handler
+            </a>
+          </div>
         </section>
         <Eleven />
       </div>
+      <footer class="quiet">
+        The same queue is a library and a command-line program for real work. Read{" "}
+        <a href="manual.html">the manual</a>, or{" "}
+        <a href="manual.html#use-overnight">run an overnight job</a>.
+      </footer>
     </main>
   );
 }

@@ -12,7 +12,6 @@ import { TakeHome } from "../../share/take-home.tsx";
 import { isOver, type Moment } from "../../stage/moment.ts";
 import { Icon } from "../../ui/icon.tsx";
 import { Prose } from "../../ui/prose.tsx";
-import { NewWords } from "./new-words.tsx";
 
 interface Props {
   lesson: Lesson;
@@ -24,7 +23,7 @@ interface Props {
 }
 
 export function LessonPanel({ lesson, navigation, seed, moment, controls, onFork }: Props) {
-  const { engine, catalogue } = useSession();
+  const { engine } = useSession();
   const plan = useContext(FollowedPlan);
   const { activity } = navigation;
   const over = isOver(moment);
@@ -56,7 +55,6 @@ export function LessonPanel({ lesson, navigation, seed, moment, controls, onFork
               <h2 class="label">What this does not promise</h2>
               <Prose text={lesson.not_promised} />
             </section>
-            <NewWords lesson={lesson} all={catalogue.lessons} />
           </>
         ) : (
           <Steps moment={moment} controls={controls} />

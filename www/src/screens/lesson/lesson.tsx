@@ -29,7 +29,9 @@ export function LessonScreen({ route }: { route: Route }) {
     const named = lessons.find(({ name }) => name === route.lesson);
     const lesson = named ?? (lessons[0] as Lesson);
     const notice =
-      route.lesson && !named ? "That link names no lesson, so here is the first." : undefined;
+      route.lesson && !named
+        ? "That link names no lesson, so this is the first lesson."
+        : undefined;
     const run = runOf("real", lesson.script, lesson.show);
     return {
       ...run,

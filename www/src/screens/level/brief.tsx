@@ -1,7 +1,8 @@
 // The reading matter of a level: its story and promises, the API, and after a win the answers.
 
 import type { ComponentChildren } from "preact";
-import type { Level } from "#engine";
+import type { Chapter, Level } from "#engine";
+import { Elsewhere } from "../../course/elsewhere.tsx";
 import { Hints } from "../../course/hints.tsx";
 import { Highlighted, Reference } from "../../editor/reference.tsx";
 import { Icon } from "../../ui/icon.tsx";
@@ -72,15 +73,15 @@ export function Api({ level }: { level: Level }) {
           ),
       )}
       <p class="quiet">
-        The services' URLs are in <code>process.env</code>. Time and chance are virtual, so a wait
-        costs nothing, and one tick on the stage is one millisecond. <code>console.log</code> prints
-        at its step of the run.
+        The services' URLs are in <code>process.env</code>. The clock and the random numbers are
+        simulated, so a wait takes no real time. One tick on the stage is one millisecond.{" "}
+        <code>console.log</code> prints at its step of the run.
       </p>
     </Reading>
   );
 }
 
-export function Answers({ level }: { level: Level }) {
+export function Answers({ level, chapter }: { level: Level; chapter: Chapter }) {
   return (
     <Reading>
       <section class="explanation story">
@@ -97,6 +98,7 @@ export function Answers({ level }: { level: Level }) {
           </section>
         );
       })}
+      <Elsewhere chapter={chapter} />
     </Reading>
   );
 }

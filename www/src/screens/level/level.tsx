@@ -29,7 +29,7 @@ import { type Trial, useJudging } from "./use-judging.ts";
 import { VerdictView } from "./verdict.tsx";
 import "./level.css";
 
-const [STORY, API, RUN, ANSWERS] = ["The job", "API", "The run", "Why, and answers"];
+const [STORY, API, RUN, ANSWERS] = ["The job", "API", "The run", "Explanation"];
 
 /** Tab moves the focus, as it does everywhere else on the page. Ctrl+Enter asks the judge. */
 const KEYS = Object.fromEntries(
@@ -204,7 +204,7 @@ function Workbench({
         <Tabs label="Beside your code" names={tabs} current={tab} onPick={setTab} />
         {tab === STORY && <Story level={level} onShowAnswer={showAnswer} />}
         {tab === API && <Api level={level} />}
-        {tab === ANSWERS && <Answers level={level} />}
+        {tab === ANSWERS && <Answers level={level} chapter={navigation.activity.chapter} />}
         {watching ? <RunView {...{ run, verdict }} /> : <PresenterKeys navigation={navigation} />}
       </div>
     </main>

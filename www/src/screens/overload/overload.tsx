@@ -81,7 +81,7 @@ function ExperimentView({ experiment, route }: { experiment: Experiment; route: 
         <div class="intro">
           <ActivityLabel activity={navigation.activity} />
           <h1>{title}</h1>
-          <p>{experiment.question}</p>
+          <Prose text={experiment.question} />
         </div>
         <div class="side-body vote">
           <Prediction id={id} lesson={experiment} revealed={!withheld} />

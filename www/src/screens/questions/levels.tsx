@@ -7,15 +7,15 @@ const LEVELS_ID = "questions=overload/level";
 const LEVELS = [
   [
     "I classify errors",
-    "Given a failed call, I can say whether it is transient, permanent or unknown, and what may follow each.",
+    "Given a failed call, I can say whether it is transient, permanent or unknown, and what to do about it.",
   ],
   [
     "I unify deadline, backoff and budget",
-    "I can put all of a task's retries, in every layer, under one deadline and one allowance, and say what a cancel does in each state.",
+    "I can put all of a task's retries, in every layer, under one deadline and one limit on calls. I can say what a cancel does in each state.",
   ],
   [
     "I handle the hard cases",
-    "I can reserve money under concurrency, bound retry amplification across many tasks, and verify an outside effect before trying again.",
+    "I can share a budget between parallel workers, stop a retry storm, and check what a service did before I try again.",
   ],
 ] as const;
 
@@ -27,9 +27,8 @@ export function Levels() {
         <h2>Where do you stand?</h2>
       </legend>
       <p class="quiet">
-        These are the aims of the whole course, mostly taught from chapter 4 on. Pick the highest
-        that you could explain to a colleague, with an example. Each includes those before it, and
-        your pick carries over from chapter to chapter.
+        These are the aims of the whole course. Pick the highest level that you could explain to a
+        colleague, with an example. Each level includes the ones before it.
       </p>
       {LEVELS.map(([title, test], index) => {
         const value = `Level ${index + 1}: ${title}`;

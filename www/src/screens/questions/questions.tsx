@@ -3,12 +3,12 @@
 
 import type { Chapter } from "#engine";
 import "../../ui/article.css";
+import { Elsewhere } from "../../course/elsewhere.tsx";
 import { ActivityLabel, NextButton, useActivity } from "../../course/navigation.tsx";
 import { usePresenterKey } from "../../course/presenter.ts";
 import { useNotebook } from "../../notebook/use-entry.ts";
 import { useTitle } from "../../route.ts";
-import { useSession, useShareTarget } from "../../session.ts";
-import { CourseEnd } from "./course-end.tsx";
+import { useShareTarget } from "../../session.ts";
 import { Levels } from "./levels.tsx";
 import { QuestionCard } from "./question-card.tsx";
 import "./questions.css";
@@ -19,7 +19,6 @@ export function QuestionsScreen({ chapter }: { chapter: Chapter }) {
   const compared = chapter.questions.every(
     (_, index) => notebook.versions("progress", `${id}/${index + 1}`).at(-1)?.value,
   );
-  const { activities } = useSession();
   const navigation = useActivity(id, compared);
   usePresenterKey(navigation);
   useTitle(`${chapter.title}: what still holds?`);
@@ -31,16 +30,16 @@ export function QuestionsScreen({ chapter }: { chapter: Chapter }) {
           <ActivityLabel activity={navigation.activity} />
           <h1>{navigation.activity.title}</h1>
           <p class="quiet">
-            The conditions change. Say what holds, what breaks and what you would do, and only then
-            compare. What you write is saved only in this browser. To keep a copy, export it from
-            Notes.
+            Each question changes one condition. Write down what would break and what you would do,
+            and then compare your answer with ours. Your writing is saved only in this browser. You
+            can export it from Notes.
           </p>
         </header>
         {chapter.questions.map((question, index) => (
           <QuestionCard key={index} question={question} activity={id} number={index + 1} />
         ))}
+        <Elsewhere chapter={chapter} />
         <Levels />
-        {navigation.activity === activities.at(-1) && <CourseEnd />}
         <NextButton navigation={navigation} primary={navigation.done} />
       </div>
     </main>
