@@ -192,7 +192,7 @@ async function timeLevels(page) {
     await page.goto(PAGE + link);
     await page.getByRole("heading", { name: title, exact: true }).waitFor();
     times.starters.push(await timeClick(page, ".ruling.broken", ".workbench .primary"));
-    await page.getByRole("button", { name: "The job" }).click();
+    await page.getByRole("button", { name: "The task" }).click();
     await askForAllHints(page);
     const isLast = link.endsWith("agent");
     const cleared = timeClick(page, ".ruling.good", ".hints button:last-child");

@@ -239,7 +239,7 @@ journey(
         (await page.evaluate(() => document.documentElement.scrollWidth)) <= PHONE.width,
         link,
       );
-      await button(page, "The job").click();
+      await button(page, "The task").click();
       await askForAllHints(page);
       await button(page, "Show an answer").click();
       await page.getByText("not marked as done").waitFor({ timeout: 60_000 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
-import { atStep, button, heading, journey, lastStep, open, see } from "./support.mjs";
+import { atStep, button, heading, journey, lastStep, load, open, see } from "./support.mjs";
 
 const read = (path) => readFile(new URL(`../../${path}`, import.meta.url), "utf8");
 
@@ -46,7 +46,10 @@ const DO = {
     return paragraphsIn(page, ".intro, .prediction, .explanation");
   },
   async handler(page) {
-    const [hint, answer] = [page.getByRole("button", { name: /hint/i }), button(page, "Show an answer")];
+    const [hint, answer] = [
+      page.getByRole("button", { name: /hint/i }),
+      button(page, "Show an answer"),
+    ];
     while (!(await answer.isVisible())) await hint.click();
     const read = await paragraphsIn(page, ".reading");
     await answer.click();
@@ -67,39 +70,53 @@ function unexplained(paragraphs) {
   });
 }
 
-journey("Next follows the main path, which explains each term before it uses it", {}, async (page) => {
-  await open(page, "#home");
-  await page.getByRole("link", { name: "Start the course" }).click();
-  const paragraphs = [];
-  for (const [index, { id, role }] of STEPS.entries()) {
-    await see(page, ".activity-label", `Step ${index + 1} of ${STEPS.length} · ${role}`);
-    assert.match(page.url(), new RegExp(`#${id}\\b`));
-    const read = await DO[id.split("=")[0]](page);
-    assert.ok(read.length > 3, id);
-    paragraphs.push(...read.map((paragraph) => ({ id, ...paragraph })));
-    await page.getByRole("link", { name: /^(Next|Finish)/ }).click();
-  }
-  await heading(page, "After the main path").waitFor();
-  // An answer that was shown does not count, so the first level is where the learner must go on.
-  await page.getByRole("link", { name: "Continue at step 4" }).waitFor();
+journey(
+  "Next follows the main path, which explains each term before it uses it",
+  {},
+  async (page) => {
+    await load(page, "#home");
+    await page.getByRole("link", { name: "Start the course" }).click();
+    const paragraphs = [];
+    for (const [index, { id, role }] of STEPS.entries()) {
+      await see(page, ".activity-label", `Part ${index + 1} of ${STEPS.length} · ${role}`);
+      assert.match(page.url(), new RegExp(`#${id}\\b`));
+      const read = await DO[id.split("=")[0]](page);
+      assert.ok(read.length > 3, id);
+      paragraphs.push(...read.map((paragraph) => ({ id, ...paragraph })));
+      await page.getByRole("link", { name: /^(Next|Finish)/ }).click();
+    }
+    await heading(page, "After the main path").waitFor();
+    // An answer that was shown does not count, so the first level is where the learner must go on.
+    await page.getByRole("link", { name: "Continue at part 4" }).waitFor();
 
-  assert.deepEqual(unexplained(paragraphs), []);
-  assert.notDeepEqual(unexplained(paragraphs.slice(1)), []);
-  const defined = paragraphs.flatMap(({ defines }) => defines);
-  for (const term of ["idempotency key", "visibility timeout", "dead-letter queue", "jitter", "backpressure"])
-    assert.ok(defined.includes(term), term);
-});
+    assert.deepEqual(unexplained(paragraphs), []);
+    assert.notDeepEqual(unexplained(paragraphs.slice(1)), []);
+    const defined = paragraphs.flatMap(({ defines }) => defines);
+    for (const term of [
+      "idempotency key",
+      "visibility timeout",
+      "dead-letter queue",
+      "jitter",
+      "backpressure",
+    ])
+      assert.ok(defined.includes(term), term);
+  },
+);
 
-journey("each idea after the basics starts with a harm, and ends with a level", {}, async (page) => {
-  for (const steps of IDEAS.slice(1)) {
-    assert.match(steps[0].role, /^The harm/);
-    assert.match(steps.at(-1).id, /^handler=/);
-  }
-  await open(page, "#lesson=charged_twice&step=99");
-  await see(page, ".headline", "charged twice");
-  await open(page, "#lesson=both_spend&step=99");
-  await see(page, ".headline", "The bill is 16, and the budget is only 10 cents.");
-});
+journey(
+  "each idea after the basics starts with a harm, and ends with a level",
+  {},
+  async (page) => {
+    for (const steps of IDEAS.slice(1)) {
+      assert.match(steps[0].role, /^The harm/);
+      assert.match(steps.at(-1).id, /^handler=/);
+    }
+    await open(page, "#lesson=charged_twice&step=99");
+    await see(page, ".headline", "charged twice");
+    await open(page, "#lesson=both_spend&step=99");
+    await see(page, ".headline", "The bill is 16, and the budget is only 10 cents.");
+  },
+);
 
 journey("a step off the path says so, and its Next stays off the path", {}, async (page) => {
   await open(page, "#lesson=breaker_probes&step=99");

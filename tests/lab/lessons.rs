@@ -62,16 +62,22 @@ fn every_lesson_goes_as_it_says_and_keeps_every_invariant() {
 }
 
 #[test]
-fn a_bill_above_the_only_budget_is_told() {
+fn a_bill_above_the_only_budget_and_a_request_after_a_cancel_are_told() {
     let told = |script: &str| {
         let playback = Playback::new(script.parse().unwrap(), Default::default()).unwrap();
-        playback.frame(playback.overview().steps.len()).unwrap().after.overspend
+        playback.frame(playback.overview().steps.len()).unwrap().after.harm
     };
     let exact = "ops: fund cents 10\nshop: admit a x\nA: claim\nA: send read_only bill=10";
     assert_eq!(told(exact), None);
     let over = format!("{exact}\nA: send read_only bill=1");
     assert_eq!(told(&over).unwrap(), "The bill is 11, and the budget is only 10 cents.");
     assert_eq!(told(&format!("{over}\nops: fund tokens 500")), None);
+
+    let cancelled = "shop: admit a x\nshop: admit b x\nA: claim\nB: claim\nA: send\nshop: cancel a";
+    assert_eq!(told(&format!("{cancelled}\nB: send\nA: send lose_request")), None);
+    let ignored = format!("{cancelled}\nA: send\nA: send");
+    assert_eq!(told(&ignored).unwrap(), "A cancelled task went on to send 2 requests.");
+    assert_eq!(told(&format!("{ignored}\nqueue")), None);
 }
 
 #[test]

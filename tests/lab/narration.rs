@@ -48,8 +48,7 @@ fn check(script: &str, frame: &Frame, step: &StepSummary, place: &str) -> Vec<&'
         })
     };
     type Claim<'a> = (&'static str, &'a dyn Fn(&[u64]) -> bool);
-    let claims: [Claim; 26] = [
-        ("The cancel did not stop this request", &|_| state == Some(State::CancelRequested)),
+    let claims: [Claim; 25] = [
         ("stores the result, marks the task as done", &|_| {
             commits == 1 && task.is_some_and(|task| task.effect) && state == Some(State::Done)
         }),
@@ -159,7 +158,7 @@ fn no_script_gets_an_untrue_sentence_on_any_design() {
         }
     }
     println!("{sentences} sentences");
-    assert!(made.len() >= 24, "only {made:#?} were ever claimed");
+    assert!(made.len() >= 23, "only {made:#?} were ever claimed");
 }
 
 #[test]

@@ -105,7 +105,10 @@ fn a_task_that_is_done_without_its_work_is_a_failure() {
     let one_key = failure(&format!(
         "service mail\nservice bank\nshop: admit a x\nshop: admit b x\n{attempt}{attempt}"
     ));
-    assert_eq!(one_key.detail, "b is done, but bank never did the work for b");
+    assert_eq!(
+        one_key.detail,
+        "the queue says that `b` is done, but `bank` never did the work for `b`"
+    );
 }
 
 #[test]

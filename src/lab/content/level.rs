@@ -18,6 +18,8 @@ pub struct Level {
     pub show: Vec<Panel>,
     pub story: String,
     pub promises: Vec<String>,
+    /// Words that pick the rows of the API reference which the level shows beside its story.
+    pub uses: Vec<String>,
     /// The faults that can strike, and the level's limits, in words.
     pub conditions: String,
     /// The script that sets up the queue, the services and the tasks.
@@ -103,6 +105,7 @@ impl Level {
             show: panels(sections.head("show:"))?,
             story: sections.prose("Story")?,
             promises: promises.lines().map(|line| line.trim_start_matches("- ").into()).collect(),
+            uses: sections.head("uses:").1.split_whitespace().map(String::from).collect(),
             conditions: sections.prose("Conditions")?,
             start: sections.code("Start")?.text,
             starter: sections.code("Starter")?.text + "\n",

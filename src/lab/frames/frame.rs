@@ -7,10 +7,9 @@ use super::check::Check;
 use super::overview::StepSummary;
 use super::scene::Scene;
 use super::transitions::{Positions, Transition};
-use crate::State;
 use crate::command::Reply;
 use crate::lab::host::{RowChange, TracedStatement};
-use crate::lab::play::{Event, Outcome, Receipt, narration};
+use crate::lab::play::{Event, Outcome, narration};
 
 /// Frame 0 is the start of the run.
 #[derive(Clone, Debug, Serialize)]
@@ -81,12 +80,6 @@ impl Frame {
             Outcome::Replied { reply, .. } => {
                 sentences.extend(of_bystanders(summary).filter(|_| event.deviation.is_none()));
                 self.reply = Some(reply);
-            }
-            Outcome::Sent(Receipt { id, .. }) => {
-                let task = self.before.stored.tasks.iter().find(|task| task.id == id);
-                if task.is_some_and(|task| task.state == Some(State::CancelRequested)) {
-                    sentences.push(narration::AFTER_CANCEL.into());
-                }
             }
             _ => {}
         }

@@ -76,16 +76,18 @@ impl Playback {
 
     pub fn frame(&self, number: usize) -> Result<Frame> {
         let mut player = self.player_after(number.saturating_sub(1))?;
-        let summary = self.overview.steps.get(number.wrapping_sub(1));
+        let steps = &self.overview.steps;
+        let summary = steps.get(number.wrapping_sub(1));
         let subject = summary.and_then(|step| step.subject.as_deref());
         let window = Window::around(player.host.connection()?, subject)?;
-        let mut frame = Frame::at_rest(Scene::of(&mut player, &window)?);
+        let mut frame =
+            Frame::at_rest(Scene::of(&mut player, &window, &steps[..number.saturating_sub(1)])?);
         if number > 0 {
             let summary = summary.ok_or_else(|| self.no_such_step())?;
             player.host.start_recording(window.clone());
             let event = player.play(&self.script.steps[number - 1])?;
             frame.statements = player.host.stop_recording();
-            frame.after = Scene::of(&mut player, &window)?;
+            frame.after = Scene::of(&mut player, &window, &steps[..number])?;
             frame.describe(event, summary);
         }
         frame.buttons =

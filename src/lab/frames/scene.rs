@@ -1,13 +1,18 @@
 //! The state of a run at one moment, cut down to what the stage has room for.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
+use super::overview::StepSummary;
+use super::transitions::Transition;
 use crate::lab::host::{Simulator, Stored, Window};
 use crate::lab::play::{Actor, Duplicate, Outside, Player, Receipt};
 use crate::lab::script::Service;
+use crate::lab::wording::count;
 use crate::ledger::Account;
 use crate::read::Violation;
-use crate::{Result, Settings};
+use crate::{Result, Settings, State};
 
 /// How many of a service's latest requests a scene holds, and how many cases of repeated work.
 const RECENT: usize = 6;
@@ -24,8 +29,8 @@ pub struct Scene {
     /// The work that was done more than once, with the latest repeat first.
     pub duplicates: Vec<Duplicate>,
     pub violations: Vec<Violation>,
-    /// A sentence that says so, if the services have billed more than the queue's only budget.
-    pub overspend: Option<String>,
+    /// A sentence about harm that breaks no invariant: an overspent budget, or an ignored cancel.
+    pub harm: Option<String>,
 }
 
 /// What one service has received.
@@ -40,7 +45,12 @@ pub struct ServiceLog {
 }
 
 impl Scene {
-    pub(super) fn of(player: &mut Player<Simulator>, window: &Window) -> Result<Self> {
+    /// `played` describes the steps that the player has been through.
+    pub(super) fn of(
+        player: &mut Player<Simulator>,
+        window: &Window,
+        played: &[StepSummary],
+    ) -> Result<Self> {
         let stored = Stored::read(player.host.connection()?, window)?;
         let violations = player.violations()?;
         let outside = &player.world.outside;
@@ -48,7 +58,7 @@ impl Scene {
             tick: player.world.tick,
             settings: player.settings.clone(),
             actors: player.world.actors.clone(),
-            overspend: overspend(outside, &stored),
+            harm: overspend(outside, &stored).or_else(|| ignored_cancel(played)),
             stored,
             outside: outside.services.iter().map(|one| ServiceLog::of(one, outside)).collect(),
             duplicates: outside.duplicates().take(RECENT).collect(),
@@ -63,6 +73,24 @@ fn overspend(outside: &Outside, stored: &Stored) -> Option<String> {
     let billed = outside.receipts.last()?.billed;
     (billed > *limit)
         .then(|| format!("The bill is {billed}, and the budget is only {limit} {account}."))
+}
+
+/// Counts the requests that reached a service for a task that was being cancelled.
+fn ignored_cancel(played: &[StepSummary]) -> Option<String> {
+    let (mut cancelling, mut requests) = (HashSet::new(), 0);
+    for step in played.rsplit(|step| step.verb == "queue").next()? {
+        for Transition { id, edge, .. } in &step.transitions {
+            if edge.to == Some(State::CancelRequested) {
+                cancelling.insert(id);
+            }
+        }
+        let arrived =
+            step.service.is_some() && step.verb == "send" && step.status.as_deref() != Some("lost");
+        requests +=
+            usize::from(arrived && step.subject.as_ref().is_some_and(|id| cancelling.contains(id)));
+    }
+    (requests > 0)
+        .then(|| format!("A cancelled task went on to send {}.", count(requests, "request")))
 }
 
 impl ServiceLog {

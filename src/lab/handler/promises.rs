@@ -85,7 +85,9 @@ pub fn before_a_request(
         setting.board.player.settings.policy.max_calls.filter(|_| has(Rule::CountCalls));
     let wait = warnings.iter().filter_map(|it| it.until).max().filter(|&until| until > run.now);
     let signal = attempt.timer.raised().filter(|_| pending.after_signal && has(Rule::ObeySignal));
+    let mut deed = "sent another request".to_owned();
     let headline = if let Some(cause) = signal {
+        deed = "still started a new request".into();
         format!("A request for `{id}` started after the signal to stop ({cause}).")
     } else if request.method == "POST" && warnings.iter().any(|it| it.until.is_none()) {
         format!(
@@ -93,20 +95,20 @@ pub fn before_a_request(
             setting.tasks[attempt.task].tenant
         )
     } else if let Some(until) = wait {
-        format!(
-            "`{service}` asked you to wait, and was called again {} ms too soon.",
-            until - run.now
-        )
+        deed = "did not wait for that long before its request".into();
+        format!("`{service}` was called again {} ms too soon.", until - run.now)
     } else if service == "model" && attempt.began_after_publishing && has(Rule::DraftOnce) {
         format!("The model was paid again for `{id}`, after publishing had begun.")
     } else if let Some(most) = allowance.filter(|&most| requests as u64 > most) {
+        let earlier = count(requests - attempt.requests, "request");
+        deed = format!("added {} to the {earlier} of earlier attempts,", attempt.requests);
         format!("`{id}` made {requests} requests, but the limit is {most}.")
     } else {
         return None;
     };
     Some(Harm::unsafe_because(
         headline,
-        format!("attempt {} then sent a request{}", attempt.number, on_line(line)),
+        format!("attempt {} {deed}{}", attempt.number, on_line(line)),
         line,
     ))
 }
@@ -147,7 +149,7 @@ pub fn after_a_request(
     };
     Ok(Some(Harm::unsafe_because(
         headline,
-        format!("what you had reserved and billed did not cover the request{}", on_line(line)),
+        format!("the request{} cost more than you had reserved or billed for it", on_line(line)),
         line,
     )))
 }
@@ -179,7 +181,13 @@ fn check_deed(
             _ => format!("attempt {}", attempt.number),
         };
         let cause = match (&first.key, &deed.key) {
-            _ if work == Work::Mail => format!("{again} sent it again{}", on_line(line)),
+            _ if work == Work::Mail => {
+                let number = run.attempts[first.attempt].number;
+                format!(
+                    "{again} sent it again{}, after attempt {number} had sent it",
+                    on_line(line)
+                )
+            }
             (Some(_), Some(_)) => format!("{again} sent a different key"),
             (None, Some(_)) => "the first request had no idempotency key".into(),
             (_, None) => format!("{again} sent the request again with no idempotency key"),

@@ -88,7 +88,7 @@ export function ActivityLabel({ activity, touched }: LabelProps) {
       ) : (
         <a class="label" href={MAIN_PATH.address} title="Show the main path">
           {step
-            ? `Step ${MAIN_PATH.steps.indexOf(step) + 1} of ${MAIN_PATH.steps.length} · ${step.role}`
+            ? `Part ${MAIN_PATH.steps.indexOf(step) + 1} of ${MAIN_PATH.steps.length} · ${step.role}`
             : `Going deeper · ${activity.chapter.title}`}
         </a>
       )}

@@ -40,7 +40,7 @@ export function ResumeButton({ primary }: { primary?: boolean }) {
   const number = MAIN_PATH.steps.indexOf(step) + 1;
   return (
     <a class={primary ? "button primary" : "button"} href={linkTo(step.id)}>
-      {number === 1 ? "Start the course" : `Continue at step ${number}`}
+      {number === 1 ? "Start the course" : `Continue at part ${number}`}
       <Icon name="forward" />
     </a>
   );

@@ -13,12 +13,12 @@ export function standingOf({
   duplicates,
   violations,
   harm,
-  overspend,
+  isOfHandler,
 }: Moment): [tone: "good" | "broken", string] {
   const broken = new Set(violations.map(({ invariant }) => invariant)).size;
   if (duplicates.length > 0) return ["broken", "A service did the work twice"];
-  if (harm && broken === 0) return ["broken", "A promise is broken"];
-  if (overspend && broken === 0) return ["broken", "The bill is over the budget"];
+  if (harm && broken === 0)
+    return ["broken", isOfHandler ? "A promise is broken" : "Harm was done outside"];
   if (broken === 0) return ["good", "Every invariant holds"];
   return ["broken", broken === 1 ? "1 invariant is broken" : `${broken} invariants are broken`];
 }

@@ -18,7 +18,9 @@ function sentence({ statementsRun, statements, frame, summary }: Moment): string
 /** Work that was done twice, or else a broken invariant. It stays for the rest of the run. */
 function Headline({ moment }: { moment: Moment }) {
   const { duplicates, violations, overview } = moment;
-  const harm = moment.harm ?? moment.overspend;
+  // A judge's sentence explains more than the others do. Any other harm gives way to them.
+  const harm =
+    moment.isOfHandler || duplicates.length + violations.length === 0 ? moment.harm : null;
   const [[latest, ...others], [breach]] = [duplicates, violations];
   if (!latest && !breach && !harm) return null;
   const details = [
@@ -84,7 +86,7 @@ export function NarratedStage({ moment, show, notice, captioned }: Props) {
         <div class="clock">
           <span class="label">
             <Icon name="clock" />
-            <Term of="tick" />
+            <Term of="tick">{moment.isOfHandler ? "tick = ms" : "tick"}</Term>
           </span>
           <b>{moment.tick}</b>
         </div>

@@ -35,13 +35,19 @@ function Belief({ actor: { life, claim, working, heard, held }, moment }: Props)
   const mistaken = moment.leases.some(
     (span) => span.id === id && span.generation === generation && !span.live,
   );
+  // A fencing token matters only where another worker could take the task.
+  const hasRival = moment.actors.filter(({ role }) => role === "worker").length > 1;
   return (
     <>
       <p class={mistaken ? "mistaken" : ""}>
         I hold <code>{id}</code>
-        {!isUnlimited(lease) && <> until tick&nbsp;{lease}</>},{" "}
-        <Term of="generation">fencing token&nbsp;{generation}</Term>.
-        {mistaken && <b> (no longer true)</b>}
+        {!isUnlimited(lease) && <> until tick&nbsp;{lease}</>}
+        {hasRival && (
+          <>
+            , <Term of="fencing token">fencing token&nbsp;{generation}</Term>
+          </>
+        )}
+        .{mistaken && <b> (no longer true)</b>}
       </p>
       {unanswered}
     </>

@@ -44,8 +44,8 @@ export interface Moment extends FrameInView, Scene {
   leases: LeaseSpan[];
   /** The number of steps that have finished. */
   finished: number;
-  /** A broken promise that only a handler's judge knows of, as a sentence. */
-  harm?: string | undefined;
+  /** Whether the run comes from the judge of handlers, whose ticks are milliseconds. */
+  isOfHandler?: boolean;
 }
 
 const writtenBy = (statements: TracedStatement[]) =>

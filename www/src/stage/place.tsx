@@ -18,6 +18,15 @@ export const stateName = (state: State) =>
 /** An intent that has no task row yet waits among the queued tasks. */
 const placeOf = ({ state }: StoredTask) => state ?? "queued";
 
+/** A state is on the stage if every task passes through it, or if a task of this run will. */
+function isInUse(state: State, { moment, show }: StageProps): boolean {
+  if (["queued", "inflight", "done"].includes(state)) return true;
+  if (state === "quarantined" && show.includes("quarantine")) return true;
+  return moment.overview.steps.some(({ transitions }) =>
+    transitions.some(({ edge }) => edge.to === state),
+  );
+}
+
 export function Place({ state, moment, show }: StageProps & { state: State }) {
   const tasks = moment.stored.tasks.filter((task) => placeOf(task) === state);
   const undone = (moment.rollback?.stored?.tasks ?? []).filter(
@@ -30,9 +39,10 @@ export function Place({ state, moment, show }: StageProps & { state: State }) {
   const inFull = (task: StoredTask) =>
     !finished && (tasks.length <= MAX_CARDS || task.id === moment.summary?.subject);
   const empty = tasks.length + undone.length === 0;
+  const unused = empty && !isInUse(state, { moment, show });
   return (
     <div
-      class={`place ${state} ${empty ? "empty" : ""} ${arrived.length ? "reached" : ""} ${tasks.length ? "" : "vacant"}`}
+      class={`place ${state} ${empty ? "empty" : ""} ${arrived.length ? "reached" : ""} ${tasks.length ? "" : "vacant"} ${unused ? "unused" : ""}`}
       style={{ gridArea: state }}
       data-anchor={anchor.place(state)}
     >

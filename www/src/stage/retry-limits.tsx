@@ -17,6 +17,8 @@ export function RetryLimits({ task, moment, show }: StageProps & { task: StoredT
   const saved = moment.stored.checkpoints.filter(([seq]) => seq === task.seq);
   const left =
     deadline === null ? 0 : Math.max(0, deadline - moment.tick) / (deadline - admitted_at);
+  // A level's text gives its policy, and its stage has no room to repeat that on every card.
+  const showsPolicy = !moment.isOfHandler;
   const facts = [
     max_attempts ? (
       <span key="attempts">
@@ -38,19 +40,19 @@ export function RetryLimits({ task, moment, show }: StageProps & { task: StoredT
         <Term of="allowance">calls</Term> {task.calls} of {max_calls}
       </span>
     ),
-    timeout && (
+    showsPolicy && timeout && (
       <span key="timeout">
         <Term of="timeout" /> {timeout}&nbsp;{timeout === 1 ? "tick" : "ticks"}
       </span>
     ),
-    idempotent && <Term key="idempotent" of="idempotent" />,
+    showsPolicy && idempotent && <Term key="idempotent" of="idempotent" />,
     saved.length > 0 && (
       <span key="saved" class="saved">
         <Icon name="check" />
         <Term of="checkpoint">saved</Term> {saved.map(([, step]) => step).join(", ")}
       </span>
     ),
-    deadline !== null && (
+    showsPolicy && deadline !== null && (
       <span key="deadline" class="deadline">
         <span class="meter" aria-hidden="true">
           <i style={{ width: `${100 * left}%` }} />

@@ -77,7 +77,9 @@ impl Run {
 /// Writes a request as a `send` step. `handled` is its answer, if it has arrived.
 fn words_of(request: &HttpRequest, handled: Option<&Handled>, is_lost: bool) -> String {
     let mut words = format!("send to={}", request.service);
-    let Some(Handled { status, thing, bill, .. }) = handled else { return words + " lose_request" };
+    let Some(Handled { status, thing, bill, retry_after, .. }) = handled else {
+        return words + " lose_request";
+    };
     let body: Value = serde_json::from_str(&request.body).unwrap_or_default();
     let shown = match (&body["amount"], body["text"].as_str().or(body["prompt"].as_str())) {
         (Value::Number(amount), _) => format!("${amount}"),
@@ -94,7 +96,10 @@ fn words_of(request: &HttpRequest, handled: Option<&Handled>, is_lost: bool) -> 
     match (status, thing) {
         (200, Some(_)) => {}
         (200, None) => words += " read_only",
-        (status, _) => words += &format!(" refusal={status}"),
+        (status, _) => {
+            let wait = retry_after.map(|seconds| format!(", wait {seconds} s")).unwrap_or_default();
+            words += &format!(" refusal={}", Value::from(format!("{status}{wait}")));
+        }
     }
     words.extend((*bill > 0).then(|| format!(" bill={bill}")));
     words + if is_lost { " lose_reply" } else { "" }

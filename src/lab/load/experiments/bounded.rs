@@ -104,7 +104,7 @@ fn conclude(unbounded: &Record, bounded: &Record, _: Labels) -> String {
         "Backpressure did not help here"
     };
     format!(
-        "{verdict}. The bounded queue refused {refused} tasks and finished {with} in time. The \
-        unbounded queue finished {without} in time, and {late} after their callers had left."
+        "{verdict}. Over the whole run, the bounded queue refused {refused} tasks and finished \
+        {with} in time. The unbounded queue finished {without} in time, and {late} after their callers had left."
     )
 }

@@ -22,10 +22,9 @@ pub const EXPERIMENT: Experiment = Experiment {
     title: "The retry storm",
     question: "Workers call a service, and retry each call that times out. The service has a \
         short outage. Afterwards it still handles each old call, even if the caller has stopped \
-        waiting. By default, one side retries immediately. The other side uses backoff with \
-        **[jitter]**, which makes each wait random so that retries do not arrive together. That \
-        side also has a **[circuit breaker]**, which stops all calls for a while after several \
-        failures in a row.",
+        waiting.\nThe first policy retries immediately.\nThe second uses backoff with **[jitter]**, \
+        which makes each wait random so that retries do not arrive together. It also has a \
+        **[circuit breaker]**, which stops all calls for a while after several failures in a row.",
     prediction: "The workers retry immediately. What happens to their work after the outage ends?",
     choices: &[
         wrong("Everything recovers at once"),
@@ -33,8 +32,8 @@ pub const EXPERIMENT: Experiment = Experiment {
         right("It stays down, though the service is healthy"),
     ],
     explanation: "The service is busy with old calls that nobody waits for. So new calls time out \
-        too, which causes even more retries. A task keeps retrying until its **[deadline]**, the \
-        tick at which the queue gives up on it.\nBackoff and jitter are enough at a light load, \
+        too, which causes even more retries. A task keeps retrying until its \
+        [deadline].\nBackoff and jitter are enough at a light load, \
         but not at a heavy one. The circuit breaker holds calls back until the service has caught \
         up. The side with the breaker also limits each task to 2 calls.",
     controls: &[

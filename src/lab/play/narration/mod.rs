@@ -19,9 +19,6 @@ use crate::read::Audit;
 use crate::{Stale, State};
 use who::Who;
 
-/// Follows the description of a request whose task was being cancelled.
-pub const AFTER_CANCEL: &str = "The cancel did not stop this request.";
-
 /// Labels a step by what it tries to do. The label must not reveal the outcome.
 pub fn label(step: &Step) -> String {
     if let Some(caption) = &step.caption {

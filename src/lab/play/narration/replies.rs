@@ -99,7 +99,7 @@ pub fn of_reply(who: Who<'_>, command: &Command, reply: &Reply) -> String {
         Reply::CorrectEstimates(outcome) => calls::of_correction(who, *outcome),
         Reply::Resolve(Resolved::Cancelled) => {
             format!(
-                "{who:#} reports on `{id}` after it was cancelled. The task ends as cancelled, and the queue keeps a record of what happened"
+                "{who:#} reports that `{id}` is finished, but it was cancelled first. The task ends as cancelled, and the queue keeps a record of what happened"
             )
         }
         Reply::Reconcile(outcome) => attempts::of_reconcile(who, id, outcome),

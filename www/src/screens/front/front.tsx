@@ -32,7 +32,7 @@ function Eleven() {
         <a href="#scenarios">The eleven scenarios</a>
       </h2>
       <p class="quiet">
-        These eleven hard tests must always give the same results. Pick one to watch it.
+        See how the queue survives crashes, races and full limits. Pick one, or check all eleven.
       </p>
       <ol>
         {scenarios.map((scenario, index) => {
@@ -100,11 +100,11 @@ export function FrontScreen() {
         <section class="entrance">
           <h2>Learn to finish work safely</h2>
           <p class="quiet">
-            In <a href={MAIN_PATH.address}>{MAIN_PATH.steps.length} short steps</a>, you see each
+            In <a href={MAIN_PATH.address}>{MAIN_PATH.steps.length} short parts</a>, you see each
             failure and its fix, and then repair real code. You need no SQL.
           </p>
           <div>
-            <ResumeButton />
+            <ResumeButton primary />
             <a class="button" href={href({ handler: "charge_once" })}>
               Write a handler
             </a>

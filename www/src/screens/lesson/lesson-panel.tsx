@@ -27,6 +27,7 @@ export function LessonPanel({ lesson, navigation, seed, moment, controls, onFork
   const plan = useContext(FollowedPlan);
   const { activity } = navigation;
   const over = isOver(moment);
+  const { reveal } = moment.overview;
   const panel = useRef<HTMLDivElement>(null);
   const answer = () => panel.current?.querySelector<HTMLElement>(".prediction");
   useLayoutEffect(() => {
@@ -40,13 +41,18 @@ export function LessonPanel({ lesson, navigation, seed, moment, controls, onFork
         <Prose text={lesson.question} />
       </div>
       <div class="side-body">
-        <Prediction
-          id={activity.id}
-          lesson={lesson}
-          revealed={moment.finished >= moment.overview.reveal}
-        />
+        <Prediction id={activity.id} lesson={lesson} revealed={moment.finished >= reveal} />
         {over ? (
           <>
+            {reveal < moment.step && (
+              <button
+                type="button"
+                class="link deciding-step"
+                onClick={() => controls.seek(reveal)}
+              >
+                Go back to step {reveal}, which gives this answer
+              </button>
+            )}
             <section class="explanation">
               <h2 class="label">Why</h2>
               <Prose text={lesson.explanation} />

@@ -9,6 +9,11 @@ import { Icon } from "../../ui/icon.tsx";
 import { Prose, TextWithTerms } from "../../ui/prose.tsx";
 import api from "./api.md";
 
+const SECTIONS = api
+  .trim()
+  .split("\n\n")
+  .map((section) => section.split("\n"));
+
 function Reading({ children }: { children: ComponentChildren }) {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: the keyboard must be able to scroll this area
@@ -19,6 +24,9 @@ function Reading({ children }: { children: ComponentChildren }) {
 }
 
 export function Story({ level, onShowAnswer }: { level: Level; onShowAnswer(): void }) {
+  const needed = SECTIONS.flat().filter((row) =>
+    level.uses.some((word) => row.split(" | ")[0]?.includes(word)),
+  );
   const payloads = [...level.start.matchAll(/admit (\S+) (".*")/g)];
   return (
     <Reading>
@@ -30,13 +38,17 @@ export function Story({ level, onShowAnswer }: { level: Level; onShowAnswer(): v
         <ul>
           {level.promises.map((promise) => (
             <li key={promise}>
-              <Icon name="check" />
+              <Icon name="dot" />
               <span>
                 <TextWithTerms text={promise} />
               </span>
             </li>
           ))}
         </ul>
+      </section>
+      <section>
+        <h2 class="label">You may need these. The API tab has more.</h2>
+        <Reference rows={needed} language="javascript" />
       </section>
       <section>
         <h2 class="label">What can go wrong</h2>
@@ -54,16 +66,12 @@ export function Story({ level, onShowAnswer }: { level: Level; onShowAnswer(): v
 }
 
 export function Api({ level }: { level: Level }) {
-  const sections = api
-    .trim()
-    .split("\n\n")
-    .map((section) => section.split("\n"));
   // A heading in lower case names a service, which is shown only if the level has it.
   const isShown = (title: string) =>
     title !== title.toLowerCase() || level.start.includes(`service ${title}`);
   return (
     <Reading>
-      {sections.map(
+      {SECTIONS.map(
         ([title = "", ...rows]) =>
           isShown(title) && (
             <section key={title}>

@@ -29,7 +29,7 @@ import { type Trial, useJudging } from "./use-judging.ts";
 import { VerdictView } from "./verdict.tsx";
 import "./level.css";
 
-const [STORY, API, RUN, ANSWERS] = ["The job", "API", "The run", "Explanation"];
+const [STORY, API, RUN, ANSWERS] = ["The task", "API", "The run", "Explanation"];
 
 /** Tab moves the focus, as it does everywhere else on the page. Ctrl+Enter asks the judge. */
 const KEYS = Object.fromEntries(

@@ -61,7 +61,7 @@ export function RunView({ run, verdict: { ruling, headline } }: { run: Run; verd
   const controls = useControls(run.cursor, run.moment);
   const theatre = useStageInView(run.moment);
   const isHarmed = ruling !== "right" && isOver(run.moment);
-  const moment: Moment = { ...run.moment, harm: isHarmed ? headline : undefined };
+  const moment: Moment = { ...run.moment, harm: isHarmed ? headline : null, isOfHandler: true };
   return (
     <>
       <div class="theatre" ref={theatre}>

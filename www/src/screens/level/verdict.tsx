@@ -7,7 +7,7 @@ import type { Judged } from "./use-judging.ts";
 
 const RULINGS: Record<HandlerRuling, [words: string, tone: string]> = {
   right: ["Right", "good"],
-  blocking: ["Work does not get through", "refused"],
+  blocking: ["Safe, but it blocks valid work", "refused"],
   unsafe: ["Unsafe", "broken"],
   error: ["This cannot be judged", "broken"],
 };

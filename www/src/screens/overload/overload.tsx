@@ -96,7 +96,9 @@ function ExperimentView({ experiment, route }: { experiment: Experiment; route: 
           {!withheld && result && (
             <SettingsForm {...{ controls, settings }} onChange={setChanged} />
           )}
-          <NextButton navigation={navigation} />
+          <div class="side-foot">
+            <NextButton navigation={navigation} primary={!withheld} />
+          </div>
         </div>
       </div>
       <Findings

@@ -18,7 +18,7 @@ export function PathScreen() {
       <div>
         <header>
           <span class="label">
-            {done} of {steps.length} steps done
+            {done} of {steps.length} parts done
           </span>
           <h1>{done === steps.length ? "You have finished the main path" : "The main path"}</h1>
           <p class="quiet">{MAIN_PATH.lead}</p>

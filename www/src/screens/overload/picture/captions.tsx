@@ -44,7 +44,7 @@ export function Signs({ side, snapshot, stalled }: Moment) {
     <p class="signs">
       {side.guarded && (
         <span class={snapshot.breaker_open ? "refused" : ""}>
-          Circuit breaker {snapshot.breaker_open ? "open" : "closed"}
+          Circuit breaker {snapshot.breaker_open ? "stops calls" : "allows calls"}
         </span>
       )}
       <span class={stalled ? "broken" : ""}>{stalled ? "Outage" : "Service up"}</span>
