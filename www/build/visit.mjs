@@ -4,7 +4,7 @@ export const PAGE = new URL("../../dist/spillgate.html", import.meta.url);
 export const MANUAL = new URL("manual.html", PAGE);
 
 /**
- * Lists every activity of the course, as the page's Course dialog shows it.
+ * Lists each activity in the Course dialog once: the main path in its order, and then the rest.
  * @param {import("playwright-core").Page} page
  * @returns {Promise<{ title: string, link: string }[]>}
  */
@@ -12,19 +12,19 @@ export async function listStops(page) {
   await page.getByRole("button", { name: "Course" }).click();
   const map = page.getByRole("dialog", { name: "Course" });
   const stops = await map.evaluate(async (dialog) => {
-    const found = [];
-    for (const chapter of dialog.querySelectorAll("ol button")) {
-      chapter.dispatchEvent(new MouseEvent("click", { bubbles: true }));
+    const found = new Map();
+    for (const tab of dialog.querySelectorAll(".course-map fieldset button")) {
+      tab.dispatchEvent(new MouseEvent("click", { bubbles: true }));
       // Preact renders in a microtask.
       await Promise.resolve();
-      for (const link of dialog.querySelectorAll(".activity-link")) {
-        found.push({
-          title: link.lastChild?.textContent ?? "",
-          link: link.getAttribute("href") ?? "",
-        });
+      for (const anchor of dialog.querySelectorAll(".activity-link")) {
+        // The title is the link's own text, between its tick and its label.
+        const title = [...anchor.childNodes].find((node) => node instanceof Text)?.data ?? "";
+        const link = anchor.getAttribute("href") ?? "";
+        found.set(link, { title, link });
       }
     }
-    return found;
+    return [...found.values()];
   });
   await page.keyboard.press("Escape");
   await map.waitFor({ state: "detached" });
