@@ -16,13 +16,13 @@ import {
 } from "./support.mjs";
 
 journey("a term opens its definition, until Escape or the next step", {}, async (page) => {
-  await open(page, "#lesson=one_email&step=2");
+  await open(page, "#lesson=fenced_out&step=2");
   const definition = page.getByRole("status");
-  await button(page, "lease").click();
-  assert.match(await definition.innerText(), /A loan of a task/);
+  await button(page, "lease").first().click();
+  assert.match(await definition.innerText(), /right to a task for a limited time/);
   await page.keyboard.press("Escape");
   await definition.waitFor({ state: "hidden" });
-  await button(page, "fencing token 1").press("Enter");
+  await button(page, "fencing token").first().press("Enter");
   assert.match(await definition.innerText(), /rises with each new owner/);
   await page.keyboard.press("ArrowRight");
   await definition.waitFor({ state: "hidden" });
@@ -39,14 +39,14 @@ journey("Tab and Enter alone get through a lesson", {}, async (page) => {
   await open(page, "#lesson=one_email");
   await tabTo(".choice");
   await page.keyboard.press("Enter");
-  await heading(page, "Now step, and see").waitFor();
+  await heading(page, "Now press Step to find out").waitFor();
   await tabTo(".primary");
   for (const step of [1, 2, 3, 4]) {
     await page.keyboard.press("Enter");
     await atStep(page, step);
   }
-  await page.getByRole("link", { name: "Next lesson" }).press("Enter");
-  await see(page, ".intro", "· 2/");
+  await page.getByRole("link", { name: "Next idea" }).press("Enter");
+  await see(page, ".intro", "Part 2 of");
 });
 
 journey("on a phone, a step brings the queue into view", { viewport: PHONE }, async (page) => {
@@ -129,7 +129,7 @@ for (const viewport of [LAPTOP, PHONE]) {
       async (page) => {
         await open(page, "#lesson=fenced_out&step=6");
         await button(page, "SQL").click();
-        await button(page, "lease").click();
+        await button(page, "lease").first().click();
         await audit(page, "mid-lesson, with a definition open");
         await load(page, "#lesson=admission_crashes&step=1");
         await button(page, "Step inside").click();
@@ -153,7 +153,7 @@ for (const viewport of [LAPTOP, PHONE]) {
         await page.locator(".view[aria-busy=false]").waitFor();
         await audit(page, "an experiment before the vote");
         await load(page, "#overload=storm&v=1&set=0.3.45.600&seed=1&tick=2000");
-        await see(page, ".signs", "Circuit breaker open");
+        await see(page, ".signs", "Circuit breaker stops calls");
         await audit(page, "an experiment's pictures");
         await button(page, "All charts").click();
         await see(page, ".chart", "Calls to the service");
@@ -166,7 +166,7 @@ for (const viewport of [LAPTOP, PHONE]) {
           await audit(page, `the exercise ${exercise}`);
         }
         await load(page, "#incident=over_budget");
-        await button(page, "1 Set the budget").click();
+        await button(page, "1 The operator sets a 10-cent budget").click();
         await button(page, "This is the bug").first().click();
         await audit(page, "an incident");
         await load(page, "#questions=leases");
@@ -179,6 +179,16 @@ for (const viewport of [LAPTOP, PHONE]) {
         await load(page, "#plan=workshop");
         await heading(page, "A workshop in 60 minutes").waitFor();
         await audit(page, "the plan");
+        await load(page, "#path");
+        await heading(page, "The main path").waitFor();
+        await audit(page, "the main path");
+        await button(page, "Course").click();
+        await page.getByRole("button", { name: "Leases" }).click();
+        await audit(page, "a chapter in the Course dialog");
+        await page.getByRole("searchbox").fill("lease");
+        await page.locator(".course-results a").first().waitFor();
+        await audit(page, "a search of the course");
+        await button(page, "Close").click();
         await load(page, "#design=real");
         await button(page, "SQL").click();
         await button(page, "Query").click();

@@ -49,7 +49,7 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
   await open(page);
   await press(page, button(page, "Course"));
   await press(page, page.getByRole("button", { name: "Leases" }));
-  await see(page, ".course-map", "Builds on: First steps");
+  await see(page, ".course-map", "This chapter builds on: First steps");
   await press(page, link(page, "The work outlasts its lease"));
   for (const title of [
     "The work outlasts its lease",
@@ -62,6 +62,10 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
     await page.keyboard.press("PageDown");
   }
 
+  // Next passes over the chapter's level, which is on the main path.
+  await heading(page, "Write the fencing check").waitFor();
+  await press(page, button(page, "Course"));
+  await press(page, link(page, "Mail that ignores keys"));
   await heading(page, "Mail that ignores keys").waitFor();
   const code = page.getByRole("textbox", { name: "Your handler" });
   await tabTo(page, code);
@@ -71,15 +75,16 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
     starter.replace("{\n", "{\nif (job.attempt > 1) throw job.quarantine();\n"),
   );
   await press(page, button(page, "Try to break it"));
-  await link(page, "On to Debug").waitFor();
+  await link(page, "Next idea").waitFor();
   await press(page, button(page, "Course"));
+  await press(page, page.getByRole("button", { name: "Leases" }));
   await press(page, link(page, "Write the fencing check"));
 
   await tabTo(page, guard(page));
   await page.keyboard.press("Control+a");
   await page.keyboard.type(FENCE);
   await press(page, button(page, "Check my answer"));
-  await press(page, link(page, "On to Debug"));
+  await press(page, link(page, "Next incident"));
 
   await heading(page, "Long exports run twice").waitFor();
   for (const step of [1, 2, 3]) {
@@ -88,7 +93,15 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
   }
   await press(page, page.locator(".sql li", { hasText: "Renew the lease" }).locator(".suspect"));
   await see(page, ".goal:focus", "You found the bug");
-  await press(page, link(page, "On to Design"));
+  await press(page, link(page, "Next flawed design"));
+
+  await heading(page, "Trust the lease alone").waitFor();
+  await press(page, button(page, "Script"));
+  await tabTo(page, page.getByRole("textbox", { name: "Script" }));
+  await page.keyboard.press("Control+a");
+  await page.keyboard.insertText("shop: admit a x\nA: claim\n@5 B: claim\nA: resolve");
+  await see(page, ".goal", "broken at step");
+  await press(page, link(page, "Next: design questions"));
 
   await tabTo(page, page.getByRole("textbox", { name: "question 1" }));
   await page.keyboard.type("The store has to check.");
@@ -110,8 +123,10 @@ journey("a whole chapter can be finished by keyboard alone", {}, async (page) =>
   );
   assert.equal(await page.getByRole("radio", { name: "Level 2" }).isChecked(), true);
   await press(page, button(page, "Course"));
-  await see(page, ".course-map [aria-pressed=true]", "6/6");
-  await link(page, "Go on: Crash while admitting").waitFor();
+  await see(page, ".course-map [aria-pressed=true]", "8/8");
+  await page.keyboard.press("Escape");
+  await press(page, link(page, "Next chapter"));
+  await heading(page, "Crash while admitting").waitFor();
 });
 
 journey(
@@ -128,7 +143,7 @@ journey(
     await judge(page, "<img src=x> = 1", "Your answer cannot run");
     await see(page, ".ruling", "syntax error");
     await judge(page, "where :amount <= budget - reserved - spent;", "Right");
-    await link(page, "On to Debug").waitFor();
+    await link(page, "Next incident").waitFor();
     await guard(page).fill("1");
     await see(page, ".ruling b", "Before your edit");
 
@@ -212,7 +227,8 @@ journey(
       const width = await page.evaluate(() => document.documentElement.scrollWidth);
       assert.ok(width <= PHONE.width, `${link} is ${width} px wide`);
     }
-    await link(page, "Back to the first lesson").click();
+    await link(page, "Finish").click();
+    await link(page, "Start the course").click();
     await heading(page, "One email is sent").waitFor();
   },
 );
@@ -221,7 +237,7 @@ journey("the workshop plan fills an hour, and each link opens what it names", {}
   await open(page);
   const stops = await listStops(page);
   await button(page, "Course").click();
-  await page.getByRole("link", { name: "A plan for 60 minutes" }).click();
+  await page.getByRole("link", { name: "Teach a 60-minute workshop" }).click();
   await heading(page, "A workshop in 60 minutes").waitFor();
   const rows = await page.locator(".plan li").evaluateAll((rows) =>
     rows.map(({ children: [minutes, link] }) => ({
@@ -249,15 +265,20 @@ journey("from the plan, Next follows the plan, also after a reload", {}, async (
   await atStep(page, 0);
   await toEnd(page);
   await link(page, "Next").click();
-  await heading(page, "A paused worker is fenced out").waitFor();
+  await heading(page, "A retry charges Ada twice").waitFor();
   await toEnd(page);
-  await page.waitForURL(/fenced_out&step=10/);
+  await page.waitForURL(/charged_twice&step=7/);
   await page.reload();
   await link(page, "Next in plan").click();
-  await heading(page, "Write the fencing check").waitFor();
+  await heading(page, "Charge Ada once").waitFor();
   await link(page, "The plan").click();
-  await link(page, "The retry storm").click();
+  await link(page, "Reserve the money before the call").click();
+  await heading(page, "Reserve the money before the call").waitFor();
+  await toEnd(page);
   await link(page, "Next in plan").click();
+  await heading(page, "Three branches, one budget").waitFor();
+  await link(page, "Next").click();
+  await heading(page, "The retry storm").waitFor();
   await link(page, "Back to plan").click();
   await heading(page, "A workshop in 60 minutes").waitFor();
 });
@@ -268,9 +289,10 @@ journey("the last questions count once each was compared, and lead on", {}, asyn
     await button(page, "Show a reference answer").nth(place).click();
     await button(page, "Hide the reference answer").click();
   }
-  await see(page, ".button.primary", "Back to the first lesson");
-  await link(page, "Check, then insert").click();
-  await heading(page, "Check, then insert").waitFor();
+  await see(page, ".button.primary", "Finish");
+  await link(page, "Finish").click();
+  await link(page, "The research agent").click();
+  await heading(page, "The research agent").waitFor();
 });
 
 journey("a link to a step that does not exist says so", {}, async (page) => {

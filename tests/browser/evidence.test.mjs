@@ -17,7 +17,7 @@ journey("a stale worker's fence finds no row", {}, async (page) => {
   await button(page, "SQL").click();
   await page.getByRole("button", { name: "A wakes up" }).click();
   await see(page, ".actor.acting", /fencing token\s1.*no longer true/);
-  await page.getByRole("button", { name: "A reports back first" }).click();
+  await page.getByRole("button", { name: "Worker A reports first" }).click();
   await see(page, ".sql .open", /generation = 1.*no row/s);
   await page.getByRole("img", { name: "fencing token 2" }).waitFor();
 });

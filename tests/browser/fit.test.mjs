@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import {
+  button,
   heading,
   journey,
   LAPTOP,
@@ -108,8 +109,35 @@ for (const viewport of [SMALL_PHONE, TABLET, SMALL_LAPTOP, LAPTOP, PROJECTOR]) {
       await heading(page, "Why").waitFor();
       assert.doesNotMatch(await page.locator(".side").textContent(), UNKNOWN_TERM, link);
     }
-    assert.deepEqual(faults, []);
+    // One lesson breaks an invariant on purpose, to show the harm.
+    assert.deepEqual(faults, ["#lesson=done_too_early, step 6: a broken invariant"]);
   });
+}
+
+for (const viewport of [SMALL_PHONE, TABLET, SMALL_LAPTOP]) {
+  journey(
+    `the main path and each tab of the Course dialog are whole at ${viewport.width} px`,
+    { viewport },
+    async (page) => {
+      const assertWhole = async (state) =>
+        assert.deepEqual({ state, faults: await page.evaluate(unreadable) }, { state, faults: [] });
+      await prepare(page, "#lesson=one_email");
+      await load(page, "#path");
+      await heading(page, "The main path").waitFor();
+      await assertWhole("the main path");
+      await button(page, "Course").click();
+      await page.getByRole("dialog").waitFor();
+      const tabs = await page.getByRole("group", { name: "Chapters" }).getByRole("button").all();
+      assert.ok(tabs.length > 1);
+      for (const tab of tabs) {
+        await tab.click();
+        await assertWhole(await tab.innerText());
+      }
+      await page.getByRole("searchbox").fill("the");
+      await page.locator(".course-results a").first().waitFor();
+      await assertWhole("a search");
+    },
+  );
 }
 
 const CROWDED = `queue global_slots=9 tenant_slots=9

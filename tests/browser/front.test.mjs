@@ -27,7 +27,7 @@ for (const [attack, why, viewport, colorScheme] of [
     { viewport, colorScheme },
     async (page) => {
       await load(page);
-      await see(page, ".told", "accepts order-1041");
+      await see(page, ".told", "accepts the task order-1041");
       await button(page, attack).click();
       await see(page, ".told", "A claims");
       await stepToTheOutcome(page);

@@ -33,8 +33,8 @@ journey("a double click does one thing", {}, async (page) => {
   await doubleClick(page, button(page, "Step"), () => heading(page, "Why").waitFor());
   assert.equal(await button(page, "Step").isDisabled(), true);
   assert.equal(await button(page, "Play").isDisabled(), true);
-  await link(page, "Next lesson").click();
-  await see(page, ".intro", "· 2/");
+  await link(page, "Next idea").click();
+  await see(page, ".intro", "Part 2 of");
   await doubleClick(page, button(page, "Play"), () => button(page, "Pause").waitFor());
   assert.equal(await button(page, "Pause").count(), 1);
 
@@ -99,9 +99,13 @@ journey(
 );
 
 journey("Race again and Next are in view on a projector", { viewport: PROJECTOR }, async (page) => {
-  await open(page, "#lesson=concurrent_global&plan=workshop");
+  await open(page, "#lesson=concurrent_global");
   await toEnd(page);
   await inView(page, link(page, "Race again, with seed 2"));
+  await inView(page, link(page, "Next lesson"));
+  await load(page, "#lesson=fenced_out&plan=workshop");
+  await heading(page, "A frozen worker comes back").waitFor();
+  await toEnd(page);
   await inView(page, link(page, "Next in plan"));
 });
 

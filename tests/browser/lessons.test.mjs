@@ -20,7 +20,7 @@ journey("the first lesson opens paused", {}, async (page) => {
   const lessons = await listLessons(page);
   await page.clock.runFor(10_000);
   assert.equal(await page.locator("h1").innerText(), lessons[0].title);
-  await see(page, ".intro", "First steps · 1/3");
+  await see(page, ".intro", /Part 1 of \d+ · The basics/);
   await see(page, ".narration [aria-live]", "Press Step to begin");
   assert.deepEqual(await page.locator(".primary").allInnerTexts(), ["Step"]);
   assert.equal(await button(page, "Back").isDisabled(), true);
@@ -34,17 +34,17 @@ for (const [guess, verdict] of [
     await open(page, "#lesson=one_email");
     const lessons = await listLessons(page);
     await button(page, guess).click();
-    await heading(page, "Now step, and see").waitFor();
+    await heading(page, "Now press Step to find out").waitFor();
     for (let step = 1; step <= (await lastStep(page)); step++) {
       assert.equal(await heading(page, "Why").count(), 0);
       await button(page, "Step").click();
       await atStep(page, step);
     }
     await heading(page, verdict).waitFor();
-    await see(page, ".explanation", "lease");
+    await see(page, ".explanation", "A claim only lends the task");
     await heading(page, "What this does not promise").waitFor();
     await see(page, ".outside", "Welcome, Ada!");
-    await page.getByRole("link", { name: "Next lesson" }).click();
+    await page.getByRole("link", { name: "Next idea" }).click();
     await heading(page, lessons[1].title).waitFor();
     await heading(page, "Predict").waitFor();
     await page.goBack();
@@ -67,7 +67,7 @@ journey(
 
 journey("the address keeps the step across a reload", {}, async (page) => {
   await open(page, "#lesson=fenced_out");
-  await page.getByRole("button", { name: "A reports back first" }).click();
+  await page.getByRole("button", { name: "Worker A reports first" }).click();
   await page.waitForURL(/step=\d/);
   await page.reload();
   await see(page, ".narration", "stale");
@@ -76,7 +76,7 @@ journey("the address keeps the step across a reload", {}, async (page) => {
 journey("a bad link leads somewhere sensible", {}, async (page) => {
   await open(page, "#lesson=<b>nothing</b>%&step=3");
   await see(page, ".narration", "That link names no lesson");
-  await see(page, ".intro", "· 1/");
+  await see(page, ".intro", "Part 1 of");
   await load(page, "#lesson=fenced_out&step=9999");
   await heading(page, "Why").waitFor();
 });

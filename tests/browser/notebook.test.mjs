@@ -96,7 +96,7 @@ journey("a draft outlives a reload, Escape and a move to another step", {}, asyn
   await button(page, "Notes").click();
   await note(page).fill("before the move");
   await load(page, "#lesson=fenced_out");
-  await see(page, ".saved-text label", "fenced out");
+  await see(page, ".saved-text label", "A frozen worker comes back");
   assert.equal(await note(page).inputValue(), "");
   await page.locator(".entry-list").getByRole("link", { name: "One email is sent" }).click();
   await gone(page, "dialog");

@@ -89,7 +89,8 @@ for (const [viewport, colorScheme] of [
         assert.deepEqual(await misfits(page), [], name);
         await page.locator(".choice").first().click();
         await page.locator(".prediction:focus .choice.good").waitFor();
-        await page.locator(".explanation .term").first().waitFor();
+        // The bounded queue's explanation is the only one that uses no term of the glossary.
+        await see(page, name === "bounded" ? ".explanation p" : ".explanation .term", /\w/);
         assert.match(await page.locator(".conclusion").innerText(), /\d/);
         assert.equal(await page.locator(".picture").count(), 2);
         assert.equal(await page.locator(".chart").count(), 1);
@@ -149,9 +150,9 @@ journey(
   {},
   async (page) => {
     await load(page, `${STORM}&tick=2000`);
-    await see(page, ".signs", /Circuit breaker open\s*Outage/);
+    await see(page, ".signs", /Circuit breaker stops calls\s*Outage/);
     await slider(page).press("End");
-    await see(page, ".signs", /Circuit breaker closed\s*Service up/);
+    await see(page, ".signs", /Circuit breaker allows calls\s*Service up/);
     const abandoned = (side) =>
       page.locator(".picture").nth(side).locator(".at-end [data-subject=wasted]").count();
     assert.deepEqual([await abandoned(0), await abandoned(1)], [1, 0]);

@@ -59,7 +59,7 @@ journey(
     await see(page, ".headline", "order-1041 was charged twice at stripe");
 
     await search(page, slowJob(300, ""), "found a failure");
-    await see(page, ".found-failure", "The clock moves to 300");
+    await see(page, ".found-failure", "The clock moves to tick 300");
     await see(page, ".headline", "charged twice");
     assert.equal(await script(page).inputValue(), slowJob(300, ""));
     await audit(page, "a failure beside the script");

@@ -49,7 +49,7 @@ journey("dragging along the timeline seeks both ways", {}, async (page) => {
     await atStep(page, step);
   }
   await page.mouse.up();
-  await see(page, ".narration", "generation 2");
+  await see(page, ".narration", /Worker B claims.*attempt 2/);
 });
 
 journey("keys step, and none is lost when they come quickly", {}, async (page) => {
@@ -71,7 +71,7 @@ journey("a presenter's PageDown goes on to the next lesson", {}, async (page) =>
   await open(page);
   await toEnd(page);
   await page.keyboard.press("PageDown");
-  await see(page, ".intro", "· 2/");
+  await see(page, ".intro", "Part 2 of");
   await heading(page, "Predict").waitFor();
 });
 

@@ -94,7 +94,7 @@ journey("a mistake is shown at its line, and the last good run stays usable", {}
   await script(page).fill("shop: admit tea hot\nA: clam");
   await see(page, "[role=alert]", "Line 2: unknown step clam");
   await button(page, "Back").click();
-  await see(page, ".narration", "accepts tea");
+  await see(page, ".narration", "accepts the task tea");
   assert.match(await script(page).inputValue(), /clam$/);
   await script(page).fill("shop: admit tea hot\nA: claim\nA: resolve");
   await atStep(page, 3);

@@ -39,6 +39,8 @@ journey("a lost reply looks lost, wherever it is shown", {}, async (page) => {
 
 journey("the stage can show every state and every transition of the contract", {}, async (page) => {
   await open(page, "#lesson=one_email");
+  await page.locator(".place.done").waitFor();
+  assert.equal(await page.locator(".place:visible").count(), 3);
   await button(page, "All transitions").click();
   await page.locator(".edge-name", { hasText: "redrive" }).first().waitFor();
   const edges = await page
