@@ -62,7 +62,7 @@ fn every_lesson_goes_as_it_says_and_keeps_every_invariant() {
 }
 
 #[test]
-fn a_bill_above_the_only_budget_and_a_request_after_a_cancel_are_told() {
+fn harm_that_breaks_no_invariant_is_told() {
     let told = |script: &str| {
         let playback = Playback::new(script.parse().unwrap(), Default::default()).unwrap();
         playback.frame(playback.overview().steps.len()).unwrap().after.harm
@@ -72,6 +72,11 @@ fn a_bill_above_the_only_budget_and_a_request_after_a_cancel_are_told() {
     let over = format!("{exact}\nA: send read_only bill=1");
     assert_eq!(told(&over).unwrap(), "The bill is 11, and the budget is only 10 cents.");
     assert_eq!(told(&format!("{over}\nops: fund tokens 500")), None);
+
+    let failing = "queue max_attempts=2\nshop: admit a x\nA: claim\nA: fail transient";
+    assert_eq!(told(failing), None);
+    let stuck = told(&format!("{failing}\n@1 A: claim\nA: fail transient")).unwrap();
+    assert!(stuck.starts_with("`a` has no attempts left"), "{stuck}");
 
     let cancelled = "shop: admit a x\nshop: admit b x\nA: claim\nB: claim\nA: send\nshop: cancel a";
     assert_eq!(told(&format!("{cancelled}\nB: send\nA: send lose_request")), None);

@@ -107,7 +107,7 @@ fn a_task_that_is_done_without_its_work_is_a_failure() {
     ));
     assert_eq!(
         one_key.detail,
-        "the queue says that `b` is done, but `bank` never did the work for `b`"
+        "the task `b` is marked as done, but the service `bank` never did the work for `b`"
     );
 }
 

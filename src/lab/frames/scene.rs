@@ -12,7 +12,7 @@ use crate::lab::script::Service;
 use crate::lab::wording::count;
 use crate::ledger::Account;
 use crate::read::Violation;
-use crate::{Result, Settings, State};
+use crate::{Reason, Result, Settings, State};
 
 /// How many of a service's latest requests a scene holds, and how many cases of repeated work.
 const RECENT: usize = 6;
@@ -29,7 +29,8 @@ pub struct Scene {
     /// The work that was done more than once, with the latest repeat first.
     pub duplicates: Vec<Duplicate>,
     pub violations: Vec<Violation>,
-    /// A sentence about harm that breaks no invariant: an overspent budget, or an ignored cancel.
+    /// A sentence about harm that breaks no invariant: an overspent budget, an ignored cancel,
+    /// or a task that has no attempts left.
     pub harm: Option<String>,
 }
 
@@ -58,7 +59,9 @@ impl Scene {
             tick: player.world.tick,
             settings: player.settings.clone(),
             actors: player.world.actors.clone(),
-            harm: overspend(outside, &stored).or_else(|| ignored_cancel(played)),
+            harm: overspend(outside, &stored)
+                .or_else(|| ignored_cancel(played))
+                .or_else(|| stuck_task(&stored)),
             stored,
             outside: outside.services.iter().map(|one| ServiceLog::of(one, outside)).collect(),
             duplicates: outside.duplicates().take(RECENT).collect(),
@@ -91,6 +94,11 @@ fn ignored_cancel(played: &[StepSummary]) -> Option<String> {
     }
     (requests > 0)
         .then(|| format!("A cancelled task went on to send {}.", count(requests, "request")))
+}
+
+fn stuck_task(stored: &Stored) -> Option<String> {
+    let stuck = stored.tasks.iter().find(|task| task.reason == Some(Reason::AttemptsExhausted))?;
+    Some(format!("`{}` has no attempts left, and is stuck until a person looks.", stuck.id))
 }
 
 impl ServiceLog {

@@ -100,8 +100,8 @@ pub fn before_a_request(
     } else if service == "model" && attempt.began_after_publishing && has(Rule::DraftOnce) {
         format!("The model was paid again for `{id}`, after publishing had begun.")
     } else if let Some(most) = allowance.filter(|&most| requests as u64 > most) {
-        let earlier = count(requests - attempt.requests, "request");
-        deed = format!("added {} to the {earlier} of earlier attempts,", attempt.requests);
+        let (own, earlier) = (attempt.requests, requests - attempt.requests);
+        deed = format!("came after {} and sent {own} more", count(earlier, "request"));
         format!("`{id}` made {requests} requests, but the limit is {most}.")
     } else {
         return None;
@@ -149,7 +149,7 @@ pub fn after_a_request(
     };
     Ok(Some(Harm::unsafe_because(
         headline,
-        format!("the request{} cost more than you had reserved or billed for it", on_line(line)),
+        format!("the request{} cost more than the queue had counted for it", on_line(line)),
         line,
     )))
 }
@@ -181,13 +181,11 @@ fn check_deed(
             _ => format!("attempt {}", attempt.number),
         };
         let cause = match (&first.key, &deed.key) {
-            _ if work == Work::Mail => {
-                let number = run.attempts[first.attempt].number;
-                format!(
-                    "{again} sent it again{}, after attempt {number} had sent it",
-                    on_line(line)
-                )
+            _ if work == Work::Mail && first.attempt > deed.attempt => {
+                let later = run.attempts[first.attempt].number;
+                format!("attempt {later} sent the email too, before that request arrived")
             }
+            _ if work == Work::Mail => format!("{again} sent it again{}", on_line(line)),
             (Some(_), Some(_)) => format!("{again} sent a different key"),
             (None, Some(_)) => "the first request had no idempotency key".into(),
             (_, None) => format!("{again} sent the request again with no idempotency key"),

@@ -87,7 +87,7 @@ impl<H: Host> Player<H> {
         let service = self.world.outside.services[request.service].name.clone();
         let thing = request.thing.name(id, payload).to_owned();
         let detail = format!(
-            "the queue says that `{id}` is done, but `{service}` never did the work for `{thing}`"
+            "the task `{id}` is marked as done, but the service `{service}` never did the work for `{thing}`"
         );
         self.world.record((is_done && !has_work).then(|| violation("done_means_done", detail)));
         Ok(Outcome::Checked { id: id.into(), service, thing, is_done, has_work })

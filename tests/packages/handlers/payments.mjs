@@ -212,7 +212,7 @@ export const no_keys = {
     ],
     [
       handler('if (job.attempt > 1) throw job.quarantine("unsure"); await retried(2, mail);'),
-      /same email twice.*attempt 1 sent it again/,
+      /same email twice.*attempt 2 sent the email too/,
     ],
     [handler('throw job.quarantine("to be safe");'), /could have finished.*no fault at all/],
     [handler('await mail(null, { to: task.to, text: "Hello" });'), /another text/],

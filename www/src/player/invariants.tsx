@@ -18,7 +18,7 @@ export function standingOf({
   const broken = new Set(violations.map(({ invariant }) => invariant)).size;
   if (duplicates.length > 0) return ["broken", "A service did the work twice"];
   if (harm && broken === 0)
-    return ["broken", isOfHandler ? "A promise is broken" : "Harm was done outside"];
+    return ["broken", isOfHandler ? "A promise is broken" : "Something went wrong"];
   if (broken === 0) return ["good", "Every invariant holds"];
   return ["broken", broken === 1 ? "1 invariant is broken" : `${broken} invariants are broken`];
 }

@@ -24,7 +24,8 @@ pub const EXPERIMENT: Experiment = Experiment {
         short outage. Afterwards it still handles each old call, even if the caller has stopped \
         waiting.\nThe first policy retries immediately.\nThe second uses backoff with **[jitter]**, \
         which makes each wait random so that retries do not arrive together. It also has a \
-        **[circuit breaker]**, which stops all calls for a while after several failures in a row.",
+        **[circuit breaker]**, which stops all calls for a while after several failures in a row. \
+        Its call limit allows each task 2 calls.",
     prediction: "The workers retry immediately. What happens to their work after the outage ends?",
     choices: &[
         wrong("Everything recovers at once"),
@@ -35,7 +36,7 @@ pub const EXPERIMENT: Experiment = Experiment {
         too, which causes even more retries. A task keeps retrying until its \
         [deadline].\nBackoff and jitter are enough at a light load, \
         but not at a heavy one. The circuit breaker holds calls back until the service has caught \
-        up. The side with the breaker also limits each task to 2 calls.",
+        up.",
     controls: &[
         pick("left", "First policy", POLICIES, 0),
         pick("right", "Second policy", POLICIES, 3),

@@ -20,6 +20,7 @@ import { useRun } from "../../player/use-run.ts";
 import { href, type Route, useTitle } from "../../route.ts";
 import { useShareTarget } from "../../session.ts";
 import { ErrorPage } from "../../ui/error-page.tsx";
+import { Icon } from "../../ui/icon.tsx";
 import { Tabs } from "../../ui/tabs.tsx";
 import { Answers, Api, Story } from "./brief.tsx";
 import { FaultPicker } from "./fault-picker.tsx";
@@ -140,6 +141,16 @@ function Workbench({
       <div class="intro">
         <ActivityLabel activity={navigation.activity} />
         <h1>{level.title}</h1>
+        {tab === STORY && (
+          <button
+            type="button"
+            class="button to-code"
+            onClick={() => document.querySelector(".workbench")?.scrollIntoView()}
+          >
+            <Icon name="down" />
+            Go to the code
+          </button>
+        )}
       </div>
       <section
         class="workbench"
