@@ -1,37 +1,28 @@
 //! Runs the command for one attempt, from its start until all its processes have ended.
 
-use std::ffi::OsString;
 use std::os::fd::AsFd;
 use std::os::unix::process::ExitStatusExt;
-use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
-use std::sync::{Arc, Mutex};
 use std::{fs, io};
 
-use rustix::process::Signal;
-
-use super::channel::{Launch, Notice};
+use super::channel::Notice;
 use super::ending::allow_for_shutdown;
-use super::family::ProcessTable;
-use super::janitor_pool::{Folder, JanitorHandle, JanitorPool, Pipes, unexpected};
+use super::janitor_pool::{Folder, JanitorHandle, Pipes, unexpected};
+use super::program::Program;
+use super::report_file;
 use super::streams::Streams;
-use super::watchdog::{Starting, WatchGuard, Watchdog};
-use super::{lock, report_file};
+use super::watchdog::{Starting, WatchGuard};
 use crate::ErrorClass;
-use crate::worker::{Job, Options, Outcome, Report};
+use crate::ledger::Cost;
+use crate::worker::{Job, Outcome, Report};
 
 const REPORT_FILE: &str = "report.json";
 const CHECKPOINTS_FILE: &str = "checkpoints.json";
 
-pub struct Launcher {
-    command: Vec<OsString>,
-    db: PathBuf,
-    options: Options,
-    janitors: JanitorPool,
-    pub watchdog: Arc<Watchdog>,
-    /// Held while an attempt starts, so that a burst of short commands shares a few janitors. On
-    /// macOS it also keeps a new janitor from inheriting a pipe that is not yet close-on-exec.
-    turn: Mutex<()>,
+pub struct Launcher<'a> {
+    pub program: &'a Program,
+    /// What each attempt has reserved.
+    pub cost: &'a Cost,
 }
 
 /// A command that a janitor has been asked to start.
@@ -42,24 +33,7 @@ struct Requested<'a> {
     starting: Starting<'a>,
 }
 
-impl Launcher {
-    /// Creates a launcher. `open_files` is the commands' soft limit, if it is not the worker's.
-    pub fn new(
-        command: &[OsString],
-        db: &Path,
-        options: Options,
-        open_files: Option<u64>,
-    ) -> io::Result<Self> {
-        Ok(Self {
-            command: command.into(),
-            db: std::path::absolute(db)?,
-            janitors: JanitorPool::new(open_files)?,
-            watchdog: Watchdog::start(options.grace)?,
-            turn: Mutex::default(),
-            options,
-        })
-    }
-
+impl Launcher<'_> {
     pub fn run(&self, job: &Job<'_>) -> Report {
         let Requested { janitor, folder, pipes, starting } = match self.request(job) {
             Ok(requested) => requested,
@@ -68,23 +42,22 @@ impl Launcher {
         let supervised = self.supervise(job, &janitor, pipes, starting);
         let is_reusable = supervised.is_ok();
         let ending = supervised.unwrap_or_else(|report| *report);
-        let report = report_file::read(&folder.0.join(REPORT_FILE), ending, &self.options.cost);
+        let report = report_file::read(&folder.0.join(REPORT_FILE), ending, self.cost);
         // A janitor guards only one folder, so remove this one before the janitor is reused.
         drop(folder);
         if is_reusable {
-            self.janitors.put_back(janitor);
+            self.program.janitors.put_back(janitor);
         }
         report
     }
 
     fn request(&self, job: &Job<'_>) -> io::Result<Requested<'_>> {
-        let _turn = lock(&self.turn);
-        let janitor = self.janitors.take()?;
+        let _turn = self.program.take_turn();
+        let janitor = self.program.janitors.take()?;
         let folder = janitor.create_folder()?;
         let (task, checkpoints) = (&job.task, folder.0.join(CHECKPOINTS_FILE));
         fs::write(&checkpoints, serde_json::to_vec(&task.checkpoints)?)?;
-        let variables: [(&str, OsString); 8] = [
-            ("SPILLGATE_DB", (&self.db).into()),
+        let launch = self.program.launch([
             ("SPILLGATE_ID", (&task.token.id).into()),
             ("SPILLGATE_GENERATION", task.token.generation.to_string().into()),
             ("SPILLGATE_OPERATION_KEY", (&task.operation_key).into()),
@@ -92,10 +65,9 @@ impl Launcher {
             ("SPILLGATE_TENANT", (&task.tenant).into()),
             ("SPILLGATE_CHECKPOINTS", checkpoints.into()),
             ("SPILLGATE_REPORT", folder.0.join(REPORT_FILE).into()),
-        ];
-        let variables = variables.map(|(name, value)| (name.into(), value)).into();
-        let starting = self.watchdog.starting();
-        let pipes = janitor.start(Launch { command: self.command.clone(), variables })?;
+        ]);
+        let starting = self.program.watchdog.starting();
+        let pipes = janitor.start(launch)?;
         Ok(Requested { janitor, folder, pipes, starting })
     }
 
@@ -115,9 +87,8 @@ impl Launcher {
             Err(error) => return Ok(self.unrunnable(&error).into()),
         };
         let guard = starting.watch(family, job.signal.clone());
-        let kill = || family.signal(Signal::KILL, &ProcessTable::read());
         let streams = Streams::of(pipes, &job.task.payload, job.max_result);
-        let mut streams = streams.inspect_err(|_| kill()).map_err(lost_track)?;
+        let mut streams = streams.inspect_err(|_| guard.kill()).map_err(lost_track)?;
         match wait_until_gone(janitor, &guard, &mut streams) {
             Ok(status) => {
                 allow_for_shutdown(status, &job.signal);
@@ -127,7 +98,7 @@ impl Launcher {
                 let ending = if guard.is_abandoned() {
                     "a process outlived SIGKILL".into()
                 } else {
-                    kill();
+                    guard.kill();
                     format!("lost track of the command: {error}")
                 };
                 Err(streams.printed.into_failure(ErrorClass::Unknown, &ending).into())
@@ -136,12 +107,12 @@ impl Launcher {
     }
 
     fn unrunnable(&self, error: &str) -> Outcome {
-        Outcome::Unrunnable(format!("cannot start `{}`: {error}", self.command[0].display()))
+        Outcome::Unrunnable(self.program.cannot_start(&error))
     }
 }
 
 /// Serves the streams until the command and all that it started have ended.
-fn wait_until_gone(
+pub fn wait_until_gone(
     janitor: &JanitorHandle,
     guard: &WatchGuard<'_>,
     streams: &mut Streams<'_>,

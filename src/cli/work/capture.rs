@@ -26,6 +26,11 @@ impl Capture {
         Self { bytes: Vec::new(), total: 0, limit: ERROR_BYTES }
     }
 
+    /// Returns what was captured, and starts again.
+    pub fn take(&mut self) -> Self {
+        std::mem::replace(self, Self { bytes: Vec::new(), total: 0, limit: self.limit })
+    }
+
     pub fn push(&mut self, chunk: &[u8]) {
         self.total += chunk.len() as u64;
         self.bytes.extend(chunk);

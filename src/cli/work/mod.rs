@@ -10,7 +10,9 @@ pub mod janitor;
 mod janitor_pool;
 mod log;
 mod open_files;
+mod program;
 mod report_file;
+mod serve;
 mod signals;
 mod streams;
 mod summary;
@@ -29,12 +31,18 @@ use super::exit_code;
 use super::terminal::output;
 use super::terminal::units::{Charge, Span, cost, ticks};
 use crate::command::Verdict;
-use crate::worker::{Options, Stopped, Worker};
+use crate::worker::{Job, Options, Stopped, Worker};
 use crate::{Clock, Error, ErrorCode, Queue, Result, Terms};
 use attempt::Launcher;
 use log::Log;
+use program::Program;
+use serve::Handlers;
 
 const PROTOCOL: &str = "\
+With --serve, CMD is a long-lived handler, such as a Python file that ends in
+`spillgate.serve(handle)`. It gets its tasks over the socket in $SPILLGATE_SOCKET.
+
+Without --serve, a new CMD starts for each task.
 CMD gets the payload on standard input, and SPILLGATE_DB, _ID, _GENERATION, _OPERATION_KEY,
 _ATTEMPT, _TENANT, _CHECKPOINTS and _REPORT in its environment. Its output is the result.
 
@@ -61,6 +69,9 @@ const TASKS_GIVEN_UP: u8 = 4;
 pub struct Work {
     /// The queue's file
     db: PathBuf,
+    /// Keep CMD running, and hand it task after task: for a handler that calls `serve`
+    #[arg(long)]
+    serve: bool,
     /// How many commands run at once
     #[arg(long, value_name = "N", default_value_t = Options::default().concurrency)]
     concurrency: usize,
@@ -110,15 +121,21 @@ impl Work {
         let mut queue = Queue::open(&self.db)?;
         let worker = Worker::new(Queue::open(&self.db)?, options.clone())?;
         let open_files = open_files::make_room(options.concurrency)?;
-        let launcher = Launcher::new(&self.command, &self.db, options, open_files)
+        let program = Program::new(&self.command, &self.db, options.grace, open_files)
             .map_err(|error| cannot("prepare to run commands", &error))?;
+        let launcher = Launcher { program: &program, cost: &options.cost };
+        let handlers = self.serve.then(|| Handlers::start(&program, &options)).transpose()?;
         signals::forward_stop_requests(worker.stop_handle())
-            .and_then(|()| signals::forward_job_control(Arc::clone(&launcher.watchdog)))
+            .and_then(|()| signals::forward_job_control(Arc::clone(&program.watchdog)))
             .map_err(|error| cannot("listen for signals", &error))?;
 
         let mut log = Log::new();
-        let summary =
-            worker.run_observed(|job| launcher.run(job), move |event| log.observe(event))?;
+        let run = |job: &Job<'_>| match &handlers {
+            Some(handlers) => handlers.run(job),
+            None => launcher.run(job),
+        };
+        let summary = worker.run_observed(run, move |event| log.observe(event))?;
+        drop(handlers);
         let verdict = match summary.stopped {
             Stopped::Drained | Stopped::Interrupted => Verdict::Success,
             Stopped::UnknownOutcomes { .. }

@@ -6,7 +6,8 @@ use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 
 use crate::{Error, Result};
 
-/// The open files for each command: three pipes, and the socket to its janitor.
+/// The open files for each command: three pipes, and the socket to its janitor. A long-lived
+/// handler has its own socket in place of the pipe for its input.
 const PER_COMMAND: u64 = 4;
 /// The open files for the database, the signal handlers, and the start of one command.
 const RESERVE: u64 = 64;

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::fd::{BorrowedFd, OwnedFd};
+use std::time::Duration;
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::retry_on_intr;
@@ -26,7 +27,7 @@ pub struct Streams<'a> {
 impl<'a> Streams<'a> {
     pub fn of(pipes: Pipes, payload: &'a str, max_payload: u64) -> io::Result<Self> {
         Ok(Self {
-            stdin: Some(nonblocking(pipes.stdin)?),
+            stdin: Some(nonblocking(pipes.stdin)?).filter(|_| !payload.is_empty()),
             stdout: Some(nonblocking(pipes.stdout)?),
             stderr: Some(nonblocking(pipes.stderr)?),
             unsent: payload.as_bytes(),
@@ -36,15 +37,32 @@ impl<'a> Streams<'a> {
 
     /// Serves the pipes until `other` can be read.
     pub fn pump_until_readable(&mut self, other: BorrowedFd<'_>) -> io::Result<()> {
-        loop {
-            let mut sources = self.open_pipes();
-            sources.push(PollFd::from_borrowed_fd(other, PollFlags::IN));
-            retry_on_intr(|| poll(&mut sources, None))?;
-            if sources.last().is_some_and(|other| !other.revents().is_empty()) {
-                return Ok(());
-            }
+        while self.pump_once([PollFd::from_borrowed_fd(other, PollFlags::IN)], None)? == [false] {}
+        Ok(())
+    }
+
+    /// Waits until a pipe or one of `others` is ready, serves the pipes, and says which of `others`
+    /// are ready.
+    pub fn pump_once<const N: usize>(
+        &mut self,
+        others: [PollFd<'_>; N],
+        patience: Option<Duration>,
+    ) -> io::Result<[bool; N]> {
+        let timeout = patience.and_then(|patience| Timespec::try_from(patience).ok());
+        let mut sources = Vec::from(others);
+        sources.extend(self.open_pipes());
+        retry_on_intr(|| poll(&mut sources, timeout.as_ref()))?;
+        let is_ready = |source: &PollFd<'_>| !source.revents().is_empty();
+        let ready = std::array::from_fn(|index| is_ready(&sources[index]));
+        if sources[N..].iter().any(is_ready) {
             self.pump()?;
         }
+        Ok(ready)
+    }
+
+    /// Returns what has been printed since the last call.
+    pub fn take_printed(&mut self) -> Printed {
+        Printed { output: self.printed.output.take(), errors: self.printed.errors.take() }
     }
 
     fn open_pipes(&self) -> Vec<PollFd<'_>> {

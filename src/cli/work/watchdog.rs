@@ -29,7 +29,10 @@ pub struct Watchdog {
 
 struct Entry {
     family: Family,
-    stop: worker::Signal,
+    /// The signal of the attempt. A long-lived handler has none between its tasks.
+    stop: Option<worker::Signal>,
+    /// Whether a message tells the process to stop, so that it needs no SIGTERM.
+    is_handler: bool,
     stage: Stage,
     /// Why the command was stopped, unless it ended by itself.
     cause: Option<Cause>,
@@ -38,7 +41,7 @@ struct Entry {
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {
     Running,
-    /// The command has exited and left processes behind.
+    /// The attempt is over, and whatever is left of its processes must go.
     Leftovers,
     Terminating(Instant),
     Killing(Instant),
@@ -109,11 +112,16 @@ impl Entry {
     fn advance(&mut self, grace: Duration) -> &'static [Signal] {
         match self.stage {
             Stage::Running => {
-                let Some(cause) = self.stop.cause() else { return &[] };
+                let Some(cause) = self.stop.as_ref().and_then(worker::Signal::cause) else {
+                    return &[];
+                };
                 // If the worker was frozen, the command may have ended unnoticed.
                 let has_ended = test_kill_process(self.family.leader) == Err(Errno::SRCH);
                 self.cause = (!has_ended).then_some(cause);
-                self.begin_to_stop()
+                match self.begin_to_stop() {
+                    [Signal::TERM, rest @ ..] if self.is_handler => rest,
+                    signals => signals,
+                }
             }
             Stage::Leftovers => self.begin_to_stop(),
             Stage::Terminating(since) if since.elapsed() >= grace || self.is_out_of_time() => {
@@ -145,13 +153,23 @@ impl Entry {
     }
 
     fn is_out_of_time(&self) -> bool {
-        self.stop.time_left().is_zero()
+        self.stop.as_ref().is_some_and(|stop| stop.time_left().is_zero())
     }
 }
 
 impl<'a> Starting<'a> {
     pub fn watch(self, family: Family, stop: worker::Signal) -> WatchGuard<'a> {
-        let entry = Entry { family, stop, stage: Stage::Running, cause: None };
+        self.register(family, Some(stop))
+    }
+
+    /// Watches a long-lived handler, which has no attempt yet.
+    pub fn watch_handler(self, family: Family) -> WatchGuard<'a> {
+        self.register(family, None)
+    }
+
+    fn register(self, family: Family, stop: Option<worker::Signal>) -> WatchGuard<'a> {
+        let is_handler = stop.is_none();
+        let entry = Entry { family, stop, is_handler, stage: Stage::Running, cause: None };
         lock(&self.watchdog.running).insert(family.janitor, entry);
         WatchGuard { watchdog: self.watchdog, janitor: family.janitor }
     }
@@ -160,10 +178,24 @@ impl<'a> Starting<'a> {
 impl WatchGuard<'_> {
     pub fn stop_leftovers(&self) {
         self.with_entry(|entry| {
-            if entry.stage == Stage::Running {
-                entry.stage = Stage::Leftovers;
+            let awaits_sigterm = entry.is_handler && matches!(entry.stage, Stage::Terminating(_));
+            if entry.stage == Stage::Running || awaits_sigterm {
+                (entry.stage, entry.is_handler) = (Stage::Leftovers, false);
             }
         });
+    }
+
+    pub fn begin_attempt(&self, stop: worker::Signal) {
+        self.with_entry(|entry| entry.stop = Some(stop));
+    }
+
+    /// Frees a handler for another attempt. Returns `false` if it is already being stopped.
+    pub fn end_attempt(&self) -> bool {
+        self.with_entry(|entry| entry.stop.take_if(|_| entry.stage == Stage::Running).is_some())
+    }
+
+    pub fn kill(&self) {
+        self.with_entry(|entry| entry.family).signal(Signal::KILL, &ProcessTable::read());
     }
 
     /// Why the command was stopped, unless it ended by itself.

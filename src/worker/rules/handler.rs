@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::report::Report;
+use super::report::{Outcome, Report};
 use crate::ledger::{CallOutcome, Cost, Dispatch, Reserve};
 use crate::{Checkpoint, ErrorClass, Result};
 
@@ -42,7 +42,7 @@ impl HandlerEnding {
                 ..Report::failed(ErrorClass::Transient, "the handler asked for a retry")
             },
             Self::GiveUp(reason) => Report::failed(ErrorClass::Permanent, reason),
-            Self::Quarantine(reason) => super::report::Outcome::Quarantined(reason).into(),
+            Self::Quarantine(reason) => Outcome::Quarantined(reason).into(),
             Self::StopWorker(reason) => Report::stop_worker(reason),
             Self::Threw(message) => Report::failed(ErrorClass::Unknown, message),
         }
@@ -64,6 +64,27 @@ pub fn save_step(
         }
     };
     Ok(Some(format!("the step \"{name}\" was not saved: {cause}")))
+}
+
+/// Names the call of a `job.spend`. `earlier` is the number of spends before it.
+pub fn call_name(earlier: usize) -> String {
+    format!("call-{}", earlier + 1)
+}
+
+/// Says why a `job.spend` was refused, from the report that [`begin_spend`] gave.
+pub fn why_refused(report: &Report) -> String {
+    match &report.outcome {
+        Outcome::Unfunded(short) => format!("{} {} are not available", short.asked, short.account),
+        other => other
+            .error()
+            .unwrap_or("the task is cancelled, or this attempt has lost its lease")
+            .into(),
+    }
+}
+
+/// The message that a refused `job.spend` throws.
+pub fn refusal_of_spend(report: &Report) -> String {
+    format!("job.spend was refused: {}", why_refused(report))
 }
 
 /// Begins a `job.spend`. If it is refused, returns the report for an attempt that does not catch that.

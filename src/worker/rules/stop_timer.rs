@@ -69,6 +69,11 @@ impl StopTimer {
         self.lease_end.saturating_sub(self.notice + self.margin)
     }
 
+    /// The tick of the timeout or the deadline.
+    pub fn limit(&self) -> Option<u64> {
+        self.limit
+    }
+
     /// Whether the lease already ends at the timeout or the deadline, so no heartbeat can renew it.
     pub fn is_at_limit(&self) -> bool {
         self.limit == Some(self.lease_end)

@@ -99,6 +99,12 @@ impl Signal {
         Duration::from_millis(lock(&self.timer).ticks_left(now))
     }
 
+    /// The time until the attempt's timeout or the task's deadline, if it has either.
+    pub fn time_to_limit(&self) -> Option<Duration> {
+        let now = self.status.now();
+        lock(&self.timer).limit().map(|limit| Duration::from_millis(limit.saturating_sub(now)))
+    }
+
     pub(super) fn raised(&self) -> Option<Cause> {
         lock(&self.timer).raised()
     }

@@ -11,7 +11,7 @@ use crate::command::{Reply, Verdict};
 use crate::lab::host::failure;
 use crate::lab::script::{field, quoted};
 use crate::ledger::{CallOutcome, CallState, Cost, Dispatch, Reserve};
-use crate::worker::rules::handler::{self, AttemptCommands, HandlerEnding};
+use crate::worker::rules::handler::{self, AttemptCommands, HandlerEnding, call_name, why_refused};
 use crate::worker::rules::record::{Conclusion, conclusion};
 use crate::worker::rules::report::{Outcome, Report};
 use crate::{Checkpoint, Error, MAX_INTEGER, Resolution, Result};
@@ -95,7 +95,6 @@ impl Run {
                 .position(|(known, ..)| known.id == *begun)
                 .ok_or_else(|| Error::invalid("no `job.spend` has begun"))
         };
-        let call_name = |number: usize| format!("call-{}", number + 1);
         let refusal = match &pending.ask.want {
             Want::Save(name, value) => handler::save_step(
                 &mut Steps { run: self, setting, worker, attempt: pending.attempt, line },
@@ -109,9 +108,7 @@ impl Run {
                 let mut steps =
                     Steps { run: self, setting, worker, attempt: pending.attempt, line };
                 let refusal = handler::begin_spend(&mut steps, &call, estimate)?;
-                let message = refusal
-                    .as_ref()
-                    .map(|report| format!("job.spend was refused: {}", why_refused(report)));
+                let message = refusal.as_ref().map(handler::refusal_of_spend);
                 self.workers[worker].spends.push((pending.ask.clone(), pending.attempt, refusal));
                 message
             }
@@ -182,16 +179,6 @@ impl Run {
             self.shortfall = Some(shortfall);
         }
         Ok(())
-    }
-}
-
-fn why_refused(report: &Report) -> String {
-    match &report.outcome {
-        Outcome::Unfunded(short) => format!("{} {} are not available", short.asked, short.account),
-        other => other
-            .error()
-            .unwrap_or("the task is cancelled, or this attempt has lost its lease")
-            .into(),
     }
 }
 
