@@ -10,6 +10,7 @@ mod limits;
 mod money;
 #[cfg(target_os = "linux")]
 mod processes;
+mod serve;
 mod stopping;
 #[cfg(target_os = "linux")]
 mod terminal;

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use super::lock;
 use super::program::Program;
+use crate::cli::terminal::output;
 use crate::worker::{Job, Options, Outcome, Report};
 use crate::{Error, Result};
 use process::{Loading, Slot};
@@ -35,7 +36,12 @@ impl<'w> Handlers<'w> {
             }
             Ok(())
         };
-        fill().map_err(|error: io::Error| Error::invalid(program.cannot_start(&error)))?;
+        fill().map_err(|error: io::Error| {
+            // The lines after the first are what the process printed, such as a traceback.
+            let text = program.cannot_start(&error);
+            text.lines().skip(1).for_each(output::warn);
+            Error::invalid(text.lines().next().unwrap_or_default())
+        })?;
         Ok(handlers)
     }
 
