@@ -1,7 +1,8 @@
 // Builds the JavaScript API and its types into build/package.
 
 import { execFileSync } from "node:child_process";
-import { copyFile, readFile, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { dirname, posix } from "node:path";
 import { build } from "esbuild";
 import { bundleOptions, inline, packedEngine } from "./bundle.mjs";
 
@@ -27,6 +28,22 @@ function declarationsFor(source, roots) {
   return [...needed].map((name) => `${byName.get(name)}\n`).join("\n");
 }
 
+/**
+ * Copies the declarations of a source file into the package, with the imports that they need there.
+ *
+ * @param {string} source
+ * @param {string} name
+ */
+async function publishTypes(source, name) {
+  const root = posix.relative(dirname(name), ".") || ".";
+  const types = (await readFile(`build/types/${source}.d.ts`, "utf8"))
+    .replaceAll('"#engine"', `"${root}/commands.js"`)
+    .replace(/"[./]+src\/handler\/job\.ts"/g, `"${root}/job.js"`)
+    .replaceAll('.ts";', '.js";');
+  await mkdir(dirname(`build/package/${name}`), { recursive: true });
+  await writeFile(`build/package/${name}.d.ts`, types);
+}
+
 const { outputFiles } = await build({
   ...bundleOptions,
   entryPoints: ["www/src/handler/runtime/node-worker.ts"],
@@ -45,17 +62,24 @@ await build({
     inline("handler", "text", outputFiles[0]?.text ?? ""),
   ],
 });
+// These have no engine. They are not minified, because they appear in a handler's stack traces.
+await build({
+  ...bundleOptions,
+  entryPoints: ["www/package/node.ts", "www/package/serve-file.ts"],
+  outdir: "build/package",
+  format: "esm",
+  platform: "node",
+  minify: false,
+});
 
 execFileSync("node_modules/.bin/tsc", ["--project", "www/package"], { stdio: "inherit" });
-const api = await readFile("build/types/package/index.d.ts", "utf8");
+for (const name of ["index", "judge", "node", "node/serve"])
+  await publishTypes(`package/${name}`, name);
+await publishTypes("src/handler/job", "job");
 const engine = await readFile("build/wasm/spillgate.d.ts", "utf8");
-await writeFile("build/package/index.d.ts", api.replaceAll('"#engine"', '"./commands.js"'));
 // Only the package has this durability: see www/package/durability.ts.
 const commands = declarationsFor(engine, ["Command", "Reply"]).replace(
   "export type Durability =",
   '$& "none" |',
 );
 await writeFile("build/package/commands.d.ts", commands);
-const judge = await readFile("build/types/package/judge.d.ts", "utf8");
-await writeFile("build/package/judge.d.ts", judge.replace("../src/handler/job.ts", "./job.js"));
-await copyFile("build/types/src/handler/job.d.ts", "build/package/job.d.ts");

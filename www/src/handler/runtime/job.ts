@@ -1,17 +1,40 @@
-// The `job` that a handler receives. It only passes calls on: the engine decides what they mean.
+// The `job` that a handler receives, under the judge and under a real worker. It only passes calls
+// on: the host decides what they mean.
 
 import type { HandlerEnding, JobFacts, Want } from "#engine";
 import type { Job } from "../job.ts";
-import { lineOf, type Process } from "./process.ts";
 
-const MOST_MESSAGE_CHARACTERS = 2000;
+export const MOST_MESSAGE_CHARACTERS = 2000;
+export const ALREADY_ENDED = "this attempt has already ended";
+
+type Wants<Name extends string> = Name extends unknown
+  ? Extract<Want, Record<Name, unknown>>
+  : never;
+export type JobWant = Wants<"save" | "spend" | "bill">;
+export type Ending = Wants<"end" | "end_refused">;
+
+export interface JobAnswer {
+  ask: number;
+  /** Why the ask was refused. It is missing if the ask was granted. */
+  message?: string;
+}
+
+/** What runs one attempt. */
+export interface Host {
+  readonly signal: AbortSignal;
+  readonly isOver: boolean;
+  millisecondsLeft(): number;
+  sleep(milliseconds: number): Promise<unknown>;
+  /** The stack trace of `origin` shows where the handler asked. */
+  ask(want: JobWant, origin: Error): Promise<JobAnswer>;
+}
 
 /** The errors that end an attempt in their own way if the handler lets them through. */
-const endings = new WeakMap<object, Want>();
+const endings = new WeakMap<object, Ending>();
 
-function ending(message: string, want: Want): Error {
+function end(message: string, how: HandlerEnding): Error {
   const error = new Error(message);
-  endings.set(error, want);
+  endings.set(error, { end: how });
   return error;
 }
 
@@ -36,16 +59,23 @@ function costOf(amounts: unknown, what: string): Record<string, number> {
   throw new TypeError(`${what} takes whole amounts, such as { cents: 5 }`);
 }
 
-function jobOf(process: Process, facts: JobFacts, isOver: () => boolean): Job {
-  const { id, tenant, payload, attempt, key, limit } = facts;
-  const { signal } = process.controller;
-  const saved = new Map(facts.steps);
-  const end = (message: string, how: HandlerEnding) => ending(message, { end: how });
-  const text = (reason: unknown) => String(reason ?? "").slice(0, MOST_MESSAGE_CHARACTERS);
+const text = (reason: unknown) => String(reason ?? "").slice(0, MOST_MESSAGE_CHARACTERS);
+
+export function jobOf(
+  { id, tenant, payload, attempt, key }: Omit<JobFacts, "steps" | "limit">,
+  steps: JobFacts["steps"],
+  host: Host,
+): Job {
   return {
-    ...{ id, tenant, payload, attempt, key, signal },
-    secondsLeft: () =>
-      limit === null ? Number.POSITIVE_INFINITY : Math.max(0, limit - process.now) / 1000,
+    id,
+    tenant,
+    payload,
+    attempt,
+    key,
+    get signal() {
+      return host.signal;
+    },
+    secondsLeft: () => Math.max(0, host.millisecondsLeft()) / 1000,
     retry(wait = {}) {
       if (typeof wait !== "object" || Object.keys(wait).some((name) => name !== "seconds"))
         throw new TypeError("job.retry takes { seconds }");
@@ -59,27 +89,26 @@ function jobOf(process: Process, facts: JobFacts, isOver: () => boolean): Job {
 
     async sleep({ seconds }) {
       if (seconds === undefined) throw new TypeError("job.sleep takes { seconds }");
-      await process.await({ timer: toMilliseconds(seconds, 1000) }, signal);
+      await host.sleep(toMilliseconds(seconds, 1000));
     },
 
     async step(name, work) {
-      const failure = new Error("this attempt has already ended");
-      let json = saved.get(String(name));
+      const failure = new Error(ALREADY_ENDED);
+      let json = steps.find(([saved]) => saved === String(name))?.[1];
       if (json === undefined) {
         json = JSON.stringify(await work()) ?? "null";
-        if (isOver()) throw failure;
-        const answer = await process.await({ save: [String(name), json] }, null, lineOf(failure));
-        if (answer.kind === "failed") throw Object.assign(failure, { message: answer.message });
+        if (host.isOver) throw failure;
+        const answer = await host.ask({ save: [String(name), json] }, failure);
+        if ("message" in answer) throw Object.assign(failure, { message: answer.message });
       }
       return JSON.parse(json);
     },
 
     async spend(estimate, work) {
-      const failure = new Error("this attempt has already ended");
-      const line = lineOf(failure);
-      if (isOver()) throw failure;
-      const answer = await process.await({ spend: costOf(estimate, "job.spend") }, null, line);
-      if (answer.kind === "failed") {
+      const failure = new Error(ALREADY_ENDED);
+      if (host.isOver) throw failure;
+      const answer = await host.ask({ spend: costOf(estimate, "job.spend") }, failure);
+      if ("message" in answer) {
         endings.set(failure, { end_refused: answer.ask });
         throw Object.assign(failure, { message: answer.message });
       }
@@ -91,28 +120,17 @@ function jobOf(process: Process, facts: JobFacts, isOver: () => boolean): Job {
         bill = given;
         return value;
       } finally {
-        await process.await({ bill: [answer.ask, bill ?? null] }, null, line);
+        await host.ask({ bill: [answer.ask, bill ?? null] }, failure);
       }
     },
   };
 }
 
-/** Runs one attempt, and tells the judge how it ended. */
-export async function runAttempt(process: Process, facts: JobFacts): Promise<void> {
-  let [want, line]: [Want | undefined, number | null] = [undefined, null];
-  process.controller = new AbortController();
-  try {
-    const result = await (process.handle as (job: Job) => unknown)(
-      jobOf(process, facts, () => want !== undefined),
-    );
-    // A longer result is over every level's limit too, so the rest of it need not be sent.
-    const text = typeof result === "string" ? result : (JSON.stringify(result) ?? "null");
-    want = { end: { done: text.slice(0, MOST_MESSAGE_CHARACTERS) } };
-  } catch (thrown) {
-    [want, line] = [
-      endings.get(Object(thrown)) ?? { end: { threw: describe(thrown) } },
-      lineOf(thrown),
-    ];
-  }
-  process.ask(want, undefined, line);
+/** The result of a handler that returned `value`. It throws if JSON cannot hold the value. */
+export function resultOf(value: unknown): string {
+  return typeof value === "string" ? value : (JSON.stringify(value) ?? "null");
+}
+
+export function endingOf(thrown: unknown): Ending {
+  return endings.get(Object(thrown)) ?? { end: { threw: describe(thrown) } };
 }

@@ -2,8 +2,9 @@
 // learner's own, inside a worker that can be ended at any time.
 
 import type { Delivery, Input } from "#engine";
+import { runAttempt } from "./attempt.ts";
 import { installGlobals, sealBuiltIns } from "./globals.ts";
-import { describe, runAttempt } from "./job.ts";
+import { describe } from "./job.ts";
 import { lineOf, Process, SOURCE_NAME } from "./process.ts";
 
 /** The host answers a batch with one message for each delivery: the JSON of its asks. */

@@ -1,0 +1,19 @@
+import type { Readable } from "node:stream";
+
+/**
+ * Calls `onValue` with each line of JSON that arrives. `node:readline` would not do, because some
+ * versions also end a line at U+2028, which JSON text may contain.
+ */
+export function readJsonLines<T>(stream: Readable, onValue: (value: T) => void): void {
+  let unfinished = "";
+  stream.setEncoding("utf8").on("data", (chunk: string) => {
+    let start = 0;
+    for (let end = chunk.indexOf("\n"); end >= 0; end = chunk.indexOf("\n", start)) {
+      const line = unfinished + chunk.slice(start, end);
+      unfinished = "";
+      start = end + 1;
+      onValue(JSON.parse(line));
+    }
+    unfinished += chunk.slice(start);
+  });
+}
