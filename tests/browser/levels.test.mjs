@@ -243,7 +243,9 @@ journey(
       await askForAllHints(page);
       await button(page, "Show an answer").click();
       await page.getByText("not marked as done").waitFor({ timeout: 60_000 });
-      assert.doesNotMatch(await page.locator(".explanation").innerText(), UNKNOWN_TERM);
+      await page.locator(".explanation.story").waitFor();
+      for (const text of await page.locator(".explanation").allInnerTexts())
+        assert.doesNotMatch(text, UNKNOWN_TERM, link);
     }
   },
 );

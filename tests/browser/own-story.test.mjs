@@ -70,7 +70,7 @@ journey(
 
     await search(page, slowJob(300, "key=operation"), /no failure in any of [\d,]+ states/);
     await button(page, "What was tried").click();
-    await see(page, "dialog", /web-1 runs claim, send, resolve.*up to 2 in a run/s);
+    await see(page, "dialog", /web-1 runs claim, send, resolve.*a run has up to 2 faults/s);
     await page.keyboard.press("Escape");
     await script(page).fill(slowJob(300, "key=fresh"));
     await page.getByText("No failure").waitFor({ state: "detached" });

@@ -40,7 +40,7 @@ journey("buttons write the script, and acting in the past forks", {}, async (pag
   await act(page, "clock", "to 5");
   await act(page, "B", "Claim");
   await act(page, "A", "Resolve");
-  await see(page, ".narration", "refused as stale");
+  await see(page, ".narration", "refuses the resolve from worker A as stale");
   assert.match(await script(page).inputValue(), /A: claim\nA: pause\n@5\nB: claim\nA: resolve\n$/);
   await page.getByRole("slider").fill("2");
   await atStep(page, 2);
@@ -62,7 +62,7 @@ journey(
     await act(page, "A", "Claim");
     await page.getByRole("button", { name: /Lend it out/ }).click();
     await button(page, "Crash here").click();
-    await see(page, ".narration", "Recovery finds no commit");
+    await see(page, ".narration", "It had not committed, so SQLite undoes");
     await act(page, "machine", "Cut the power");
     await see(page, ".task", "shop-1");
     assert.match(await script(page).inputValue(), /lose_reply\nA: claim crash=\w+\npower_cut\n$/);

@@ -53,9 +53,9 @@ journey("a link carries its design and caption, and text in it stays text", {}, 
 journey("a link of version 1 tells the story that it told when it was made", {}, async (page) => {
   const claimed = "shop: admit a x\nA: claim\n";
   await load(page, link({ script: `${claimed}A: resolve crash=6`, step: 3 }));
-  await see(page, ".narration", "Recovery finds no commit");
+  await see(page, ".narration", "It had not committed, so SQLite undoes");
   await load(page, link({ script: `${claimed}A: resolve crash=7`, step: 3 }));
-  await see(page, ".narration", "Recovery keeps what it had committed");
+  await see(page, ".narration", "SQLite keeps what it had committed");
 
   await load(page, link({ script: `${claimed}A: resolve`, step: 3, beat: 5 }));
   await see(page, ".sql [aria-current=step]", "The task is over");
@@ -102,7 +102,7 @@ journey("an embed fits its frame, steps, and leaves focus and storage alone", {}
     await see(frame, ".narration", "does not repeat the work");
     assert.equal(await page.evaluate(() => document.activeElement.tagName), "INPUT");
     await button(frame, "Step").click();
-    await see(frame, ".narration", "refused as stale");
+    await see(frame, ".narration", "refuses the resolve from worker A as stale");
     const excess = await frame
       .locator(".stage")
       .evaluate((stage) => [
