@@ -23,7 +23,7 @@ const TERMS = [...(await read("www/src/ui/glossary.ts")).matchAll(/^ {2}"?([a-z 
 const paragraphsIn = (page, selector) =>
   page.locator(`:is(${selector}) :is(p, li, .choice):visible`).evaluateAll((all) =>
     all.map((paragraph) => ({
-      text: paragraph.innerText,
+      text: paragraph.textContent,
       defines: [...paragraph.querySelectorAll("dfn")].map(({ dataset }) => dataset.term),
     })),
   );
