@@ -27,6 +27,8 @@ fn every_command_has_examples_that_are_good_usage() {
     for action in actions().iter().filter(|&action| action != "completions") {
         let sandbox = Sandbox::empty();
         sandbox.spillgate(&["init", "jobs.sqlite"], "").expect(0, "created");
+        sandbox.write("prompts.txt", "Why is the sky blue?\n");
+        sandbox.write("questions.csv", "number,question\n1,Why is the sea salty?\n");
         let examples = section(&sandbox.spillgate(&[action, "--help"], "").out, "Example");
         assert!(!examples.is_empty(), "{action} has no example");
         // On an empty queue many are refused, and `flow` crashes on purpose.
@@ -75,7 +77,11 @@ fn bash_completes_commands_flags_and_values() {
     let mut commands = offers("spillgate ");
     commands.retain(|word| !word.starts_with('-') && word != "help");
     assert_eq!(commands, actions());
-    assert_eq!(offers("spillgate admit q.sqlite --pay"), ["--payload", "--payload-file"]);
+    assert_eq!(
+        offers("spillgate admit q.sqlite --payload-"),
+        ["--payload-file", "--payload-column"]
+    );
+    assert_eq!(offers("spillgate admit q.sqlite --format "), ["lines", "jsonl", "csv"]);
     assert_eq!(offers("spillgate cancel_unstarted q.sqlite --i"), ["--id"]);
     assert_eq!(offers("spillgate list q.sqlite --state qu"), ["queued", "quarantined"]);
     assert_eq!(offers("spillgate flow ev"), ["evaluate"]);

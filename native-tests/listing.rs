@@ -100,3 +100,76 @@ fn a_huge_cell_widens_only_its_own_row() {
     let listed = sandbox.run("list");
     assert!(listed.expect(0, "free").out.lines().next_back().unwrap().len() < 1000);
 }
+
+/// Admits each text as a payload, and finishes its task with the same text as the result.
+fn echoed(texts: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::with("init");
+    let commands = texts.iter().enumerate().flat_map(|(number, text)| {
+        let id = format!("task-{number}");
+        [
+            json!({ "op": "admit", "id": id, "tenant": "t", "payload": text }),
+            json!({ "op": "claim" }),
+            json!({ "op": "resolve", "id": id, "generation": 1, "result": text }),
+        ]
+    });
+    sandbox.feed("pipe", lines(commands)).expect(0, "done");
+    sandbox
+}
+
+fn cells(ran: &Ran) -> Vec<csv::StringRecord> {
+    csv::Reader::from_reader(ran.out.as_bytes()).into_records().map(Result::unwrap).collect()
+}
+
+#[test]
+fn text_stays_text_in_csv() {
+    let formulas = ["=1+1", "+A1", "-A1", "@SUM(A1)", " \n=A1", "\0=A1", "\tx", "\rx", "＝A1"];
+    let values = ["42", "007", "1e5", "$1,000", "5%", "(3)", "TRUE", "#N/A", "'tis"];
+    let dates = ["1/2", "2027-01-04T10:00Z", "MARCH1", "Sept 2", "3 pm", "1月2日"];
+    let plain = ["naïve 日本語", "a,\"b\"\r\nc", "line-1", "May", "# Title", "3 apples", "a=b"];
+    let guarded = [&formulas[..], &values, &dates].concat();
+    let sandbox = echoed(&[&guarded[..], &plain].concat());
+    let expected = guarded.iter().map(|text| format!("'{text}")).chain(plain.map(String::from));
+    let expected: Vec<_> = expected.collect();
+    let rows = cells(&sandbox.run("list --csv"));
+    for column in [1, 2] {
+        assert_eq!(Vec::from_iter(rows.iter().map(|row| &row[column])), expected);
+    }
+    let whole = sandbox.run("list --jsonl").replies();
+    assert_eq!((&whole[0]["payload"], &whole[0]["result"]), (&json!("=1+1"), &json!("=1+1")));
+}
+
+#[test]
+fn csv_has_a_byte_order_mark_a_header_and_a_column_for_each_account() {
+    let sandbox = Sandbox::with("init");
+    sandbox.session(
+        "
+        fund --account cents --limit 9                                              => 0 funded
+        admit --id =a --tenant @t --payload hi                                      => 0 accepted
+        claim                                                                       => 0 claimed
+        reserve --id =a --generation 1 --call c --cost cents=5                      => 0 reserved
+        dispatch --id =a --generation 1 --call c                                    => 0 dispatched
+        settle --id =a --generation 1 --call c --cost cents=3 --outcome failed      => 0 settled
+        fail --id =a --generation 1 --class permanent --error +no                   => 0 failed
+        list --csv --jsonl                                                          => 2 cannot be used
+        list --delimiter tab                                                        => 2 --csv
+        ",
+    );
+    let header = r#""id";"payload";"result";"state";"reason";"error";"tenant";"generation";"attempts";"cost_cents""#;
+    let row = r#""'=a";"hi";"";"failed";"";"'+no";"'@t";1;1;3"#;
+    let list = |flags| sandbox.run(&format!("list --csv --delimiter ; {flags}")).out;
+    assert_eq!(list("--all"), format!("\u{feff}{header}\r\n{row}\r\n"));
+    assert_eq!(list("--state done"), format!("\u{feff}{header}\r\n"));
+}
+
+#[test]
+fn long_lists_and_long_payloads_have_every_row_once() {
+    let ids = cells(&many_tasks().run("list --csv")).into_iter().map(|row| row[0].to_owned());
+    assert!(ids.eq((0..1100).map(|id| format!("'{id}"))));
+
+    let sandbox = Sandbox::with("init");
+    let payloads: Vec<_> = ('a'..='t').map(|letter| letter.to_string().repeat(250_000)).collect();
+    sandbox.feed("admit --file -", payloads.join("\n")).expect(0, "20 new tasks");
+    let listed = sandbox.run("list --jsonl").replies();
+    assert!(listed.iter().map(|task| task["payload"].as_str().unwrap()).eq(&payloads));
+    sandbox.run("list --csv --limit 1").expect(0, "which Excel cannot hold");
+}

@@ -1,6 +1,7 @@
 //! The tests that need real files and real processes.
 #![cfg(not(target_family = "wasm"))]
 
+mod admit_file;
 mod commands;
 mod crashes;
 mod execution;

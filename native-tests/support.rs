@@ -135,6 +135,10 @@ impl Sandbox {
         Child::spawn(program(), &self.db, crash_at.map(Crash::At)).unwrap()
     }
 
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.folder.path().join(name), contents).unwrap();
+    }
+
     pub fn sql(&self) -> Connection {
         Connection::open(&self.db).unwrap()
     }

@@ -16,10 +16,13 @@ pub enum Action {
     /// Start from a preset and change what you need; `configure` can change most of it later.
     /// Repeating it with the same settings is harmless. No other command creates a queue.
     Init(OneShot<flags::Init>),
-    /// Add a task, if it is new and fits the limits
+    /// Add a task, or a file of tasks, if they are new and fit the limits
     ///
     /// You choose the id, so asking again after a lost reply is safe: the same work is a `replay`,
     /// and other work under that id is a `conflict`. A refusal stores nothing.
+    ///
+    /// With --file, each row is a task, and either all new rows are admitted or none is. Repeat it
+    /// after you edit the file, and it adds only what is new. Rows that are the same are one task.
     Admit(OneShot<flags::Admit>),
     /// Call a task off, in any state that is not final
     ///

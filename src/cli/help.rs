@@ -36,6 +36,8 @@ init jobs.sqlite
 init small.sqlite --tenant-slots 100 --lease 2m --max-attempts 3 --order round_robin
 admit jobs.sqlite --id welcome-ada --tenant shop --payload 'Hello, Ada'
 admit jobs.sqlite --id remind-ada --tenant shop --payload 'Still there?' --delay 1h --deadline 2h
+admit jobs.sqlite --file prompts.txt
+admit jobs.sqlite --file questions.csv --id-column number --payload-column question
 cancel jobs.sqlite --id welcome-ada
 cancel_unstarted jobs.sqlite --id welcome-ada
 work jobs.sqlite --drain -- tr a-z A-Z
@@ -58,6 +60,7 @@ correct_estimates jobs.sqlite --account cents --amount 0 --outcome failed
 stats jobs.sqlite
 list jobs.sqlite --state quarantined
 list jobs.sqlite --state done --jsonl > results.jsonl
+list jobs.sqlite --csv > results.csv
 inspect jobs.sqlite --id welcome-ada
 calls jobs.sqlite --unsettled
 snapshot jobs.sqlite --json

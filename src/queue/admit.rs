@@ -57,7 +57,7 @@ impl<'a> NewTask<'a> {
         Self { policy, ..self }
     }
 
-    fn check(&self) -> Result<()> {
+    pub(super) fn check(&self) -> Result<()> {
         input::name("id", self.id)?;
         input::name("tenant", self.tenant)?;
         if self.payload.is_empty() {
@@ -137,7 +137,7 @@ fn admit(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Admission> {
     })
 }
 
-fn recognise(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Option<Admission>> {
+pub(super) fn recognise(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Option<Admission>> {
     let args = named_params! {
         ":id": task.id, ":tenant": task.tenant, ":payload": task.payload, ":policy": task.policy,
     };
@@ -151,7 +151,7 @@ fn recognise(tx: &mut Transaction<'_>, task: &NewTask<'_>) -> Result<Option<Admi
     })
 }
 
-fn store(tx: &mut Transaction<'_>, task: &NewTask<'_>, bytes: u64) -> Result<()> {
+pub(super) fn store(tx: &mut Transaction<'_>, task: &NewTask<'_>, bytes: u64) -> Result<()> {
     let (now, policy) = (tx.now, task.policy.or(tx.settings.policy));
     let due = policy.delay.filter(|&delay| delay > 0).map_or(0, |delay| clock::after(now, delay));
     let deadline = policy.deadline.map(|allowed| clock::after(now, allowed));

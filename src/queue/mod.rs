@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 mod admit;
+#[cfg(all(feature = "cli", not(target_family = "wasm")))]
+pub(crate) mod batch;
 mod cancel;
 mod capacity;
 mod checkpoint;

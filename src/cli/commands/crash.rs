@@ -3,7 +3,6 @@
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use rusqlite::Connection;
 
-use crate::command::{Reply, Request};
 use crate::lab::host::{CRASH_EXIT_CODE, Countdown, Crash};
 use crate::queue::store::crash_point::CrashPoint;
 use crate::queue::store::executor::{Args, Executor, OnRow, Statement};
@@ -20,9 +19,13 @@ impl CrashingExecutor {
     }
 
     /// Runs one command. Statements are counted from its first, as on the simulated disk.
-    pub fn serve(queue: &mut Queue, request: &Request, crash: Option<Crash>) -> Reply {
+    pub fn serve<T>(
+        queue: &mut Queue,
+        crash: Option<Crash>,
+        command: impl FnOnce(&mut Queue) -> T,
+    ) -> T {
         queue.executor::<Self>().countdown = Countdown::to(crash);
-        let reply = queue.apply(request);
+        let reply = command(queue);
         queue.executor::<Self>().countdown = Countdown::default();
         reply
     }

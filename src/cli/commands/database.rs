@@ -1,6 +1,6 @@
 //! The queue file that the program was given, which need not exist until `init` runs.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::crash::CrashingExecutor;
 use crate::command::op::Access;
@@ -22,6 +22,10 @@ impl Database {
         Self { path, crash, queue: None }
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub fn may_crash(&self) -> bool {
         self.crash.is_some()
     }
@@ -41,10 +45,17 @@ impl Database {
             // Try it in memory first, so that a bad `init` leaves no empty file behind.
             unless_error(Queue::in_memory().apply(request)).map(drop)?;
         }
+        self.run_command(creates, |queue| unless_error(queue.apply(request)))
+    }
+
+    /// Runs one command, in which the crash that was asked for can happen.
+    pub fn run_command<T>(
+        &mut self,
+        create: bool,
+        command: impl FnOnce(&mut Queue) -> Result<T>,
+    ) -> Result<T> {
         let crash = self.crash;
-        self.with_queue(creates, |queue| {
-            unless_error(CrashingExecutor::serve(queue, request, crash))
-        })
+        self.with_queue(create, |queue| CrashingExecutor::serve(queue, crash, command))
     }
 
     /// Answers the first request, and as many after it as can share its commit. An `Err` is a line

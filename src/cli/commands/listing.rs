@@ -1,6 +1,6 @@
 //! `spillgate list` and `spillgate calls`: page after page, in bounded memory.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, StdoutLock, Write};
 use std::path::PathBuf;
 
 use clap::Args;
@@ -9,15 +9,16 @@ use serde::Serialize;
 use super::database::Database;
 use super::describe::{CALL_HEADING, TASK_HEADING, call_row, task_row};
 use super::flags::any;
-use crate::cli::terminal::output;
+use super::spreadsheet::{Delimiter, Sheet};
 use crate::cli::terminal::table::Table;
+use crate::cli::terminal::{output, shell};
 use crate::command::{Command, Request, Verdict};
 use crate::lab::wording::count;
 use crate::ledger::{CallFilter, CallRecord, Cost};
 use crate::read::{MAX_PAGE, Page, TaskFilter};
-use crate::{MAX_INTEGER, Reason, Result, State};
+use crate::{MAX_INTEGER, Queue, Reason, Result, State};
 
-/// How many rows are printed without `--limit`, `--all` or `--jsonl`.
+/// How many rows are printed without `--limit`, `--all`, `--jsonl` or `--csv`.
 const USUAL_ROWS: u64 = 100;
 
 #[derive(Args)]
@@ -33,22 +34,45 @@ pub struct List {
     reason: Option<Reason>,
     #[command(flatten)]
     listing: Listing,
+    /// Print CSV for a spreadsheet, with payloads; all rows, unless --limit is given
+    #[arg(long, help_heading = "Output", conflicts_with_all = ["json", "jsonl"])]
+    csv: bool,
+    /// What separates the cells of --csv [default: comma]
+    #[arg(long, help_heading = "Output", ignore_case = true, requires = "csv")]
+    delimiter: Option<Delimiter>,
 }
 
 impl List {
     pub fn run(self) -> Verdict {
-        let Self { state, tenant, reason, listing } = self;
+        let Self { state, tenant, reason, mut listing, csv, delimiter } = self;
         if listing.json {
             let Listing { after, limit, .. } = listing;
             return listing.print_reply(Command::List { state, tenant, reason, after, limit });
         }
         let filter = TaskFilter { state, tenant: tenant.as_deref(), reason };
+        let with_payloads = |database: &mut Database, page| {
+            database.with_queue(false, |queue| queue.list_with_payloads(filter, page))
+        };
+        if listing.jsonl {
+            return listing.print_rows("task", with_payloads, write_json_lines);
+        }
+        if csv {
+            listing.all = true;
+            let mut database = Database::new(listing.db.clone(), None);
+            let mut sheet = match database.with_queue(false, Queue::stats) {
+                Ok(stats) => Sheet::new(stats.accounts, delimiter.unwrap_or(Delimiter::Comma)),
+                Err(error) => return output::print_error(error),
+            };
+            return listing.print_rows("task", with_payloads, |out, tasks| sheet.write(out, tasks));
+        }
         let fetch = |database: &mut Database, page| {
             let page = database.with_queue(false, |queue| queue.list(filter, page))?;
             Ok((page.tasks, page.next))
         };
         let mut table = Table::under(TASK_HEADING);
-        listing.print_rows("task", fetch, |tasks| table.lines(tasks.iter().map(task_row)))
+        listing.print_rows("task", fetch, |out, tasks| {
+            output::write_lines(out, table.lines(tasks.iter().map(task_row)))
+        })
     }
 }
 
@@ -89,8 +113,11 @@ impl Calls {
                 page.calls.into_iter().map(|call| CallLine { overrun: call.overrun(), call });
             Ok((lines.collect(), page.next))
         };
+        if listing.jsonl {
+            return listing.print_rows("call", fetch, write_json_lines);
+        }
         let mut table = Table::under(CALL_HEADING);
-        listing.print_rows("call", fetch, |calls: &[CallLine]| {
+        listing.print_rows("call", fetch, |out, calls: &[CallLine]| {
             let mut lines = table.lines(calls.iter().map(|line| call_row(&line.call)));
             if unsettled && !calls.is_empty() {
                 lines.extend(HOW_TO_SETTLE.map(String::from));
@@ -98,7 +125,7 @@ impl Calls {
                 lines.push(String::new());
                 table = Table::under(CALL_HEADING);
             }
-            lines
+            output::write_lines(out, lines)
         })
     }
 }
@@ -138,31 +165,29 @@ struct Listing {
 /// The rows of a page, and the `after` of the next.
 type Rows<R> = (Vec<R>, Option<u64>);
 
+type Out = BufWriter<StdoutLock<'static>>;
+
+fn write_json_lines<R: Serialize>(out: &mut Out, rows: &[R]) -> io::Result<()> {
+    rows.iter().try_for_each(|row| output::write_json(out, row))
+}
+
 impl Listing {
     fn print_reply(&self, command: Command) -> Verdict {
         let request = Request { command, tick: self.tick };
         output::print_json(&Database::new(self.db.clone(), None).apply(&request))
     }
 
-    fn print_rows<R: Serialize>(
+    fn print_rows<R>(
         &self,
         noun: &str,
         fetch: impl Fn(&mut Database, Page) -> Result<Rows<R>>,
-        mut lay_out: impl FnMut(&[R]) -> Vec<String>,
+        mut write: impl FnMut(&mut Out, &[R]) -> io::Result<()>,
     ) -> Verdict {
         let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
-        let mut print = |rows: &[R]| {
-            if self.jsonl {
-                rows.iter().try_for_each(|row| output::write_json(&mut out, row))?;
-            } else {
-                output::write_lines(&mut out, lay_out(rows))?;
-            }
-            out.flush()
-        };
         let (mut shown, mut written) = (0, Ok(()));
         let next = self.each_page(fetch, |rows| {
             shown += rows.len() as u64;
-            written = print(rows);
+            written = write(&mut out, rows).and_then(|()| out.flush());
             written.is_ok()
         });
         // These go to standard error, so that they are seen even when the rows go to a program.
@@ -208,23 +233,12 @@ impl Listing {
 
     /// Builds the `settle` command for `call`, ready to paste into a POSIX shell.
     fn settle_command(&self, call: &CallRecord) -> String {
-        let db = self.db.to_string_lossy();
-        let db = if db.starts_with('-') { format!("./{db}") } else { db.into() };
         format!(
             "  spillgate settle {}{} --generation {}{} --outcome unknown",
-            quoted(&db),
-            flag("id", &call.id),
+            shell::path(&self.db),
+            shell::flag("id", &call.id),
             call.generation,
-            flag("call", &call.call),
+            shell::flag("call", &call.call),
         )
     }
-}
-
-fn flag(name: &str, value: &str) -> String {
-    let joint = if value.starts_with('-') { '=' } else { ' ' };
-    format!(" --{name}{joint}{}", quoted(value))
-}
-
-fn quoted(word: &str) -> String {
-    shlex::try_quote(word).expect("names and paths hold no NUL").into()
 }

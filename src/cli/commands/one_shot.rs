@@ -25,6 +25,11 @@ pub trait Flags: Args {
         Ok(database.settings()?.clock)
     }
 
+    /// Does what the flags ask for, which is usually one request.
+    fn run(self, database: &mut Database, tick: Option<u64>, json: bool) -> Result<Verdict> {
+        run_as_request(self, database, tick, json)
+    }
+
     /// Runs the request, and prints the reply.
     fn answer(
         request: &Request,
@@ -63,16 +68,21 @@ pub struct OneShot<F: Flags> {
 
 impl<F: Flags> OneShot<F> {
     pub fn run(self) -> Verdict {
-        let json = self.json;
-        self.apply_and_print().unwrap_or_else(|error| output::print_failure(error, json))
+        let Self { db, flags, json, tick, crash_at } = self;
+        let outcome = flags.run(&mut Database::new(db, crash_at.map(Crash::At)), tick, json);
+        outcome.unwrap_or_else(|error| output::print_failure(error, json))
     }
+}
 
-    fn apply_and_print(self) -> Result<Verdict> {
-        let mut database = Database::new(self.db, self.crash_at.map(Crash::At));
-        let clock = self.flags.clock(&mut database)?;
-        let request = Request { command: self.flags.command(clock)?, tick: self.tick };
-        F::answer(&request, &mut database, clock, self.json)
-    }
+pub fn run_as_request<F: Flags>(
+    flags: F,
+    database: &mut Database,
+    tick: Option<u64>,
+    json: bool,
+) -> Result<Verdict> {
+    let clock = flags.clock(database)?;
+    let request = Request { command: flags.command(clock)?, tick };
+    F::answer(&request, database, clock, json)
 }
 
 pub fn print(reply: &Reply, clock: Clock, json: bool) -> Verdict {

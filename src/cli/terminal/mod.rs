@@ -2,5 +2,6 @@
 
 pub mod escape;
 pub mod output;
+pub mod shell;
 pub mod table;
 pub mod units;

@@ -160,20 +160,54 @@ impl Queue {
     /// Lists one page of tasks, in admission order. It ends early after 4 MiB of results and
     /// errors.
     pub fn list(&mut self, filter: TaskFilter<'_>, page: Page) -> Result<TaskList> {
+        self.read(|tx| list(tx, filter, page))
+    }
+
+    /// Lists one page of tasks, each with its payload, and returns the `after` of the next page.
+    /// It also ends early after 4 MiB of payloads.
+    #[cfg(all(feature = "cli", not(target_family = "wasm")))]
+    pub(crate) fn list_with_payloads(
+        &mut self,
+        filter: TaskFilter<'_>,
+        page: Page,
+    ) -> Result<(Vec<TaskWithPayload>, Option<u64>)> {
         self.read(|tx| {
-            filter.tenant.map_or(Ok(()), |tenant| input::name("tenant", tenant))?;
-            let (after, limit) = page.bounds()?;
-            let args = named_params! {
-                ":state": filter.state, ":tenant": filter.tenant, ":reason": filter.reason,
-                ":after": after, ":limit": limit,
-            };
-            let (mut tasks, cut_short) = first_rows(tx, args)?;
-            let next = if cut_short { tasks.last() } else { page.trim(&mut tasks) };
-            let next = next.map(|last| last.seq.unsigned_abs());
-            tasks.iter_mut().try_for_each(|task| add_cost(tx, task))?;
-            Ok(TaskList { tasks, next })
+            let TaskList { tasks, next } = list(tx, filter, page)?;
+            let (mut rows, mut bytes) = (Vec::<TaskWithPayload>::new(), 0);
+            for record in tasks {
+                if bytes >= PAGE_BYTES {
+                    let next = rows.last().map(|last| last.record.seq.unsigned_abs());
+                    return Ok((rows, next));
+                }
+                let (payload, _) = tx.work(record.seq)?;
+                bytes += payload.len();
+                rows.push(TaskWithPayload { record, payload });
+            }
+            Ok((rows, next))
         })
     }
+}
+
+#[cfg(all(feature = "cli", not(target_family = "wasm")))]
+#[derive(Serialize)]
+pub(crate) struct TaskWithPayload {
+    #[serde(flatten)]
+    pub record: TaskRecord,
+    pub payload: String,
+}
+
+fn list(tx: &mut Transaction<'_>, filter: TaskFilter<'_>, page: Page) -> Result<TaskList> {
+    filter.tenant.map_or(Ok(()), |tenant| input::name("tenant", tenant))?;
+    let (after, limit) = page.bounds()?;
+    let args = named_params! {
+        ":state": filter.state, ":tenant": filter.tenant, ":reason": filter.reason,
+        ":after": after, ":limit": limit,
+    };
+    let (mut tasks, cut_short) = first_rows(tx, args)?;
+    let next = if cut_short { tasks.last() } else { page.trim(&mut tasks) };
+    let next = next.map(|last| last.seq.unsigned_abs());
+    tasks.iter_mut().try_for_each(|task| add_cost(tx, task))?;
+    Ok(TaskList { tasks, next })
 }
 
 /// Reads the rows of a page. The flag is true if it stopped early, at [`PAGE_BYTES`].

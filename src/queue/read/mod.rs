@@ -7,6 +7,8 @@ pub(super) mod snapshot;
 pub(super) mod stats;
 
 pub use audit::{Audit, INVARIANTS, Invariant, Violation};
+#[cfg(all(feature = "cli", not(target_family = "wasm")))]
+pub(crate) use inspect::TaskWithPayload;
 pub use inspect::{Inspect, TaskDetails, TaskFilter, TaskList, TaskRecord};
 pub use paging::{MAX_PAGE, Page};
 pub use snapshot::{Snapshot, TaskSummary};

@@ -16,4 +16,4 @@ pub use money::{Balance, CorrectEstimates, Dispatch, Fund, Release, Reserve, Set
 pub use purge::Purge;
 pub use report::{Audit, Inspect, Snapshot, Stats};
 pub use task::{Admit, Cancel, CancelUnstarted, Reconcile, Redrive, RedriveAll, RedriveFailed};
-pub use values::{any, read_text};
+pub use values::{any, read_bytes, read_text};

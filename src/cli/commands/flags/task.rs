@@ -6,29 +6,37 @@ use clap::{ArgGroup, Args};
 
 use super::policy::{DURATIONS, PolicyFlags};
 use super::values::{any, keyword, text};
-use crate::cli::commands::one_shot::Flags;
-use crate::command::Command;
+use crate::cli::commands::admit_file::{AdmitFile, FileFlags};
+use crate::cli::commands::database::Database;
+use crate::cli::commands::one_shot::{Flags, run_as_request};
+use crate::cli::terminal::output;
+use crate::command::{Command, Verdict};
 use crate::queue::store::crash_point::Operation;
 use crate::{Clock, Error, Finding, Reason, Result};
 
 #[derive(Args)]
 #[command(
-    group = ArgGroup::new("work").args(["payload", "payload_file"]).required(true),
+    group = ArgGroup::new("work").args(["payload", "payload_file", "file"]).required(true),
+    override_usage = "spillgate admit [OPTIONS] --id <ID> --tenant <TENANT> \
+                      <--payload <TEXT>|--payload-file <FILE>> <DB>\n       \
+                      spillgate admit [OPTIONS] --file <FILE> <DB>",
     after_help = format!("Policy flags that are left out take the queue's values. {DURATIONS}"),
 )]
 pub struct Admit {
     /// Your name for this task, unique in the whole queue
-    #[arg(long)]
-    id: String,
-    /// Whose share of the capacity it uses
-    #[arg(long)]
-    tenant: String,
+    #[arg(long, required_unless_present = "file", conflicts_with = "FileFlags")]
+    id: Option<String>,
+    /// Whose share of the capacity it uses [default with --file: default]
+    #[arg(long, required_unless_present = "file")]
+    tenant: Option<String>,
     /// The work, as text
     #[arg(long, value_name = "TEXT")]
     payload: Option<String>,
     /// Read the payload from a file, or from standard input with `-`
     #[arg(long, value_name = "FILE")]
     payload_file: Option<PathBuf>,
+    #[command(flatten)]
+    file: FileFlags,
     #[command(flatten)]
     policy: PolicyFlags,
 }
@@ -39,7 +47,16 @@ impl Flags for Admit {
     fn command(self, clock: Clock) -> Result<Command> {
         let policy = Some(self.policy.policy(clock)?);
         let payload = text("payload", self.payload, self.payload_file)?.unwrap_or_default();
-        Ok(Command::Admit { id: self.id, tenant: self.tenant, payload, policy })
+        let (id, tenant) = self.id.zip(self.tenant).expect("clap requires both without --file");
+        Ok(Command::Admit { id, tenant, payload, policy })
+    }
+
+    fn run(self, database: &mut Database, tick: Option<u64>, json: bool) -> Result<Verdict> {
+        let Some(path) = &self.file.file else { return run_as_request(self, database, tick, json) };
+        let policy = self.policy.policy(self.clock(database)?)?;
+        let tenant = self.tenant.as_deref().unwrap_or("default");
+        let admit = || AdmitFile { path, flags: &self.file, tenant, policy, tick }.run(database);
+        Ok(output::patiently("admit", admit)?.print(json))
     }
 }
 

@@ -44,12 +44,16 @@ pub fn text(field: &str, given: Option<String>, file: Option<PathBuf>) -> Result
 
 /// Reads a UTF-8 file of at most `most_bytes`. The path `-` means standard input.
 pub fn read_text(file: &Path, most_bytes: u64) -> io::Result<String> {
+    String::from_utf8(read_bytes(file, most_bytes)?)
+        .map_err(|error| io::Error::other(format!("it is not UTF-8 text: {error}")))
+}
+
+pub fn read_bytes(file: &Path, most_bytes: u64) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> =
         if file == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(file)?) };
     let mut bytes = Vec::new();
     if source.take(most_bytes + 1).read_to_end(&mut bytes)? as u64 > most_bytes {
         return Err(io::Error::other(format!("it is over {}, the limit", size(most_bytes))));
     }
-    String::from_utf8(bytes)
-        .map_err(|error| io::Error::other(format!("it is not UTF-8 text: {error}")))
+    Ok(bytes)
 }
