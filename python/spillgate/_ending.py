@@ -1,21 +1,29 @@
 """Turns what a handler returned or raised into the message that ends its attempt."""
 
 import sys
+from contextlib import suppress
 
 from ._job import Ending, as_json, end
 from ._link import Link, Message
 
 
 def of_result(result: object) -> Message:
+    if isinstance(result, Ending):
+        raise TypeError("the handler returned an ending such as job.retry(): raise it instead")
     return end("done", result if isinstance(result, str) else as_json(result))
+
+
+def _grouped(error: BaseException) -> tuple[BaseException, ...]:
+    # Python 3.10 has no such class, but libraries bring their own under the same name.
+    is_group = any(kind.__name__ == "BaseExceptionGroup" for kind in type(error).__mro__)
+    return getattr(error, "exceptions", ()) if is_group else ()
 
 
 def of_exception(error: BaseException) -> Message:
     if isinstance(error, Ending):
         return error.message
     # A task group wraps what its tasks raise. It has an ending only if they all raised one.
-    branches = [of_exception(inner) for inner in getattr(error, "exceptions", ())]
-    if branches:
+    if branches := [of_exception(inner) for inner in _grouped(error)]:
         return next((it for it in branches if "threw" in it.get("ending", ())), branches[0])
     if isinstance(error, Exception):
         sys.excepthook(type(error), error, error.__traceback__)
@@ -25,8 +33,9 @@ def of_exception(error: BaseException) -> Message:
 
 def send(link: Link, ending: Message) -> None:
     # The worker keeps what was printed with the attempt that ends next.
-    sys.stdout.flush()
-    sys.stderr.flush()
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError, ValueError):  # The handler may have closed it.
+            stream.flush()
     try:
         link.send(ending)
     except UnicodeEncodeError as error:

@@ -36,7 +36,7 @@ def end(how: str, detail: object) -> Message:
 
 
 def _milliseconds(seconds: float) -> int:
-    return math.ceil(min(max(seconds * 1000, 0), _MOST_MILLISECONDS))
+    return math.ceil(min(max(float(seconds) * 1000, 0), _MOST_MILLISECONDS))
 
 
 def _whole(amounts: Amounts, what: str) -> dict[str, int]:

@@ -18,10 +18,11 @@ class Link:
         # A program that the handler starts must not take the socket for its own.
         path = os.environ.pop("SPILLGATE_SOCKET", None)
         if path is None:
-            name = os.path.basename(sys.argv[0])
+            import shlex
+
             sys.exit(
                 "This handler gets its tasks from a worker. Run it with:\n"
-                f"  spillgate work jobs.sqlite --serve -- python3 {name}"
+                f"  spillgate work jobs.sqlite --serve -- {shlex.join(sys.orig_argv)}"
             )
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(None)

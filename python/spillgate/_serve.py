@@ -1,6 +1,8 @@
 """Runs a handler for each task that the worker sends."""
 
 import inspect
+import io
+import sys
 from collections.abc import Awaitable, Callable
 from typing import cast, overload
 
@@ -19,6 +21,14 @@ def serve(handle: Callable[..., object]) -> None:
     What `handle` returns is the task's result: text as it is, and any other value as JSON. Run the
     file with `spillgate work DB --serve -- python3 FILE`.
     """
+    # This mistake would fail every task, so it stops the worker before the first one.
+    try:
+        inspect.signature(handle, follow_wrapped=False).bind("job")
+    except TypeError as error:
+        raise TypeError(f"serve takes a function of one argument, the job: {error}") from None
+    # A handler that is killed must not take its last prints with it.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)
     if inspect.iscoroutinefunction(handle) or inspect.iscoroutinefunction(type(handle).__call__):
         # Importing asyncio takes longer than the rest of a start, so only those who need it pay.
         from ._serve_async import serve_async

@@ -17,17 +17,20 @@ class _Attempt:
         self._answers: dict[int, asyncio.Future[Message]] = {}
         # The spends that were asked for and not billed yet, each with the task that asked.
         self._spends: dict[int, asyncio.Task[object] | None] = {}
+        self._stop_reason: str | None = None
         self._is_ending = False
         self._is_over = False
         self._work = self._loop.create_task(self._call(handle, task))
-        self.finished = self._loop.create_task(self._finish())
+        # After `sys.exit`, nobody is left to read the exception, and asyncio would complain.
+        self._work.add_done_callback(lambda work: work.cancelled() or work.exception())
 
     async def _call(self, handle: Handle, task: Message) -> Message:
         return _ending.of_result(await handle(AsyncJob(task, self._ask, self._loop.time)))
 
     def hear(self, message: Message) -> None:
         if message["type"] == "stop":
-            self._work.cancel(message["reason"])
+            self._stop_reason = message["reason"]
+            self._work.cancel(self._stop_reason)
         elif message["type"] == "answer" and (answer := self._answers.pop(message["ask"], None)):
             if message["refusal"] is not None:
                 self._spends.pop(message["ask"], None)
@@ -46,16 +49,23 @@ class _Attempt:
     async def _ask(self, message: Message) -> Message:
         if self._is_over or (self._is_ending and message["type"] != "bill"):
             raise asyncio.CancelledError("this attempt has already ended")
+        if self._stop_reason is not None and message["type"] == "sleep":
+            raise asyncio.CancelledError(self._stop_reason)
         return await asyncio.shield(self._send(message))
 
-    async def _finish(self) -> None:
+    async def finish(self) -> None:
+        """Wait for the handler, and send its ending. If the process is exiting, send nothing."""
+        await asyncio.wait([self._work])
         try:
-            ending = await self._work
-        except (Exception, asyncio.CancelledError) as error:
+            ending = self._work.result()
+        except BaseException as error:
             ending = _ending.of_exception(error)
         self._is_ending = True
         await self._close_spends()
         self._is_over = True
+        # A branch that still waits for an answer would never get it.
+        while self._answers:
+            self._answers.popitem()[1].cancel()
         _ending.send(self._link, ending)
 
     async def _close_spends(self) -> None:
@@ -75,7 +85,7 @@ class _Attempt:
 
 async def _serve(handle: Handle, link: Link) -> None:
     loop = asyncio.get_running_loop()
-    hung_up = loop.create_future()
+    attempts: asyncio.Queue[_Attempt] = asyncio.Queue()
     attempt: _Attempt | None = None
 
     def read() -> None:
@@ -83,14 +93,22 @@ async def _serve(handle: Handle, link: Link) -> None:
         while message := link.receive(wait=False):
             if message["type"] == "task":
                 attempt = _Attempt(handle, message, link)
+                attempts.put_nowait(attempt)
             elif attempt:
                 attempt.hear(message)
         if not link.is_open:
             loop.remove_reader(link.socket)
-            hung_up.set_result(None)
+            finishing.cancel()
 
+    async def finish_each() -> None:
+        while True:
+            await (await attempts.get()).finish()
+
+    finishing = loop.create_task(finish_each())
     loop.add_reader(link.socket, read)
-    await hung_up
+    await asyncio.wait([finishing])
+    if not finishing.cancelled():
+        finishing.result()
 
 
 def serve_async(handle: Handle, link: Link) -> None:

@@ -18,38 +18,56 @@ class _Conversation:
         self._state = threading.Condition()
         self._is_reading = False
         self._answers: dict[int, Message] = {}
-        self.stop_reason: str | None = None
+        # The spends that were asked for, and neither refused nor billed yet.
+        self._spends: set[int] = set()
+        self._stop_reason: str | None = None
         self._is_over = False
 
     def _note(self, message: Message | None) -> None:
-        if not self._link.is_open:
-            self.stop_reason = "the worker has gone"
-        elif message and message["type"] == "stop":
-            self.stop_reason = message["reason"]
+        if message and message["type"] == "stop":
+            self._stop_reason = message["reason"]
         elif message and message["type"] == "answer":
             self._answers[message["ask"]] = message
+            if message["refusal"] is not None:
+                self._spends.discard(message["ask"])
+
+    def _raise_if_ended(self) -> None:
+        if self._is_over:
+            raise _cancelled("this attempt has already ended")
+        if not self._link.is_open:
+            raise _cancelled("the worker has gone")
+
+    def _raise_if_stopped(self) -> None:
+        self._raise_if_ended()
+        if self._stop_reason is not None:
+            raise _cancelled(self._stop_reason)
 
     def check(self) -> None:
         with self._state:
-            while not (self._is_reading or self._is_over) and (
-                message := self._link.receive(wait=False)
-            ):
+            self._raise_if_ended()
+            while not self._is_reading and (message := self._link.receive(wait=False)):
                 self._note(message)
-        if self.stop_reason is not None:
-            raise _cancelled(self.stop_reason)
+            self._raise_if_stopped()
 
     def ask(self, message: Message) -> Message:
+        # Only a sleep gives way to a stop. Work that was done must still be saved and billed.
+        give_way = self._raise_if_stopped if message["type"] == "sleep" else self._raise_if_ended
         with self._state:
-            if self._is_over:
-                raise RuntimeError("this attempt has already ended")
-            number = next(self._link.asks)
-            self._link.send({**message, "ask": number})
+            give_way()
+            number = self._send(message)
             while number not in self._answers:
-                gives_way = message["type"] == "sleep" or not self._link.is_open
-                if self.stop_reason is not None and gives_way:
-                    raise _cancelled(self.stop_reason)
                 self._read_or_wait()
+                give_way()
             return self._answers.pop(number)
+
+    def _send(self, message: Message) -> int:
+        number = next(self._link.asks)
+        self._link.send({**message, "ask": number})
+        if message["type"] == "spend":
+            self._spends.add(number)
+        elif message["type"] == "bill":
+            self._spends.remove(message["spend"])
+        return number
 
     def _read_or_wait(self) -> None:
         if self._is_reading:
@@ -66,10 +84,21 @@ class _Conversation:
         self._note(message)
 
     def close(self) -> None:
-        """Wait for a thread that is still reading, which would take the next task's message."""
+        """End the asks of any threads that the handler has left behind."""
         with self._state:
             self._is_over = True
-            self._state.wait_for(lambda: not self._is_reading)
+            if self._is_reading or self._spends:
+                # This answer comes after those to all spends. It also wakes a thread that is
+                # reading, which would otherwise take the next task's message.
+                self._exchange({"type": "sleep", "ms": 0})
+            for spend in list(self._spends):
+                self._exchange({"type": "bill", "spend": spend, "cost": None})
+
+    def _exchange(self, message: Message) -> None:
+        if self._link.is_open:
+            number = self._send(message)
+            while self._link.is_open and number not in self._answers:
+                self._read_or_wait()
 
 
 def _cancelled(reason: str) -> BaseException:
@@ -96,4 +125,6 @@ def _attempt(handle: Callable[[Job], object], task: Message, link: Link) -> Mess
 def serve_sync(handle: Callable[[Job], object], link: Link) -> None:
     while message := link.receive(wait=True):
         if message["type"] == "task":
-            _ending.send(link, _attempt(handle, message, link))
+            ending = _attempt(handle, message, link)
+            if link.is_open:
+                _ending.send(link, ending)
