@@ -1,0 +1,26 @@
+"""Follows docs/use/python.md from top to bottom, in one folder."""
+
+import json
+import re
+
+
+def test_the_examples_of_the_manual(site, checkout):
+    page = (checkout / "docs/use/python.md").read_text(encoding="utf-8")
+    blocks = re.findall(r"```(\w+) tested-by=python/tests/test_docs.py\n(.*?)```", page, re.DOTALL)
+    for language, code in blocks:
+        if language == "sh":
+            ran = site.finish(site.start("bash", "-e", "-c", code))
+            assert ran.returncode == 0, ran.stderr
+            continue
+        (site.folder / code.splitlines()[0].removeprefix("# ")).write_text(code)
+        if "spillgate.serve(" not in code:
+            ran = site.python(code)
+            assert (ran.returncode, ran.stderr) == (0, "")
+            assert ran.stdout.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
+
+    assert site.task("ada")["result"] == "Hello, Ada"
+    menu = site.task("menu")
+    assert json.loads(menu["result"]) == ["The menu in French", "The menu in Hindi"]
+    assert menu["cost"] == {"cents": 6}
+    assert site.task("bob")["state"] == "cancelled"
+    assert site.task("n999")["state"] == "queued"
