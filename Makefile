@@ -10,6 +10,9 @@ WASM_BINDGEN := $(TOOLS)/wasm-bindgen-cli-$(WASM_BINDGEN_VERSION)/bin/wasm-bindg
 NODE_MODULES := node_modules/.installed
 BIN := node_modules/.bin
 CLIPPY := cargo clippy --locked
+VENV := build/venv
+PYTHON_TOOLS := $(VENV)/.installed
+WITH_WHEEL := www/build/with-wheel.sh $(VENV)
 
 # Apple's clang cannot target wasm, so Homebrew's goes first where there is one.
 BREW_LLVM := $(addsuffix /opt/llvm/bin:,$(shell brew --prefix 2>/dev/null))
@@ -26,7 +29,8 @@ ENGINE_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml $(wildcard build.rs) 
 
 .DELETE_ON_ERROR:
 .PHONY: help play test lint test-native test-wasm test-link test-browser test-package test-installs \
-	test-firefox torture bench bench-queue peers animation dist package page bundle wasm-tools chromium
+	lint-python test-python test-firefox torture bench bench-queue bench-handlers peers animation \
+	dist tarball wheel package page bundle wasm-tools chromium
 
 help:
 	@sed -n 's/^## /make /p' Makefile
@@ -35,11 +39,11 @@ help:
 play: page
 	@node www/package/playground.mjs $${FILE:+"$$FILE"}
 
-## test           all of the next six
-test: lint test-native test-wasm test-link test-browser test-package
+## test           all of the next seven
+test: lint test-native test-wasm test-link test-browser test-package test-python
 
 ## lint           formatting, lints and types
-lint: $(ENGINE) $(NODE_MODULES) | wasm-tools
+lint: lint-python $(ENGINE) $(NODE_MODULES) | wasm-tools
 	@www/build/setup.sh linters
 	cargo fmt --check
 	$(CLIPPY) --all-targets -- -D warnings
@@ -47,6 +51,11 @@ lint: $(ENGINE) $(NODE_MODULES) | wasm-tools
 	$(CLIPPY) --all-targets --target wasm32-unknown-unknown $(WEB_FEATURES) -- -D warnings
 	$(BIN)/biome check --error-on-warnings
 	$(BIN)/tsc --project www
+
+lint-python: $(PYTHON_TOOLS)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
 
 ## test-native    the Rust tests, real processes included
 test-native:
@@ -72,16 +81,22 @@ test-browser: page chromium
 	node --test tests/browser/*.test.mjs
 
 ## test-package   the npm tarball, installed outside the checkout
-test-package: dist chromium
-	node --test tests/packages/tarball.test.mjs tests/packages/judge.test.mjs tests/packages/memory.test.mjs tests/packages/recipes.test.mjs
+# Node's handlers need the program. They take the wheel's, so that it is built only once.
+test-package: tarball wheel chromium
+	$(WITH_WHEEL) node --test $(filter-out %/installs.test.mjs,$(wildcard tests/packages/*.test.mjs))
+
+## test-python    the wheel, installed outside the checkout
+test-python: wheel
+	$(WITH_WHEEL) python3 -m pytest $(PYTEST_FLAGS)
 
 ## test-firefox   the same journeys in Firefox
 test-firefox: page chromium
 	@www/build/setup.sh firefox
 	JOURNEYS_IN=firefox node --test tests/browser/*.test.mjs
 
-## test-installs  npm and cargo installs of the last commit, and the crate (minutes: each builds afresh)
+## test-installs  npm, pip and cargo installs of the last commit, and the crate (minutes: each builds afresh)
 test-installs: wasm-tools
+	@www/build/setup.sh venv
 	node --test tests/packages/installs.test.mjs
 
 ## torture        the tests of docs/use/guarantees.md at their full sizes (minutes)
@@ -96,14 +111,18 @@ torture: export EVERY ?= 1
 torture: test-link
 	cargo test --locked --test model --test lab --test native -- --nocapture faults:: fuzz:: mutants:: narration:: kills:: storage::
 
-## bench          the speed of the queue and of the page
-bench: bench-queue page chromium
+## bench          the speed of the queue, of handlers and of the page
+bench: bench-queue bench-handlers page chromium
 	cargo bench --locked --bench worker
 	node benches/page.mjs
 
 ## bench-queue    the queue alone, beside its peers (installing them takes minutes, once)
 bench-queue: peers package
 	cargo bench --locked --bench speed
+
+## bench-handlers Python and Node handlers, beside their peers
+bench-handlers: peers package wheel
+	$(WITH_WHEEL) python3 benches/handlers.py
 
 peers: benches/peers/node_modules/.installed
 	cargo build --locked --release --manifest-path benches/peers/Cargo.toml --target-dir target/peers
@@ -118,9 +137,16 @@ benches/peers/node_modules/.installed: benches/peers/package-lock.json
 animation: page chromium
 	node www/build/animation.mjs
 
-## dist           the page, the manual and the npm tarball, in dist/
-dist: package
+## dist           the page, the manual, the npm tarball and the Python wheel, in dist/
+dist: tarball wheel
+
+tarball: package
 	npm pack --ignore-scripts --loglevel=warn --pack-destination dist
+
+## wheel          the wheel alone: the program and the Python module
+wheel: $(PYTHON_TOOLS)
+	rm -f dist/*.whl
+	$(VENV)/bin/maturin build --release --out dist
 
 # What the tarball holds. npm calls this when it installs from git.
 package: page
@@ -149,6 +175,13 @@ $(ENGINE): $(ENGINE_SOURCES) | wasm-tools $(NODE_MODULES)
 $(NODE_MODULES): package-lock.json
 	@echo "Installing the npm packages into node_modules"
 	npm ci --ignore-scripts --include=dev
+	@touch $@
+
+$(PYTHON_TOOLS): python/requirements.txt
+	@www/build/setup.sh venv
+	@echo "Installing the Python packages into $(VENV)"
+	python3 -m venv --clear $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check --requirement $<
 	@touch $@
 
 wasm-tools:

@@ -21,7 +21,10 @@ Reply = dict[str, Any]
 class Queue:
     def __init__(self, path: str) -> None:
         self.pipe = subprocess.Popen(
-            ["spillgate", "pipe", path], stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"
+            ["spillgate", "pipe", path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
         )
 
     def __call__(self, op: str, **fields: object) -> Reply:

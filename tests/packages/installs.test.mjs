@@ -1,4 +1,4 @@
-// The installs that build from source. The two from git see the last commit, not the working tree.
+// The installs that build from source. Those from git see the last commit, not the working tree.
 
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
@@ -29,6 +29,17 @@ test("npm install of a git URL", () => {
 });
 
 test("cargo install of a git URL", () => assertCargoInstalls("--git", gitUrl, "spillgate"));
+
+test("pip install of a git URL", () => {
+  const folder = emptyFolder();
+  run(folder, "python3", "-m", "venv", ".");
+  const quickBuild = "--config-settings=build-args=--profile=dev";
+  run(folder, "bin/pip", "install", quickBuild, `git+${gitUrl}`);
+  run(folder, "bin/spillgate", "init", "queue.sqlite");
+  const admit = `import spillgate
+print(spillgate.Queue("queue.sqlite").admit(id="a", tenant="shop", payload="Hello"))`;
+  assert.equal(run(folder, "bin/python3", "-c", admit), "accepted\n");
+});
 
 test("the crate from cargo package", () => {
   const folder = emptyFolder();

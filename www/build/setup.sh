@@ -4,6 +4,7 @@
 #   setup.sh wasm                        Rust's wasm target, clang for SQLite's C, and xz
 #   setup.sh linters                     rustfmt and clippy
 #   setup.sh python                      Python, for the examples
+#   setup.sh venv                        Python 3.11 or later, with virtual environments
 #   setup.sh browser                     Chromium and its driver, unless Chrome is installed
 #   setup.sh firefox                     Firefox
 #   setup.sh crate NAME VERSION PROGRAM  a Rust program, built as PROGRAM (some/folder/bin/name)
@@ -56,6 +57,16 @@ case $1 in
     ;;
   python)
     has python3 || system_install Python python3 python3 python python
+    ;;
+  venv)
+    # Debian keeps ensurepip, which `python3 -m venv` needs, in a package of its own.
+    has_venv() { python3 -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; }
+    has_venv || system_install "Python with venv" "python3 python3-venv" python3 python python
+    if ! has_venv; then
+      echo "The tools in python/requirements.txt need Python 3.11 or later, with venv. Put such a" >&2
+      echo "python3 first on the PATH, then run make again." >&2
+      exit 1
+    fi
     ;;
   browser)
     browser=$(node www/build/chromium.mjs path)
