@@ -2,19 +2,19 @@
 
 mod attempt;
 mod capture;
-mod channel;
+pub mod channel;
 mod disposition;
 mod ending;
-mod family;
+pub mod family;
 pub mod janitor;
-mod janitor_pool;
+pub mod janitor_pool;
 mod log;
-mod open_files;
+pub mod open_files;
 mod program;
 mod report_file;
-mod serve;
+pub mod serve;
 mod signals;
-mod streams;
+pub mod streams;
 mod summary;
 mod watchdog;
 

@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufReader, ErrorKind, Read, Write};
 use std::os::unix::net::UnixStream;
 
 use rustix::event::{PollFd, PollFlags};
-
-use super::protocol::{FromHandler, ToHandler};
+use serde::Serialize;
+use serde::de::{DeserializeOwned, IgnoredAny};
 
 /// The longest line that a handler may send.
 const MAX_LINE_BYTES: u64 = 256 << 20;
@@ -31,7 +31,7 @@ impl Connection {
     }
 
     /// Sends as much of the message as fits now. [`Self::receive`] sends the rest.
-    pub fn send(&mut self, message: &ToHandler<'_>) -> io::Result<()> {
+    pub fn send(&mut self, message: &impl Serialize) -> io::Result<()> {
         serde_json::to_writer(&mut self.unsent, message)?;
         self.unsent.push(b'\n');
         self.flush()
@@ -49,7 +49,7 @@ impl Connection {
 
     /// Returns the next message, or `None` if a whole one has not arrived. An error of the kind
     /// `InvalidData` means that the handler broke the protocol, and any other that it hung up.
-    pub fn receive(&mut self) -> io::Result<Option<FromHandler>> {
+    pub fn receive<M: DeserializeOwned>(&mut self) -> io::Result<Option<M>> {
         let room = MAX_LINE_BYTES - self.line.len() as u64;
         match self.socket.by_ref().take(room).read_until(b'\n', &mut self.line) {
             Err(error) if error.kind() == ErrorKind::WouldBlock => {
@@ -72,7 +72,7 @@ impl Connection {
 
     /// Whether the socket is open and silent, as it must be between two tasks.
     pub fn is_quiet(&mut self) -> bool {
-        matches!(self.receive(), Ok(None)) && self.line.is_empty()
+        matches!(self.receive::<IgnoredAny>(), Ok(None)) && self.line.is_empty()
     }
 }
 

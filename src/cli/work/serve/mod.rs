@@ -2,9 +2,9 @@
 //! task over a socket. The worker keeps every rule, and the handler only does the work.
 
 mod asks;
-mod connection;
+pub mod connection;
 mod process;
-mod protocol;
+pub mod protocol;
 
 use std::io;
 use std::sync::Mutex;
