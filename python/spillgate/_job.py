@@ -76,7 +76,7 @@ class _Receipt:
 class _Attempt:
     """What the jobs of a `def` handler and an `async def` handler have in common."""
 
-    def __init__(self, task: Message, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, task: Message, clock: Callable[[], float]) -> None:
         self.id: str = task["id"]
         self.tenant: str = task["tenant"]
         self.payload: str = task["payload"]
@@ -126,7 +126,7 @@ class Job(_Attempt):
     def __init__(
         self, task: Message, ask: Callable[[Message], Message], check: Callable[[], None]
     ) -> None:
-        super().__init__(task)
+        super().__init__(task, time.monotonic)
         self._ask = ask
         self._check = check
 

@@ -2,6 +2,7 @@
 
 import inspect
 import io
+import os
 import sys
 from collections.abc import Awaitable, Callable
 from typing import cast, overload
@@ -33,6 +34,14 @@ def serve(handle: Callable[..., object]) -> None:
         # Importing asyncio takes longer than the rest of a start, so only those who need it pay.
         from ._serve_async import serve_async
 
-        serve_async(cast(Callable[[AsyncJob], Awaitable[object]], handle), Link())
+        serve_async(cast(Callable[[AsyncJob], Awaitable[object]], handle), _connect())
     else:
-        serve_sync(handle, Link())
+        serve_sync(handle, _connect())
+
+
+def _connect() -> Link:
+    if (port := os.environ.pop("SPILLGATE_JUDGE_PORT", None)) is None:
+        return Link()
+    from ._judged import connect
+
+    return connect(int(port))

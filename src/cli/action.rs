@@ -177,9 +177,10 @@ pub enum Action {
     /// with 3. Without a file, built-in arenas are searched, and only the real design's failure
     /// exits with 1.
     Explore(explore::Explore),
-    /// Do one of the course's exercises
+    /// Do one of the course's exercises, or have your handler judged
     ///
-    /// Rules on your answer as the page does. Exits with 3 unless it is right.
+    /// Rules on your answer or your handler as the page does. Exits with 3 if it is wrong, and with
+    /// 2 if it cannot be judged.
     Judge(judge::Judge),
     /// Simulate overload on the real queue
     ///

@@ -79,6 +79,8 @@ explore fenced_out
 explore --design no_generation
 judge fence
 judge reservation 'spent + reserved + :amount <= budget'
+judge charge_once
+judge charge_once --starter python
 load --list
 load bounded --seed 7";
 

@@ -1,23 +1,34 @@
-//! `spillgate judge`: the course's exercises, without the page.
+//! `spillgate judge`: the course's exercises and levels, without the page.
+
+use std::ffi::OsString;
 
 use super::input;
+#[cfg(unix)]
+use super::level::{self, LevelFlags};
 use crate::cli::terminal::output;
 use crate::command::Verdict;
-use crate::lab::content::{CourseFile, Exercise, Form, without_term_marks};
+use crate::lab::content::{CourseFile, Exercise, Form, Level, without_term_marks};
 use crate::lab::judge;
 use crate::lab::judge::{Judgement, Ruling};
 use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Judge {
-    /// An exercise's name or file. Without one, the exercises are listed
+    /// An exercise's name or file, or a level's name. Without one, they are listed
+    #[arg(value_name = "NAME")]
     exercise: Option<String>,
-    /// Without one, the task is printed
-    #[arg(allow_hyphen_values = true)]
+    /// The answer to an exercise. Without one, the task is printed
+    #[arg(allow_hyphen_values = true, group = "judged")]
     answer: Option<String>,
     /// Print the ruling as JSON
-    #[arg(long, requires = "answer")]
+    #[arg(long, requires = "judged")]
     json: bool,
+    #[cfg(unix)]
+    #[command(flatten)]
+    level: LevelFlags,
+    /// A level's handler, as `work --serve` takes it. Without one, the story is printed
+    #[arg(last = true, value_name = "CMD", group = "judged")]
+    command: Vec<OsString>,
 }
 
 impl Judge {
@@ -27,12 +38,14 @@ impl Judge {
 
     fn respond(&self) -> Result<Verdict> {
         let Some(name) = &self.exercise else {
-            let line = |each: Exercise| format!("{:<16} {}", each.name, each.title);
-            return Ok(output::print_lines(
-                Exercise::all()?.into_iter().map(line),
-                Verdict::Success,
-            ));
+            return Ok(output::print_lines(list()?, Verdict::Success));
         };
+        #[cfg(unix)]
+        match (Level::named(name), &self.answer) {
+            (Ok(level), None) => return self.level.respond(level, &self.command, self.json),
+            (Ok(_), Some(_)) => return Err(level::needs_a_command(name)),
+            (Err(_), _) => self.level.refuse_for(name)?,
+        }
         let exercise = match Exercise::named(name) {
             Ok(exercise) => exercise,
             Err(_) if input::is_file(name) => match input::course_file(name)? {
@@ -43,10 +56,15 @@ impl Judge {
                 return Err(Error::invalid(format!("{error}; `spillgate judge` names them")));
             }
         };
-        let Some(answer) = &self.answer else {
-            return Ok(output::print_lines(task(&exercise), Verdict::Success));
+        let answer = match (&self.answer, &self.command[..]) {
+            (Some(answer), _) => answer.into(),
+            (None, [answer]) => answer.to_string_lossy(),
+            (None, []) => return Ok(output::print_lines(task(&exercise), Verdict::Success)),
+            _ => {
+                return Err(Error::invalid(format!("{name} is an exercise, and takes one answer")));
+            }
         };
-        let judgement = judge::Judge::new(&exercise, answer)?.advance(usize::MAX)?.clone();
+        let judgement = judge::Judge::new(&exercise, &answer)?.advance(usize::MAX)?.clone();
         let right = judgement.ruling == Some(Ruling::Right);
         let verdict = if right { Verdict::Success } else { Verdict::Refusal };
         if self.json {
@@ -54,6 +72,13 @@ impl Judge {
         }
         Ok(output::print_lines(report(&judgement), verdict))
     }
+}
+
+fn list() -> Result<Vec<String>> {
+    let exercises = Exercise::all()?.into_iter().map(|it| format!("{:<16} {}", it.name, it.title));
+    let levels =
+        Level::all()?.into_iter().map(|it| format!("{:<16} Handler: {}", it.name, it.title));
+    Ok(exercises.chain(levels).collect())
 }
 
 fn task(exercise: &Exercise) -> Vec<String> {

@@ -5,6 +5,8 @@ pub mod explore;
 pub mod flow;
 mod input;
 pub mod judge;
+#[cfg(unix)]
+mod level;
 pub mod load;
 pub mod processes;
 pub mod run;

@@ -65,7 +65,7 @@ impl<'a> Streams<'a> {
         Printed { output: self.printed.output.take(), errors: self.printed.errors.take() }
     }
 
-    fn open_pipes(&self) -> Vec<PollFd<'_>> {
+    pub fn open_pipes(&self) -> Vec<PollFd<'_>> {
         let pipes = [
             (&self.stdin, PollFlags::OUT),
             (&self.stdout, PollFlags::IN),

@@ -16,7 +16,7 @@ mod setting;
 use std::collections::VecDeque;
 
 pub use fault::{HandlerFault, Strike};
-pub use protocol::{Ask, Delivery, Input, ProcessEvent, Want};
+pub use protocol::{Ask, Delivery, HttpRequest, Input, JobFacts, ProcessEvent, Want};
 pub use report::{HandlerRuling, HandlerVerdict};
 use serde::Serialize;
 
@@ -52,7 +52,10 @@ pub struct HandlerJudge {
     /// The plans that wait to be run, by their number of faults. It is empty if one plan was given.
     plans: Vec<VecDeque<Vec<Strike>>>,
     wave: Vec<Run>,
+    largest_wave: usize,
     runs: usize,
+    /// The runs in which a fault of the plan found no place to strike.
+    strays: usize,
     faults: usize,
     first: Option<Run>,
     /// The first run that only blocked work. An unsafe one with as few faults takes its place.
@@ -77,7 +80,34 @@ impl HandlerJudge {
     pub fn of_one_run(level: Level, plan: Vec<Strike>) -> Result<Self> {
         let setting = Setting::new(level)?;
         let (faults, wave) = (count_faults(&plan), vec![Run::new(&setting, plan)]);
-        Ok(Self { setting, plans: Vec::new(), wave, runs: 0, faults, first: None, failure: None })
+        Ok(Self {
+            setting,
+            plans: Vec::new(),
+            wave,
+            largest_wave: RUNS_IN_A_WAVE,
+            runs: 0,
+            strays: 0,
+            faults,
+            first: None,
+            failure: None,
+        })
+    }
+
+    /// Prepares for a host whose processes are real. Each input is then delivered by itself, in
+    /// every run, and at most `side_by_side` runs have processes at one time.
+    pub fn with_real_processes(mut self, side_by_side: usize) -> Self {
+        self.setting.memory.is_off = true;
+        Self { largest_wave: side_by_side.max(1), ..self }
+    }
+
+    /// Whether a process is still part of a run. It is not after its death, or the end of its run.
+    pub fn is_alive(&self, process: u32) -> bool {
+        self.wave.iter().filter(|run| !run.is_over).flat_map(Run::processes).any(|it| it == process)
+    }
+
+    /// Counts the runs that did not follow their plan, because the handler's calls had changed.
+    pub fn strays(&self) -> usize {
+        self.strays
     }
 
     /// Takes the asks that follow each delivery of the last turn, and goes on.
@@ -123,6 +153,7 @@ impl HandlerJudge {
             {
                 return Some(HandlerVerdict::of(&run, &self.setting, self.runs, None));
             }
+            self.strays += usize::from(run.struck.len() < run.plan.len());
             self.setting.usual_estimate.get_or_insert(run.largest_estimate);
             for spared in &run.spared {
                 let plan = [&run.plan[..], &[spared.strike]].concat();
@@ -145,7 +176,7 @@ impl HandlerJudge {
             ));
         };
         // The first waves are small, because a wrong handler usually fails in one of its first runs.
-        let size = self.plans[faults].len().min((self.runs / 2).clamp(4, RUNS_IN_A_WAVE));
+        let size = self.plans[faults].len().min((self.runs / 2).max(4).min(self.largest_wave));
         self.wave =
             self.plans[faults].drain(..size).map(|plan| Run::new(&self.setting, plan)).collect();
         self.faults = faults;

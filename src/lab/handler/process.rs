@@ -1,7 +1,7 @@
 //! One process of the handler, and the memory of what each process has asked for.
 //!
-//! Time and chance are virtual, so a process that gets the same inputs asks for the same things.
-//! The host therefore runs only what no earlier run has shown.
+//! Where time and chance are virtual, a process that gets the same inputs asks for the same things.
+//! The host then runs only what no earlier run has shown.
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -17,12 +17,14 @@ const MOST_REMEMBERED: usize = 50_000;
 pub struct Memory {
     asks: HashMap<u64, Rc<[Rc<Ask>]>>,
     processes: u32,
+    /// Whether nothing is remembered, because a real process need not repeat itself.
+    pub is_off: bool,
 }
 
 #[derive(Default)]
 pub struct Process {
     /// The host's number for the process, once the host has had to run it.
-    number: Option<u32>,
+    pub number: Option<u32>,
     history: u64,
     /// The inputs that the host has not been given.
     undelivered: Vec<Input>,
@@ -52,7 +54,9 @@ impl Process {
             memory.asks.clear();
         }
         let asks: Rc<[_]> = asks.into_iter().map(Rc::new).collect();
-        memory.asks.insert(self.history, asks.clone());
+        if !memory.is_off {
+            memory.asks.insert(self.history, asks.clone());
+        }
         asks
     }
 }

@@ -149,6 +149,11 @@ impl Run {
         }
     }
 
+    /// Lists the host's numbers for the processes that are alive.
+    pub fn processes(&self) -> impl Iterator<Item = u32> {
+        self.workers.iter().filter_map(|worker| worker.process.as_ref()?.number)
+    }
+
     fn play(&mut self, setting: &mut Setting) -> Result<Option<Delivery>> {
         while self.harm.is_none() && !self.is_over {
             let Some((worker, event)) = self.inbox.pop_front() else {

@@ -1,0 +1,21 @@
+import json
+import os
+import uuid
+
+import requests
+import spillgate
+
+
+def handle(job):
+    task = json.loads(job.payload)
+    reply = requests.post(
+        os.environ["PAYMENTS_URL"] + "/charges",
+        json={"order": task["order"], "amount": task["amount"]},
+        headers={"Idempotency-Key": str(uuid.uuid4())},
+        timeout=10,
+    )
+    reply.raise_for_status()
+    return "charged"
+
+
+spillgate.serve(handle)
