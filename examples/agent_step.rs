@@ -2,8 +2,8 @@
 //! is reserved, settled and saved, so a retry pays only for the step that is missing.
 //!
 //! ```sh
-//! python3 examples/provider.py 8741 &
-//! cargo run --example agent_step -- agent.sqlite http://127.0.0.1:8741 100000
+//! python3 examples/provider.py 8741 --faults unavailable throttled lost &
+//! cargo run --example agent_step -- agent.sqlite http://127.0.0.1:8741/v1 100000
 //! ```
 //!
 //! With a budget of 10000 it stops halfway. Run it again with more, and it goes on.
@@ -20,19 +20,31 @@ const ACCOUNT: &str = "microusd";
 const INPUT_PRICE: u64 = 3;
 const OUTPUT_PRICE: u64 = 15;
 const MAX_TOKENS: u64 = 100;
+/// The most tokens that the provider adds to frame a message.
+const FRAME_TOKENS: u64 = 50;
 
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 #[derive(serde::Deserialize)]
 struct Answer {
-    text: String,
+    choices: [Choice; 1],
     usage: Usage,
 }
 
 #[derive(serde::Deserialize)]
+struct Choice {
+    message: Message,
+}
+
+#[derive(serde::Deserialize)]
+struct Message {
+    content: String,
+}
+
+#[derive(serde::Deserialize)]
 struct Usage {
-    input_tokens: u64,
-    output_tokens: u64,
+    prompt_tokens: u64,
+    completion_tokens: u64,
 }
 
 fn main() -> Fallible<()> {
@@ -76,7 +88,7 @@ fn write_note(job: &Job<'_>, url: &str) -> Fallible<Report> {
 /// The provider's answer, or how the attempt ends without one.
 fn ask(job: &Job<'_>, url: &str, step: &str, prompt: &str) -> Fallible<Result<String, Report>> {
     // A token has at least one byte and the output is capped, so no call can cost more.
-    let most = price(prompt.len() as u64, MAX_TOKENS);
+    let most = price(prompt.len() as u64 + FRAME_TOKENS, MAX_TOKENS);
     let reserved = job.reserve(NewCall { name: step, cost: &most, service: None })?;
     if let Some(ending) = Report::if_refused(reserved) {
         return Ok(Err(ending));
@@ -84,14 +96,17 @@ fn ask(job: &Job<'_>, url: &str, step: &str, prompt: &str) -> Fallible<Result<St
     if job.dispatch(step)? != Dispatch::Dispatched {
         return Ok(Err(Report::deferred(Duration::ZERO).free()));
     }
-    let request = minreq::post(url)
+    let messages = [json!({ "role": "user", "content": prompt })];
+    let body = json!({ "model": "any", "messages": messages, "max_completion_tokens": MAX_TOKENS });
+    let request = minreq::post(format!("{url}/chat/completions"))
         .with_header("Idempotency-Key", format!("{}-{step}", job.task.operation_key))
-        .with_body(json!({ "prompt": prompt, "max_tokens": MAX_TOKENS }).to_string())
+        .with_body(body.to_string())
         .with_timeout(job.signal.time_left().as_secs());
     let (cost, outcome, answer) = match request.send() {
         Ok(response) if response.status_code == 200 => {
-            let Answer { text, usage } = serde_json::from_slice(response.as_bytes())?;
-            (price(usage.input_tokens, usage.output_tokens), CallOutcome::Succeeded, Ok(text))
+            let Answer { choices: [choice], usage } = serde_json::from_slice(response.as_bytes())?;
+            let cost = price(usage.prompt_tokens, usage.completion_tokens);
+            (cost, CallOutcome::Succeeded, Ok(choice.message.content))
         }
         // This client makes up an empty 503 for a connection that closed without a reply.
         Ok(response) if !response.as_bytes().is_empty() => {

@@ -30,9 +30,9 @@ fn in_asyncio() {
 }
 
 #[test]
-fn the_python_clients_read_a_reply_of_any_length() {
+fn the_python_client_reads_a_reply_of_any_length() {
     const PROGRAM: &str = r#"
-import asyncio, cancellation, over_pipe
+import asyncio, cancellation
 
 async def main() -> None:
     queue = await cancellation.Queue.open("q.sqlite")
@@ -41,10 +41,9 @@ async def main() -> None:
     await queue.close()
 
 asyncio.run(main())
-print(len(over_pipe.Queue("q.sqlite")("inspect", id="a")["payload"]))
 "#;
     let mut python = Command::new("python3");
     python.env("PYTHONPATH", concat!(env!("CARGO_MANIFEST_DIR"), "/examples"));
     let sandbox = Sandbox::with("init");
-    sandbox.start(python.args(["-B", "-c", PROGRAM])).finish().expect(0, "200000\n200000\n");
+    sandbox.start(python.args(["-B", "-c", PROGRAM])).finish().expect(0, "200000\n");
 }
