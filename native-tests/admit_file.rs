@@ -126,7 +126,7 @@ fn json_lines_keep_their_numbers_and_ignore_their_spelling() {
 fn a_bad_file_names_its_line_and_admits_nothing() {
     let sandbox = Sandbox::with("init");
     let (csv, jsonl) = ("--format csv", "--format jsonl --id-column id");
-    let too_many = "x\n".repeat(250_001);
+    let (too_many, too_wide) = ("x\n".repeat(250_001), ",".repeat(1_000_001));
     for (flags, file, cause) in [
         ("", &b"good\ncaf\xe9\n"[..], "line 2: it is not UTF-8"),
         ("", b"PK\x03\x04\0\0", "Save a workbook as"),
@@ -145,6 +145,7 @@ fn a_bad_file_names_its_line_and_admits_nothing() {
         (COLUMNS, b"id,prompt\na,x\nID,Prompt\n", "line 3: it repeats the header"),
         (COLUMNS, b"id,prompt,Prompt\n", "exactly one column named `prompt`"),
         (COLUMNS, b"id,question\na,x\n", "line 1: `id,question` is not a header with"),
+        (csv, too_wide.as_bytes(), "line 1: it has over 1000000 commas"),
         (csv, b"", "needs a header"),
         (csv, b"a,A\n1,2\n", "exactly one column named `a`"),
         (csv, b",a,b\n0,1,2\n", "line 2: `0` is in column 1"),

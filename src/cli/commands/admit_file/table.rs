@@ -11,10 +11,18 @@ use super::{FileFlags, bad_line};
 use crate::Result;
 use crate::cli::terminal::table::excerpt;
 
+/// The parser keeps the place of every cell, which takes many times the memory of the text.
+const MAX_DELIMITERS_IN_LINE: usize = 1_000_000;
+
 /// Fills `rows`, and says which header it found.
 pub fn read(text: &str, flags: &FileFlags, rows: &mut Rows<'_>) -> Result<String> {
     // The parser would skip a second byte order mark, which `has_whole_quotes` does not expect.
     let text = text.trim_start_matches('\u{feff}');
+    let is_wide = |line: &str| line.matches([',', ';', '\t']).nth(MAX_DELIMITERS_IN_LINE).is_some();
+    if let Some(at) = text.lines().position(is_wide) {
+        let cause = format!("it has over {MAX_DELIMITERS_IN_LINE} commas, semicolons and tabs");
+        return Err(bad_line(at + 1, cause));
+    }
     let header = Header::find(text, flags)?;
     let column =
         |name: &Option<String>| name.as_deref().map(|name| header.column(name)).transpose();
