@@ -61,7 +61,7 @@ test("queues are separate, and a closed one says so", async () => {
 
 test("a path is refused, with where to get a durable queue", async () => {
   for (const path of ["jobs.sqlite", { path: "jobs.sqlite" }, new URL("file:///jobs.sqlite")]) {
-    await assert.rejects(open(path), /in memory.*`spillgate pipe`.*Rust library/);
+    await assert.rejects(open(path), /in memory.*"spillgate\/node".*Rust library/);
   }
 });
 

@@ -73,7 +73,7 @@ await build({
 });
 
 execFileSync("node_modules/.bin/tsc", ["--project", "www/package"], { stdio: "inherit" });
-for (const name of ["index", "judge", "node", "node/serve"])
+for (const name of ["index", "judge", "node", "node/errors", "node/queue", "node/serve"])
   await publishTypes(`package/${name}`, name);
 await publishTypes("src/handler/job", "job");
 const engine = await readFile("build/wasm/spillgate.d.ts", "utf8");

@@ -54,8 +54,8 @@ export interface Queue {
 
 const NO_FILES =
   "open() takes no path or options, because this package keeps its queues in memory. For a " +
-  "durable queue in a file, use the spillgate program (a Node program can talk to " +
-  "`spillgate pipe`) or the Rust library.";
+  'durable queue in a file, use `Queue` from "spillgate/node", the spillgate program or the Rust ' +
+  "library.";
 
 /** Opens a new, empty queue in memory. Its first command must be `init`. */
 export function open(): Promise<Queue>;

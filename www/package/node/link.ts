@@ -51,11 +51,17 @@ export class Link {
         if (error.syscall === "connect") failure = error;
       })
       .on("close", () => listener.onClose(failure));
-    readJsonLines(this.#socket, (message: Task | Stop | Answer) => {
-      if (message.type === "task") listener.onTask(message);
-      else if (message.type === "stop") listener.onStop(message);
-      else if (message.type === "answer") this.#answer(message);
-    });
+    readJsonLines(
+      this.#socket,
+      (message: Task | Stop | Answer) => {
+        if (message.type === "task") listener.onTask(message);
+        else if (message.type === "stop") listener.onStop(message);
+        else if (message.type === "answer") this.#answer(message);
+      },
+      (error) => {
+        failure = error;
+      },
+    );
   }
 
   /** Sends an ask, and returns its number. */
