@@ -1,8 +1,9 @@
 // The "Get the code" dialog shows a script as a shell, Rust or JavaScript program to copy.
 
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import { useSession } from "../session.ts";
 import { Dialog } from "../ui/dialog.tsx";
+import { Listing } from "../ui/listing.tsx";
 import { Tabs } from "../ui/tabs.tsx";
 import "./take-home.css";
 
@@ -49,40 +50,18 @@ export function TakeHome(props: Props) {
 function Program({ script, seed, title, tab }: Props & { tab: Tab }) {
   const { engine } = useSession();
   const [program, setProgram] = useState<string | Error>("");
-  const [message, setMessage] = useState("");
-  const listing = useRef<HTMLPreElement>(null);
   useEffect(() => {
     engine.ask("recipe", script, seed, LANGUAGES[tab], title).then(setProgram, setProgram);
   }, [engine, script, seed, tab, title]);
   if (program instanceof Error) return <p role="alert">{program.message}</p>;
 
-  const copy = async () => {
-    try {
-      await navigator.clipboard.writeText(program);
-      setMessage("Copied");
-    } catch {
-      getSelection()?.selectAllChildren(listing.current as Node);
-      setMessage("The code is selected. Copy it with your keyboard.");
-    }
-  };
   return (
-    <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so the keyboard must reach it */}
-      <pre ref={listing} tabIndex={0}>
-        {program.split(COMMENTS).map((piece, index) => (
-          <span key={index} class={index % 2 ? "quiet" : undefined}>
-            {piece}
-          </span>
-        ))}
-      </pre>
-      <div class="take-home-copy">
-        <span role="status" class="quiet">
-          {message}
+    <Listing text={program} label="Copy">
+      {program.split(COMMENTS).map((piece, index) => (
+        <span key={index} class={index % 2 ? "quiet" : undefined}>
+          {piece}
         </span>
-        <button type="button" class="button primary" disabled={!program} onClick={copy}>
-          Copy
-        </button>
-      </div>
-    </>
+      ))}
+    </Listing>
   );
 }

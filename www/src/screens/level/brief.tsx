@@ -8,6 +8,7 @@ import { Highlighted, Reference } from "../../editor/reference.tsx";
 import { Icon } from "../../ui/icon.tsx";
 import { Prose, TextWithTerms } from "../../ui/prose.tsx";
 import api from "./api.md";
+import { tasksOf } from "./start-script.ts";
 
 const SECTIONS = api
   .trim()
@@ -27,7 +28,6 @@ export function Story({ level, onShowAnswer }: { level: Level; onShowAnswer(): v
   const needed = SECTIONS.flat().filter((row) =>
     level.uses.some((word) => row.split(" | ")[0]?.includes(word)),
   );
-  const payloads = [...level.start.matchAll(/admit (\S+) (".*")/g)];
   return (
     <Reading>
       <div class="story">
@@ -57,7 +57,9 @@ export function Story({ level, onShowAnswer }: { level: Level; onShowAnswer(): v
       <section>
         <h2 class="label">The tasks in the queue, and their payloads</h2>
         <pre>
-          {payloads.map(([, id, payload = ""]) => `${id}  ${JSON.parse(payload)}`).join("\n")}
+          {tasksOf(level)
+            .map(({ id, payload }) => `${id}  ${payload}`)
+            .join("\n")}
         </pre>
       </section>
       <Hints hints={level.hints} last="Show an answer" onLast={onShowAnswer} />

@@ -26,6 +26,7 @@ import { Answers, Api, Story } from "./brief.tsx";
 import { FaultPicker } from "./fault-picker.tsx";
 import { linesOfWorkers, RunView, StepNote } from "./run-view.tsx";
 import { type SharedCode, useCodeAddress, useSharedCode } from "./shared-code.ts";
+import { Ship } from "./ship.tsx";
 import { type Trial, useJudging } from "./use-judging.ts";
 import { VerdictView } from "./verdict.tsx";
 import "./level.css";
@@ -203,6 +204,8 @@ function Workbench({
             <p class="quiet">This code was given to you, so the level is not marked as done.</p>
           )}
         </div>
+        {/* A link's code would run with the learner's own rights, so it is not offered. */}
+        {won && !outdated && borrowed === undefined && <Ship {...{ level, code }} />}
         <FaultPicker
           verdict={outdated ? undefined : judged?.verdict}
           onRun={(plan) => judge({ code, plan })}
