@@ -66,7 +66,9 @@ class JudgedLink(Link):
             for connection, call in self.calls.items()
             if call.is_sent and not call.is_answered and connection.fileno() >= 0
         ]
-        super().send({"type": "idle", "timer": timer, "requests": requests})
+        # The event loop waits for the jobs of its own pool, whose threads have this name.
+        threads = sum(not it.name.startswith("asyncio_") for it in threading.enumerate()) > 1
+        super().send({"type": "idle", "timer": timer, "requests": requests, "threads": threads})
         return self._wait_for_probe()
 
     def _wait_for_probe(self) -> bool:

@@ -1,13 +1,23 @@
 """The event loop of a judged process. It tells the judge when it is idle, and the judge fires its timers."""
 
+from __future__ import annotations
+
 import asyncio
 import select
 import selectors
 from collections.abc import Callable
-from typing import Any
+from concurrent.futures import Executor
+from contextvars import Context
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._judged_link import JudgedLink, is_main_thread
 
+if TYPE_CHECKING:
+    from typing_extensions import TypeVarTuple, Unpack
+
+    _Ts = TypeVarTuple("_Ts")
+
+_T = TypeVar("_T")
 _Events = list[tuple[selectors.SelectorKey, int]]
 
 
@@ -35,7 +45,13 @@ class _Loop(asyncio.SelectorEventLoop):
     def time(self) -> float:
         return self._link.now / 1000
 
-    def call_at(self, when: float, callback: Any, *args: Any, context: Any = None) -> Any:
+    def call_at(
+        self,
+        when: float,
+        callback: Callable[[Unpack[_Ts]], object],
+        *args: Unpack[_Ts],
+        context: Context | None = None,
+    ) -> asyncio.TimerHandle:
         if when <= self.time():
             return super().call_at(when, callback, *args, context=context)
         # The loop's own list would fire a timer as soon as the clock passes it. This one must wait
@@ -44,7 +60,9 @@ class _Loop(asyncio.SelectorEventLoop):
         self._timers.append((self._link.after(when - self.time()), handle))
         return handle
 
-    def run_in_executor(self, executor: Any, func: Any, *args: Any) -> Any:
+    def run_in_executor(
+        self, executor: Executor | None, func: Callable[[Unpack[_Ts]], _T], *args: Unpack[_Ts]
+    ) -> asyncio.Future[_T]:
         job = super().run_in_executor(executor, func, *args)
         self._jobs.add(job)
         job.add_done_callback(self._jobs.discard)

@@ -54,8 +54,7 @@ pub struct HandlerJudge {
     wave: Vec<Run>,
     largest_wave: usize,
     runs: usize,
-    /// The runs in which a fault of the plan found no place to strike.
-    strays: usize,
+    has_strayed: bool,
     faults: usize,
     first: Option<Run>,
     /// The first run that only blocked work. An unsafe one with as few faults takes its place.
@@ -86,7 +85,7 @@ impl HandlerJudge {
             wave,
             largest_wave: RUNS_IN_A_WAVE,
             runs: 0,
-            strays: 0,
+            has_strayed: false,
             faults,
             first: None,
             failure: None,
@@ -105,9 +104,9 @@ impl HandlerJudge {
         self.wave.iter().filter(|run| !run.is_over).flat_map(Run::processes).any(|it| it == process)
     }
 
-    /// Counts the runs that did not follow their plan, because the handler's calls had changed.
-    pub fn strays(&self) -> usize {
-        self.strays
+    /// Whether a planned fault has found no place to strike, because the handler's calls had changed.
+    pub fn has_strayed(&self) -> bool {
+        self.has_strayed
     }
 
     /// Takes the asks that follow each delivery of the last turn, and goes on.
@@ -153,7 +152,7 @@ impl HandlerJudge {
             {
                 return Some(HandlerVerdict::of(&run, &self.setting, self.runs, None));
             }
-            self.strays += usize::from(run.struck.len() < run.plan.len());
+            self.has_strayed |= run.struck.len() < run.plan.len();
             self.setting.usual_estimate.get_or_insert(run.largest_estimate);
             for spared in &run.spared {
                 let plan = [&run.plan[..], &[spared.strike]].concat();

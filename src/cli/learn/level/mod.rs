@@ -44,10 +44,11 @@ impl LevelFlags {
             Some(0) => return Err(Error::invalid("--patience must be more than 0")),
             given => given.map_or(USUAL_PATIENCE, Duration::from_millis),
         };
+        let panels = level.show.clone();
         let judge = HandlerJudge::new(level, self.faults.unwrap_or(USUAL_FAULTS))?;
         let finding = host::drive(judge, command, patience);
         output::show_progress("");
-        Ok(ruling::print(&finding?, json))
+        Ok(ruling::print(&finding?, &panels, json))
     }
 
     /// Fails if one of these flags was given for `name`, which is not a level.

@@ -8,12 +8,13 @@ use serde_json::json;
 use super::host::Finding;
 use crate::cli::terminal::output;
 use crate::command::Verdict;
+use crate::lab::content::Panel;
 use crate::lab::handler::{HandlerRuling, HandlerVerdict};
 use crate::lab::wording::count;
 
 const BEST_COMPRESSION: u8 = 9;
 
-pub fn print(Finding { verdict, caveats }: &Finding, json: bool) -> Verdict {
+pub fn print(Finding { verdict, caveats }: &Finding, panels: &[Panel], json: bool) -> Verdict {
     let HandlerVerdict { ruling, detail, runs, script, .. } = verdict;
     let (word, exit) = match ruling {
         HandlerRuling::Right => ("Right", Verdict::Success),
@@ -21,7 +22,9 @@ pub fn print(Finding { verdict, caveats }: &Finding, json: bool) -> Verdict {
         HandlerRuling::Unsafe => ("Unsafe", Verdict::Refusal),
         HandlerRuling::Error => ("Error", Verdict::BadInput),
     };
-    let detail = caveats.iter().fold(detail.clone(), |text, caveat| text + "\n" + caveat);
+    // With an error there is no ruling to qualify, and the detail ends in what the handler printed.
+    let caveats = caveats.iter().filter(|_| *ruling != HandlerRuling::Error);
+    let detail = caveats.fold(detail.clone(), |text, caveat| format!("{text}\n{caveat}"));
     if json {
         let value = json!({ "ruling": ruling, "detail": detail, "runs": runs, "script": script });
         return output::print_value(&value, exit);
@@ -33,17 +36,17 @@ pub fn print(Finding { verdict, caveats }: &Finding, json: bool) -> Verdict {
         lines.extend(comments(&format!(
             "To watch this run, pipe this output into `spillgate-playground -`, or open the page \
              with this address:\nspillgate.html{}",
-            link(script)
+            link(script, panels)
         )));
     }
     output::print_lines(lines, exit)
 }
 
 /// Returns the end of the page's address that plays a script. docs/learn/course.md has the format.
-fn link(script: &str) -> String {
+fn link(script: &str, panels: &[Panel]) -> String {
     let run = json!({
         "design": "real", "script": script, "seed": 0, "step": 0, "beat": null,
-        "show": ["outside"], "caption": "",
+        "show": panels, "caption": "",
     });
     let packed = compress_to_vec_zlib(run.to_string().as_bytes(), BEST_COMPRESSION);
     format!("#run=2.{}", BASE64_URL_SAFE_NO_PAD.encode(packed))

@@ -3,10 +3,11 @@
 //! A handler in lockstep says when that is. Any other is taken to do one thing at a time, so it has
 //! gone as far as it can once it has asked for something.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, ErrorKind};
 use std::time::{Duration, Instant};
 
+use super::caveat::Caveat;
 use super::http::Caller;
 use super::messages::{Idle, Probe, ToJudge};
 use super::process::Process;
@@ -38,8 +39,8 @@ enum Awaited {
 
 pub struct Conversation {
     pub process: Process,
-    pub is_in_lockstep: bool,
-    pub has_counted_real_time: bool,
+    pub caveats: BTreeSet<Caveat>,
+    is_in_lockstep: bool,
     patience: Duration,
     has_task: bool,
     last_id: u32,
@@ -56,7 +57,7 @@ impl Conversation {
         Self {
             process,
             is_in_lockstep: false,
-            has_counted_real_time: false,
+            caveats: BTreeSet::new(),
             patience,
             has_task: false,
             last_id: 0,
@@ -182,18 +183,34 @@ impl Conversation {
     fn listen_until(&mut self, goal: &str, is_reached: fn(&Self) -> bool) -> io::Result<Duration> {
         let (start, mut used) = (Instant::now(), Duration::ZERO);
         while !is_reached(self) {
-            if used >= self.patience {
-                let patience = duration(self.patience.as_millis() as u64, Clock::Wall);
-                return Err(io::Error::other(format!(
-                    "Your handler had {patience} to {goal}, and did not. It may have a loop that \
-                     never ends. If it is only slow, raise --patience."
-                )));
+            if let Some(cause) = self.obstacle(goal, used) {
+                return Err(io::Error::other(cause));
             }
             let since = Instant::now();
             self.listen(TICK)?;
             used += since.elapsed().min(TICK);
         }
         Ok(start.elapsed())
+    }
+
+    /// Says why the process will not reach `goal`, if it is clear by now that it will not.
+    fn obstacle(&self, goal: &str, used: Duration) -> Option<String> {
+        let has_request = self.process.port.waiting().next().is_some();
+        Some(match self.process.status() {
+            Some(status) => format!("Your handler's process ended ({status}), and did not {goal}."),
+            None if has_request && !self.process.has_connected() => {
+                "Your handler sent a request while it was loading, before it had a task.".into()
+            }
+            None if used < self.patience => return None,
+            None if has_request => "Your handler sent a request, and did not tell the judge that \
+                it waits for it. In Python, the HTTP client must use the `socket` module."
+                .into(),
+            None => format!(
+                "Your handler had {} to {goal}, and did not. It may have a loop that never ends. \
+                 If it is only slow, raise --patience.",
+                duration(self.patience.as_millis() as u64, Clock::Wall)
+            ),
+        })
     }
 
     fn listen(&mut self, patience: Duration) -> io::Result<()> {
@@ -207,25 +224,10 @@ impl Conversation {
                 ToJudge::Ordinary { message, line } => self.note_message(message, line)?,
             }
         }
-        let cause = match self.process.status() {
-            Some(status) if self.process.has_connected() => {
-                format!("Your handler's process ended by itself ({status}).")
-            }
-            Some(status) => format!(
-                "Your handler ended ({status}) before it connected to ${SOCKET_VARIABLE}, as \
-                 `serve(handle)` does."
-            ),
-            None if !self.process.has_connected()
-                && self.process.port.waiting().next().is_some() =>
-            {
-                "Your handler sent a request while it was loading, before it had a task.".into()
-            }
-            None if self.asks.len() > MOST_ASKS => {
-                format!("Your handler made over {MOST_ASKS} calls without waiting for anything.")
-            }
-            None => return Ok(()),
-        };
-        Err(io::Error::other(cause))
+        if self.asks.len() > MOST_ASKS {
+            return Err(nonsense(format!("it made over {MOST_ASKS} calls without waiting")));
+        }
+        Ok(())
     }
 
     fn note_message(&mut self, message: FromHandler, line: Option<u32>) -> io::Result<()> {
@@ -261,7 +263,8 @@ impl Conversation {
     }
 
     /// Brings the judge's list of requests and timers into line with the handler's.
-    fn note_idle(&mut self, Idle { timer, requests }: &Idle, now: u64) {
+    fn note_idle(&mut self, Idle { timer, requests, threads }: &Idle, now: u64) {
+        self.caveats.extend(threads.then_some(Caveat::Threads));
         self.withdraw(|awaited| match awaited {
             Awaited::Reply(caller) => requests.iter().all(|request| request.port != caller.port),
             Awaited::Timer(due) => Some(*due) != *timer,
@@ -278,6 +281,7 @@ impl Conversation {
 
     /// Takes the ask of a handler that is not in lockstep, which came `silence` after `event`.
     fn note_only_ask(&mut self, event: &ProcessEvent, silence: Duration) -> io::Result<()> {
+        self.caveats.insert(Caveat::NoLockstep);
         for port in self.process.port.waiting().collect::<Vec<_>>() {
             self.note_request(port, None);
         }
@@ -289,7 +293,7 @@ impl Conversation {
         if let ProcessEvent::Response { retry_after: Some(seconds), .. } = *event
             && silence.as_secs_f64().round() >= seconds as f64
         {
-            self.has_counted_real_time = true;
+            self.caveats.insert(Caveat::RealPause);
             let later = std::mem::take(&mut self.asks);
             self.ask(Want::Timer(1_000 * seconds), None, Some(Awaited::Pause(later)));
         }

@@ -29,6 +29,9 @@ pub struct Idle {
     /// The virtual time of its earliest timer.
     pub timer: Option<u64>,
     pub requests: Vec<OpenRequest>,
+    /// Whether it has other threads, which do not stand still.
+    #[serde(default)]
+    pub threads: bool,
 }
 
 #[derive(Deserialize)]

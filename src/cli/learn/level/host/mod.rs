@@ -1,11 +1,12 @@
 //! Hosts the judge of handlers with real processes. Every run gets new ones.
 
+mod caveat;
 mod conversation;
 mod http;
 mod messages;
 mod process;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::ffi::OsString;
 use std::time::Duration;
 use std::{io, thread};
@@ -13,9 +14,10 @@ use std::{io, thread};
 use crate::cli::terminal::output;
 use crate::cli::work::janitor_pool::JanitorPool;
 use crate::cli::work::open_files;
-use crate::lab::handler::{Ask, Delivery, HandlerJudge, HandlerRuling, HandlerVerdict, Turn, Want};
+use crate::lab::handler::{Ask, Delivery, HandlerJudge, HandlerVerdict, Turn, Want};
 use crate::lab::wording::count;
 use crate::{Error, ErrorCode, Result};
+use caveat::Caveat;
 use conversation::Conversation;
 use process::Process;
 
@@ -24,15 +26,9 @@ const MOST_SIDE_BY_SIDE: usize = 16;
 /// A run needs at most as many open files as this many commands of a worker.
 const COMMANDS_PER_RUN: usize = 12;
 
-const NO_LOCKSTEP: &str = "This handler does not tell the judge when it is idle, so the ruling \
-    holds only if it does one thing at a time.";
-const REAL_WAIT: &str = "The judge took a real pause after a 429 as a wait. A very slow machine \
-    would look the same, so use `job.sleep`.";
-
 pub struct Finding {
     pub verdict: HandlerVerdict,
-    /// Sentences that say what the ruling depends on.
-    pub caveats: Vec<String>,
+    pub caveats: BTreeSet<Caveat>,
 }
 
 struct Host<'a> {
@@ -43,8 +39,7 @@ struct Host<'a> {
     spares: VecDeque<Process>,
     /// The processes of the present runs, by the judge's numbers.
     in_use: HashMap<u32, Conversation>,
-    lacks_lockstep: bool,
-    has_counted_real_time: bool,
+    caveats: BTreeSet<Caveat>,
 }
 
 pub fn drive(judge: HandlerJudge, command: &[OsString], patience: Duration) -> Result<Finding> {
@@ -59,15 +54,14 @@ pub fn drive(judge: HandlerJudge, command: &[OsString], patience: Duration) -> R
         janitors: JanitorPool::new(open_files).map_err(cannot_host)?,
         spares: VecDeque::new(),
         in_use: HashMap::new(),
-        lacks_lockstep: false,
-        has_counted_real_time: false,
+        caveats: BTreeSet::new(),
     };
     let mut replies = Vec::new();
     loop {
         let Turn { deliveries, runs, runs_left, faults, verdict, .. } = judge.turn(replies)?;
         host.kill_all_but(|number| judge.is_alive(number));
         if let Some(verdict) = verdict {
-            return Ok(host.finish(verdict, judge.strays()));
+            return Ok(host.finish(verdict, judge.has_strayed()));
         }
         output::show_progress(&format!(
             "Trying {}: {} done, at least {runs_left} to go",
@@ -116,26 +110,15 @@ impl Host<'_> {
 
     fn kill_all_but(&mut self, is_alive: impl Fn(u32) -> bool) {
         for (_, conversation) in self.in_use.extract_if(|&number, _| !is_alive(number)) {
-            self.lacks_lockstep |= !conversation.is_in_lockstep;
-            self.has_counted_real_time |= conversation.has_counted_real_time;
+            self.caveats.extend(conversation.caveats);
             conversation.process.kill(&self.janitors);
         }
     }
 
-    fn finish(self, verdict: HandlerVerdict, strays: usize) -> Finding {
+    fn finish(mut self, verdict: HandlerVerdict, has_strayed: bool) -> Finding {
         self.spares.into_iter().for_each(|spare| spare.kill(&self.janitors));
-        let strayed = format!(
-            "In {}, the handler made other calls than before, so some faults were not tried.",
-            count(strays, "run")
-        );
-        let is_ruled = verdict.ruling != HandlerRuling::Error;
-        let caveats = [
-            (self.lacks_lockstep, NO_LOCKSTEP),
-            (self.has_counted_real_time, REAL_WAIT),
-            (strays > 0, &strayed),
-        ];
-        let caveats = caveats.into_iter().filter(|(holds, _)| is_ruled && *holds);
-        Finding { verdict, caveats: caveats.map(|(_, sentence)| sentence.into()).collect() }
+        self.caveats.extend(has_strayed.then_some(Caveat::Strays));
+        Finding { verdict, caveats: self.caveats }
     }
 }
 
