@@ -223,7 +223,7 @@ def test_a_slow_process_gets_the_same_run(site):
         ("post('MAIL_URL', '/messages', {})", ["while it was loading"]),
         ("def handle(job): print('last words', file=sys.stderr); os._exit(7)", ["7", "last words"]),
         ("async def handle(job): await asyncio.Event().wait()", ["never settles"]),
-        ("def handle(job):\n    while True: job.sleep(0)", ["Does a loop never end?"]),
+        ("def handle(job):\n    while True: charge(job)", ["Does a loop never end?"]),
         (
             "def handle(job): post('MAIL_URL', '', {'text': 'x' * 200_000})",
             ["a request of over 131072 bytes"],
@@ -284,10 +284,11 @@ def test_a_real_wait_of_a_plain_client_counts_after_a_429(site):
             try:
                 charge(job)
             except urllib.error.HTTPError as error:
-                time.sleep(float(error.headers.get("Retry-After", 0)))
+                if job.id == "task-1":
+                    time.sleep(float(error.headers.get("Retry-After", 0)))
                 raise
     """
-    # It gets past the 429, and fails later because it tries a declined card again.
+    # The first task gets past its 429, and fails in a later run, by trying a declined card again.
     verdict = judge(site, "error_classes", plain(source))
     assert_rules(verdict, "unsafe", "declined", "took a real pause")
 
