@@ -53,7 +53,7 @@ fn judge_prints_a_failure_that_run_replays() {
     judge(&["fence"]).expect(0, "WHERE YOUR GUARD");
     judge(&["fense"]).expect(2, "no exercise called `fense`");
     judge(&["reservation", "budget >"]).expect(2, "syntax error");
-    judge(&["reservation", "0"]).expect(3, "Safe, but work does not get through");
+    judge(&["reservation", "0"]).expect(3, "Safe, but it blocks valid work");
     judge(&["error_table", "throttled: requeue hint; denied: stop; timed_out: ask"])
         .expect(0, "Right");
 

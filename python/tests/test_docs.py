@@ -1,11 +1,11 @@
-"""Follows docs/use/python.md from top to bottom, in one folder."""
+"""Follows a page of the manual from top to bottom, in one folder."""
 
 import json
 import re
 
 
-def test_the_examples_of_the_manual(site, checkout):
-    page = (checkout / "docs/use/python.md").read_text(encoding="utf-8")
+def follow(site, path):
+    page = path.read_text(encoding="utf-8")
     blocks = re.findall(r"```(\w+) tested-by=python/tests/test_docs.py\n(.*?)```", page, re.DOTALL)
     for language, code in blocks:
         if language == "sh":
@@ -18,6 +18,14 @@ def test_the_examples_of_the_manual(site, checkout):
             assert (ran.returncode, ran.stderr) == (0, "")
             assert ran.stdout.splitlines() == re.findall(r"print\(.*\)  # (.*)", code)
 
+
+def test_the_readme(site, checkout):
+    follow(site, checkout / "README.md")
+    assert site.task("welcome-ada")["result"] == "HELLO, ADA"
+
+
+def test_the_page_on_python(site, checkout):
+    follow(site, checkout / "docs/use/python.md")
     assert site.task("ada")["result"] == "Hello, Ada"
     menu = site.task("menu")
     assert json.loads(menu["result"]) == ["The menu in French", "The menu in Hindi"]

@@ -93,6 +93,7 @@ def test_every_ending(site, either):
         task = site.task(id)
         assert (task["state"], task["reason"]) == (state, reason)
         assert words in json.dumps(task["history"])
+    assert 'handler.py", line' in site.task("throw")["history"][0]["output"]
     assert site.task("stop_worker")["state"] == "queued"
 
 

@@ -96,7 +96,7 @@ fn task(exercise: &Exercise) -> Vec<String> {
 fn report(Judgement { ruling, effort, findings, .. }: &Judgement) -> Vec<String> {
     let ruling = match ruling {
         Some(Ruling::Right) => "Right",
-        Some(Ruling::Blocking) => "Safe, but work does not get through",
+        Some(Ruling::Blocking) => "Safe, but it blocks valid work",
         _ => "Unsafe",
     };
     let worst = findings.first().filter(|worst| worst.ruling != Ruling::Right);

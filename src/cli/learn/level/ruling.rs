@@ -18,7 +18,7 @@ pub fn print(Finding { verdict, caveats }: &Finding, panels: &[Panel], json: boo
     let HandlerVerdict { ruling, detail, runs, script, .. } = verdict;
     let (word, exit) = match ruling {
         HandlerRuling::Right => ("Right", Verdict::Success),
-        HandlerRuling::Blocking => ("Safe, but work does not get through", Verdict::Refusal),
+        HandlerRuling::Blocking => ("Safe, but it blocks valid work", Verdict::Refusal),
         HandlerRuling::Unsafe => ("Unsafe", Verdict::Refusal),
         HandlerRuling::Error => ("Error", Verdict::BadInput),
     };

@@ -218,5 +218,10 @@ impl Process<'_> {
 
 /// Adds what the handler printed to its report, to be kept as evidence.
 fn with_prints(report: Report, printed: Printed) -> Report {
-    Report { output: printed.output.text(), log: printed.errors.end(), ..report }
+    let (output, errors) = (printed.output.text(), printed.errors.end());
+    if report.outcome.error().is_none() {
+        return Report { output, log: errors, ..report };
+    }
+    // The attempt's error takes the place of a log, so a traceback is kept with the output.
+    Report { output: output.into_iter().chain(errors).reduce(|text, more| text + &more), ..report }
 }
