@@ -83,6 +83,8 @@ for (const { name, start } of levels) {
       await load(page, `#handler=${name}`);
       await askForAllHints(page);
       await button(page, "Show an answer").click();
+      // The last level has over a thousand runs to judge.
+      await button(page, OFFER).waitFor({ timeout: 90_000 });
       await button(page, OFFER).click();
       const handler = String(await downloaded(page, "Download"));
       assert.equal(await copied(page, "Copy handler"), handler);
