@@ -16,5 +16,9 @@ if (mode === "fill") {
   queue.close();
 } else {
   const onCompleted = () => --left === 0 && process.exit(0);
-  await defineWorker("shout", ({ data }) => data.toUpperCase(), { queue, logger, onCompleted }).start();
+  await defineWorker("shout", ({ data }) => data.toUpperCase(), {
+    queue,
+    logger,
+    onCompleted,
+  }).start();
 }

@@ -88,7 +88,7 @@ export const deadline = {
     [handler(`return ${ONCE}.catch(() => "no answer");`), /result has no text of the model/],
     [
       handler(`return ${ONCE}.catch((error) => { throw job.giveUp(error.message); });`),
-      /could have finished, but it failed/,
+      /could have finished, but it was marked as failed/,
     ],
     [
       handler(`return ${ONCE}.catch(() => { throw job.retry({ seconds: 60 }); });`),
@@ -187,7 +187,7 @@ export const budget = {
     ],
     [
       handler(each("answers.push(await paid(one, 5, 500, () => 0));")),
-      /billed 9 cents, and the ledger knows of only 5/,
+      /billed 9 cents, and the queue has counted only 5/,
     ],
     [
       handler(
