@@ -18,7 +18,7 @@ MESSAGE_TOKENS = 7  # what frames a message is billed too
 MOST_INPUT_TOKENS = 1000
 
 # Each fault meets the request with this number in every 50. A lost or hung request is billed.
-FAULTS = {2: "unavailable", 4: "throttled", 7: "throttled_ms", 12: "lost", 20: "hung"}
+FAULTS = {2: "unavailable", 4: "throttled", 12: "lost", 20: "hung", 35: "throttled_ms"}
 # The header that asks for a wait, its value, and the wait in seconds.
 WAITS = {"throttled": ("Retry-After", "1", 1.0), "throttled_ms": ("retry-after-ms", "300", 0.3)}
 ERRORS = {

@@ -107,15 +107,17 @@ def test_a_night_of_faults_with_a_kill_and_an_edit(night):
     assert refused - len(cut_off) <= len(free) <= refused
     assert not any(call["overrun"] for call in calls)
 
-    # The stand-in always charges the same for one prompt. What it billed beyond each answer must
+    # The stand-in always charges the same for one prompt. What it billed beyond the known costs must
     # therefore be a whole number of the calls that the ledger has in doubt.
-    answer_cost = {call["id"]: call["spent"]["microusd"] for call in calls if is_answer(call)}
-    unexplained = {
-        row["id"]: bill["by_prompt"][row["payload"]] - answer_cost[row["id"]] for row in rows
-    }
+    unexplained = {row["id"]: bill["by_prompt"][row["payload"]] for row in rows}
+    answer_cost = {}
+    # A task has two answers if the kill came after its bill, but before its result was stored.
+    for call in filter(is_answer, calls):
+        answer_cost[call["id"]] = call["spent"]["microusd"]
+        unexplained[call["id"]] -= call["spent"]["microusd"]
     for call in cut_off + night.calls("--estimated"):
         id = call["id"]
-        cost = answer_cost[id] if unexplained[id] else 0
+        cost = answer_cost[id] if unexplained[id] > 0 else 0
         unexplained[id] -= cost
         night.run(night.settle, ID=id, GENERATION=str(call["generation"]), COST=str(cost))
     assert set(unexplained.values()) == {0}
