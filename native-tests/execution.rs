@@ -33,7 +33,7 @@ fn an_attempt_says_what_became_of_its_task() {
         redrive --reason unknown_outcome                              => 0 no task is quarantined for this
         redrive --reason attempts_exhausted --id a                    => 2 or --reason alone
         redrive --reason attempts_exhausted                           => 0 1 task back in line
-        reconcile --id a --generation 4 --outcome done                => 3 queued at generation 4, not quarantined
+        reconcile --id a --generation 4 --outcome done                => 3 queued at generation 4, not in quarantine
         claim                                                         => 0 at generation 5
         cancel --id a                                                 => 0 cancel_requested
         heartbeat --id a --generation 5                               => 3 start nothing new

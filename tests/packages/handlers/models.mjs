@@ -174,8 +174,8 @@ export const budget = {
     handler(all("retried(2, () => paid(one, 4, 400))")),
   ],
   wrong: [
-    [handler(all("(await complete(one, 400)).text")), /ledger knows of only 0/],
-    [handler(all("paid(one, 4, 500)")), /ledger knows of only/],
+    [handler(all("(await complete(one, 400)).text")), /queue has counted only 0/],
+    [handler(all("paid(one, 4, 500)")), /queue has counted only/],
     [handler(all("paid(one, 5, null)")), /the budget is 16/],
     [
       handler(
@@ -183,7 +183,7 @@ export const budget = {
           "const { text, cost } = await complete(one, 400); await job.spend({ cents: cost }, () => {}); answers.push(text);",
         ),
       ),
-      /ledger knows of only 0/,
+      /queue has counted only 0/,
     ],
     [
       handler(each("answers.push(await paid(one, 5, 500, () => 0));")),
@@ -195,7 +195,7 @@ export const budget = {
           "answers.push(await job.spend({ cents: 4 }, async () => (await retried(2, () => complete(one, 400))).text));",
         ),
       ),
-      /ledger knows.*was lost/,
+      /queue has counted.*was lost/,
     ],
     [
       handler(
@@ -203,7 +203,7 @@ export const budget = {
           `answers.push(await retried(2, async () => (await job.spend({ cents: 4 }, (bill) => complete(one, 400).catch(() => bill({ cents: 0 })))).text));`,
         ),
       ),
-      /ledger knows.*was lost/,
+      /queue has counted.*was lost/,
     ],
     [handler(all("paid(one, 20, 2000)")), /waiting for money.*20 cents are not available/],
     [handler(all("paid(one, job.attempt > 1 ? 16 : 5)")), /waiting for money.*16 cents/],
@@ -268,8 +268,8 @@ export const agent = {
     [research({ saved: "answer(one)" }), /paid again/],
     [research({ key: "null" }), /published twice/],
     [research({ signal: "null" }), /after the signal/],
-    [research({ cap: 2000 }), /ledger knows of only 10/],
-    [research({ spend: "work()" }), /ledger knows of only 0/],
+    [research({ cap: 2000 }), /queue has counted only 10/],
+    [research({ spend: "work()" }), /queue has counted only 0/],
     [research({ wait: "await job.sleep({ seconds: 1 })" }), /too soon/],
     [research({ text: "answers[0]" }), /no text of the model about “What causes the tides\?”/],
     [research({ after: ".catch(() => {})" }), /never published/],

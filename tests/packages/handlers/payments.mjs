@@ -215,6 +215,6 @@ export const no_keys = {
       /same email twice.*attempt 2 sent the email too/,
     ],
     [handler('throw job.quarantine("to be safe");'), /could have finished.*no fault at all/],
-    [handler('await mail(null, { to: task.to, text: "Hello" });'), /another text/],
+    [handler('await mail(null, { to: task.to, text: "Hello" });'), /whose text is not/],
   ],
 };
