@@ -41,7 +41,7 @@ fn replies_give_their_numbers_and_an_exit_code() {
         claim --tick 2                             => 2 tick 2 is in the past
         claim                                      => 0 at generation 2
         resolve --id a --generation 1              => 3 is generation 1, but the task is in flight at generation 2
-        redrive --id a --generation 2              => 3 inflight at generation 2, not in quarantine
+        redrive --id a --generation 2              => 3 in flight at generation 2, not in quarantine
         cancel-unstarted --id a                    => 3 not_cancelled: the task is inflight
         cancel_unstarted --id b                    => 3 no task has this id
         resolve --id a --generation 2 --result ok  => 0 done
