@@ -27,7 +27,7 @@ def replace_sockets(link: JudgedLink) -> None:
                 return real(connection, address)
             finally:
                 # A socket that does not block raises here, and goes on connecting.
-                link.calls[connection] = Call(connection.getsockname()[1], None)
+                link.calls[connection] = Call(connection.getsockname()[1])
 
         return connect
 

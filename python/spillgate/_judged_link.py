@@ -4,23 +4,22 @@ import math
 import socket
 import sys
 import threading
-import traceback
 from collections import deque
-from dataclasses import dataclass
+from types import FrameType
 from typing import NoReturn
 from weakref import WeakKeyDictionary
 
 from ._link import Link, Message
 
 
-@dataclass
 class Call:
     """One connection to the judge's services, which carries one request."""
 
-    port: int
-    line: int | None
-    is_sent: bool = False
-    is_answered: bool = False
+    def __init__(self, port: int) -> None:
+        self.port = port
+        self.line: int | None = None
+        self.is_sent = False
+        self.is_answered = False
 
 
 def is_main_thread() -> bool:
@@ -29,8 +28,12 @@ def is_main_thread() -> bool:
 
 def line_of_handler() -> int | None:
     """Return the innermost line of the main file that is running, apart from its call of `serve`."""
-    stack = traceback.walk_stack(sys._getframe())
-    lines = [line for frame, line in stack if frame.f_globals.get("__name__") == "__main__"]
+    frame: FrameType | None = sys._getframe()
+    lines = []
+    while frame:
+        if frame.f_globals.get("__name__") == "__main__":
+            lines.append(frame.f_lineno)
+        frame = frame.f_back
     return lines[0] if len(lines) > 1 else None
 
 
