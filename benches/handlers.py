@@ -145,12 +145,12 @@ def node() -> None:
 
 def sdk() -> None:
     """Start-up is set aside by taking the difference between a short job and a long one."""
-    few, many = 200, 1700
+    few, many = 200, 2200
     guide = (ROOT / "docs/use/overnight.md").read_text()
     handler = re.findall(r"```python.*?\n(.*?)```", guide, re.DOTALL)[0]
 
-    def bare(calls: int) -> float:
-        return cpu_seconds_for(PYTHON, CONTENDERS / "bare_sdk.py", calls, CONCURRENCY)
+    def bare(name: str) -> Callable[[int], float]:
+        return lambda calls: cpu_seconds_for(PYTHON, CONTENDERS / name, calls, CONCURRENCY)
 
     def overnight(calls: int) -> float:
         with empty_folder():
@@ -165,7 +165,8 @@ def sdk() -> None:
         assert provider.stdout
         os.environ.update(OPENAI_BASE_URL=provider.stdout.readline().strip(), OPENAI_API_KEY="any")
         jobs = {
-            "A bare asyncio loop": for_each_call(bare),
+            "A bare asyncio loop": for_each_call(bare("bare_sdk.py")),
+            "8 bare processes": for_each_call(bare("bare_sdk_processes.py")),
             "The overnight job": for_each_call(overnight),
         }
         show("Milliseconds of CPU for each call with the openai SDK", medians(jobs))
@@ -249,5 +250,7 @@ SECTIONS = {section.__name__: section for section in (python, node, sdk, judge, 
 
 if __name__ == "__main__":
     os.environ.update(PYTHONPATH=str(CONTENDERS), NO_PROXY="127.0.0.1")
+    # Node would read these certificates at each start, and no contender here uses TLS.
+    os.environ.pop("NODE_EXTRA_CA_CERTS", None)
     for name in sys.argv[1:] or SECTIONS:
         SECTIONS[name]()

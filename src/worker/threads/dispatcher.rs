@@ -3,10 +3,11 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, Sender};
+use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
 use super::events::{Event, Message, Outbox};
+use super::handover::Giver;
 use super::job::Job;
 use super::purger::Purger;
 use super::signal::{POLL, Signal};
@@ -29,7 +30,7 @@ const PAUSE_AFTER_ERROR: Duration = Duration::from_millis(250);
 
 pub(super) struct Dispatcher<'a, 'o> {
     worker: &'a Worker,
-    to_pool: Sender<Job<'a>>,
+    to_pool: Giver<'o, Job<'a>>,
     outbox: Outbox<'o>,
     running: HashMap<Token, Signal>,
     /// The attempts that have returned, and whose reports are not yet committed.
@@ -63,7 +64,7 @@ enum Next {
 }
 
 impl<'a, 'o> Dispatcher<'a, 'o> {
-    pub fn new(worker: &'a Worker, to_pool: Sender<Job<'a>>, outbox: Outbox<'o>) -> Self {
+    pub fn new(worker: &'a Worker, to_pool: Giver<'o, Job<'a>>, outbox: Outbox<'o>) -> Self {
         Self {
             worker,
             to_pool,
@@ -277,21 +278,24 @@ impl<'a, 'o> Dispatcher<'a, 'o> {
         for (signal, heartbeat) in round.heartbeats {
             signal.hear(heartbeat);
         }
+        let mut jobs = Vec::new();
         for task in round.launched {
             let signal = Signal::new(Arc::clone(status), &task, options.grace);
             self.running.insert(task.token.clone(), signal.clone());
-            let job = Job { task, signal, max_result: round.max_result, queue };
-            self.to_pool.send(job).expect("the pool outlives the dispatcher");
+            jobs.push(Job { task, signal, max_result: round.max_result, queue });
         }
+        self.to_pool.give(jobs);
         self.unrecorded.clear();
-        for ended in round.ended {
-            self.tally.add(&ended);
+        for ended in &round.ended {
+            self.tally.add(ended);
             if options.drain && matches!(ended.fate, TaskFate::NotDone(RetryDecision::Stale(_))) {
                 self.fenced_out.insert(ended.token.id.clone());
             } else {
                 self.fenced_out.remove(&ended.token.id);
             }
-            self.outbox.send(Message::Ended(ended.into()));
+        }
+        if !round.ended.is_empty() {
+            self.outbox.send(Message::Ended(round.ended));
         }
         match (self.pace.is_probing(), round.pace.is_probing()) {
             (false, true) => self.outbox.tell(Event::Probing),

@@ -49,7 +49,8 @@ pub enum Event<'a> {
 
 /// An event that owns its data, on its way to the observer.
 pub(super) enum Message {
-    Ended(Box<Ended>),
+    /// The attempts of one round travel together, so that the observer wakes only once for them.
+    Ended(Vec<Ended>),
     Trouble(Error),
     Unrecorded(Token, Box<Report>),
     Progress(Box<Tally>, usize, Outlook),
@@ -72,7 +73,7 @@ pub(super) fn channel(waiting: &AtomicUsize) -> (Outbox<'_>, Inbox<'_>) {
 impl Outbox<'_> {
     pub fn send(&self, message: Message) {
         if let Some((sender, waiting)) = &self.0 {
-            waiting.fetch_add(1, Ordering::Relaxed);
+            waiting.fetch_add(message.events().count(), Ordering::Relaxed);
             // An observer that has panicked listens no more.
             let _ = sender.send(message);
         }
@@ -100,16 +101,25 @@ impl Inbox<'_> {
     /// Passes each event to `observe`, until the worker has stopped.
     pub fn deliver(self, mut observe: impl FnMut(Event<'_>)) {
         for message in self.0 {
-            observe(match &message {
-                Message::Ended(ended) => Event::Ended(ended),
-                Message::Trouble(error) => Event::Trouble(error),
-                Message::Unrecorded(token, report) => Event::Unrecorded(token, report),
-                Message::Progress(tally, running, outlook) => {
-                    Event::Progress { tally, running: *running, outlook }
-                }
-                Message::Plain(event) => *event,
-            });
-            self.1.fetch_sub(1, Ordering::Relaxed);
+            for event in message.events() {
+                observe(event);
+                self.1.fetch_sub(1, Ordering::Relaxed);
+            }
         }
+    }
+}
+
+impl Message {
+    fn events(&self) -> impl Iterator<Item = Event<'_>> {
+        let (ended, other): (&[Ended], _) = match self {
+            Self::Ended(ended) => (ended, None),
+            Self::Trouble(error) => (&[], Some(Event::Trouble(error))),
+            Self::Unrecorded(token, report) => (&[], Some(Event::Unrecorded(token, report))),
+            Self::Progress(tally, running, outlook) => {
+                (&[], Some(Event::Progress { tally, running: *running, outlook }))
+            }
+            Self::Plain(event) => (&[], Some(*event)),
+        };
+        ended.iter().map(Event::Ended).chain(other)
     }
 }

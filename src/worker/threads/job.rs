@@ -19,6 +19,12 @@ pub struct Job<'a> {
 }
 
 impl Job<'_> {
+    /// Runs several commands in one commit: see [`Queue::together`].
+    #[cfg(feature = "cli")]
+    pub(crate) fn together<T>(&self, commands: impl FnOnce(&mut Queue) -> Result<T>) -> Result<T> {
+        lock(self.queue).together(commands)
+    }
+
     /// Holds money for a call: see [`Queue::reserve`].
     pub fn reserve(&self, call: NewCall<'_>) -> Result<Reserve> {
         lock(self.queue).reserve(&self.task.token, call)

@@ -2,6 +2,7 @@
 
 mod dispatcher;
 mod events;
+mod handover;
 mod job;
 mod purger;
 mod signal;
@@ -20,6 +21,7 @@ use super::{Options, Report, Summary};
 use crate::{Clock, Error, ErrorClass, Queue, Result, Settings};
 use dispatcher::Dispatcher;
 use events::Outbox;
+use handover::{Giver, Handover};
 use signal::SharedStatus;
 
 /// The highest allowed [`Options::concurrency`].
@@ -112,19 +114,17 @@ impl Worker {
         work: &(impl Fn(&Job<'_>) -> Report + Sync),
         outbox: Outbox<'_>,
     ) -> Result<Summary> {
-        let (to_pool, jobs) = mpsc::channel::<Job<'_>>();
+        let jobs = Handover::<Job<'_>>::new();
         let (to_dispatcher, reports) = mpsc::channel();
-        let jobs = Mutex::new(jobs);
         let serve = || {
-            let next_job = || lock(&jobs).recv();
-            while let Ok(job) = next_job() {
+            while let Some(job) = jobs.take() {
                 let report = attempt(work, &job);
                 // If the dispatcher has failed, the report is dropped and the lease lapses.
                 let _ = to_dispatcher.send((job.task.token, report));
             }
         };
         thread::scope(|pool| {
-            let dispatcher = Dispatcher::new(self, to_pool, outbox);
+            let dispatcher = Dispatcher::new(self, Giver(&jobs), outbox);
             for _ in 0..self.options.concurrency {
                 thread::Builder::new().spawn_scoped(pool, serve).map_err(no_thread)?;
             }

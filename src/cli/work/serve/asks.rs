@@ -9,23 +9,25 @@ use super::protocol::{FromHandler, ToHandler};
 use crate::ledger::{CallOutcome, Cost, Dispatch, NewCall, Reserve};
 use crate::worker::rules::handler::{self, AttemptCommands};
 use crate::worker::{Job, Report};
-use crate::{Checkpoint, Result};
+use crate::{Checkpoint, Queue, Result, Token};
 
-impl AttemptCommands for &Job<'_> {
+struct Commands<'a>(&'a mut Queue, &'a Token);
+
+impl AttemptCommands for Commands<'_> {
     fn checkpoint(&mut self, step: &str, value: &str) -> Result<Checkpoint> {
-        Job::checkpoint(self, step, value)
+        self.0.checkpoint(self.1, step, value)
     }
 
     fn reserve(&mut self, name: &str, cost: &Cost) -> Result<Reserve> {
-        Job::reserve(self, NewCall { name, cost, service: None })
+        self.0.reserve(self.1, NewCall { name, cost, service: None })
     }
 
     fn dispatch(&mut self, call: &str) -> Result<Dispatch> {
-        Job::dispatch(self, call)
+        self.0.dispatch(self.1, call)
     }
 
     fn settle(&mut self, call: &str, cost: &Cost, outcome: CallOutcome) -> Result<()> {
-        Job::settle(self, call, cost, outcome).map(drop)
+        self.0.settle(self.1, call, cost, outcome).map(drop)
     }
 }
 
@@ -62,14 +64,18 @@ impl<'a> Asks<'a> {
                 return Ok(None);
             }
             FromHandler::Save { ask, step, value } => {
-                (ask, handler::save_step(&mut self.job, &step, &value))
+                (ask, self.commit(|attempt| handler::save_step(attempt, &step, &value)))
             }
             FromHandler::Spend { ask, estimate } => (ask, Ok(self.begin_spend(ask, &estimate))),
             FromHandler::Bill { ask, spend, cost } => {
                 let Some(Ok(call)) = self.spends.remove(&spend) else {
                     return Err(nonsense(format!("spend {spend} is not under way")));
                 };
-                (ask, handler::end_spend(&mut self.job, &call, cost.as_ref()).map(|()| None))
+                (
+                    ask,
+                    self.commit(|attempt| handler::end_spend(attempt, &call, cost.as_ref()))
+                        .map(|()| None),
+                )
             }
         };
         let refusal = refusal.unwrap_or_else(|error| Some(error.to_string()));
@@ -77,14 +83,19 @@ impl<'a> Asks<'a> {
         Ok(None)
     }
 
+    /// Runs the commands of one ask in one commit.
+    fn commit<T>(&self, commands: impl FnOnce(&mut Commands<'_>) -> Result<T>) -> Result<T> {
+        self.job.together(|queue| commands(&mut Commands(queue, &self.job.task.token)))
+    }
+
     /// Returns the refusal, if there is one.
     fn begin_spend(&mut self, ask: u32, estimate: &Cost) -> Option<String> {
         let call = handler::call_name(self.calls);
         self.calls += 1;
         let refused =
-            handler::begin_spend(&mut self.job, &call, estimate).unwrap_or_else(|error| {
-                Some(handler::HandlerEnding::Threw(error.to_string()).report())
-            });
+            self.commit(|attempt| handler::begin_spend(attempt, &call, estimate)).unwrap_or_else(
+                |error| Some(handler::HandlerEnding::Threw(error.to_string()).report()),
+            );
         let refusal = refused.as_ref().map(handler::refusal_of_spend);
         self.spends.insert(ask, refused.map_or(Ok(call), Err));
         refusal
