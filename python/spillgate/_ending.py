@@ -1,5 +1,6 @@
 """Turns what a handler returned or raised into the message that ends its attempt."""
 
+import os
 import sys
 from contextlib import suppress
 
@@ -28,7 +29,19 @@ def of_exception(error: BaseException) -> Message:
     if isinstance(error, Exception):
         sys.excepthook(type(error), error, error.__traceback__)
     text = f"{type(error).__name__}: {error}".removesuffix(": ")
-    return end("threw", text.encode(errors="backslashreplace").decode())
+    message = end("threw", text.encode(errors="backslashreplace").decode())
+    return {**message, "note": _place_of(error)}
+
+
+def _place_of(error: BaseException) -> str | None:
+    """Name the innermost line of the handler's own file that the error passed through."""
+    place, entry = None, error.__traceback__
+    while entry:
+        if entry.tb_frame.f_globals.get("__name__") == "__main__":
+            name = os.path.basename(entry.tb_frame.f_code.co_filename)
+            place = f"{name}, line {entry.tb_lineno}"
+        entry = entry.tb_next
+    return place
 
 
 def send(link: Link, ending: Message) -> None:

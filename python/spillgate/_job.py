@@ -92,9 +92,10 @@ class _Attempt:
         """Return the time until the timeout or the deadline. With neither, it is infinite."""
         return max(0.0, self._limit - self._clock())
 
-    def retry(self, *, seconds: float | None = None) -> Ending:
+    def retry(self, reason: object = "", *, seconds: float | None = None) -> Ending:
         """Raise this to have the task tried again, after at least `seconds`."""
-        return Ending("retry", end("retry", None if seconds is None else _milliseconds(seconds)))
+        message = end("retry", None if seconds is None else _milliseconds(seconds))
+        return Ending(str(reason), {**message, "note": str(reason) or None})
 
     def give_up(self, reason: object = "") -> Ending:
         """Raise this to fail the task with no retry."""

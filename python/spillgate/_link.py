@@ -6,11 +6,27 @@ import os
 import socket
 import sys
 from collections import deque
-from typing import Any
+from typing import Any, NoReturn
 
 Message = dict[str, Any]
 
 _CHUNK_BYTES = 1 << 16
+
+
+def _explain_how_to_run() -> NoReturn:
+    import shlex
+
+    # A worker without `--serve` has started this file for one task, and can be asked to stop.
+    if report := os.environ.get("SPILLGATE_REPORT"):
+        with open(report, "w") as file:
+            json.dump(
+                {"stop": "this handler calls `serve`: add --serve before `--`", "cost": 0}, file
+            )
+        sys.exit(os.EX_TEMPFAIL)
+    sys.exit(
+        "This handler gets its tasks from a worker. Run it with:\n"
+        f"  spillgate work jobs.sqlite --serve -- {shlex.join(sys.orig_argv)}"
+    )
 
 
 class Link:
@@ -18,12 +34,7 @@ class Link:
         # A program that the handler starts must not take the socket for its own.
         path = os.environ.pop("SPILLGATE_SOCKET", None)
         if path is None:
-            import shlex
-
-            sys.exit(
-                "This handler gets its tasks from a worker. Run it with:\n"
-                f"  spillgate work jobs.sqlite --serve -- {shlex.join(sys.orig_argv)}"
-            )
+            _explain_how_to_run()
         self.socket = socket.socket(socket.AF_UNIX)
         self.socket.settimeout(None)
         self.socket.connect(path)

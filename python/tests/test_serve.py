@@ -70,7 +70,7 @@ def test_every_ending(site, either):
             if job.id == "retry" and job.attempt > 1:
                 return "again"
             raise {
-                "retry": job.retry(),
+                "retry": job.retry("busy"),
                 "header": job.retry(seconds="90000"),
                 "give_up": job.give_up("declined"),
                 "quarantine": job.quarantine("look"),
@@ -84,6 +84,8 @@ def test_every_ending(site, either):
     assert worker.returncode == 1
     assert "no quota" in worker.stdout + worker.stderr
     assert [it["ending"] for it in site.task("retry")["history"]] == ["transient", "done"]
+    assert site.task("retry")["history"][0]["error"].endswith("(busy)")
+    assert re.search(r"'order' \(handler.py, line \d+\)$", site.task("throw")["error"])
     assert site.task("header")["reason"] == "wait_too_long"
     for id, state, reason, words in [
         ("give_up", "failed", None, "declined"),
@@ -440,3 +442,14 @@ def test_threads_that_are_left_behind_hold_up_nothing(funded):
     assert funded.task("a")["result"] == "done"
     assert json.loads(funded.task("next")["result"]) == ["CancelledError"] * 4
     assert cents(funded) == {"reserved": 0, "spent": 24, "estimated": 24}
+
+
+def test_a_worker_without_serve_is_stopped_and_no_attempt_is_used(site):
+    site.init()
+    site.admit("one")
+    (site.folder / "handler.py").write_text("import spillgate\nspillgate.serve(lambda job: 1)")
+    command = ["spillgate", "work", "jobs.sqlite", "--drain", "--", sys.executable, "handler.py"]
+    worker = site.finish(site.start(*command))
+    assert worker.returncode == 1
+    assert "add --serve" in worker.stdout + worker.stderr
+    assert (site.task("one")["state"], site.task("one")["attempts"]) == ("queued", 0)

@@ -282,3 +282,19 @@ test("the module has types, and loads no engine", () => {
   );
   assert.doesNotMatch(module, /WebAssembly|from "(?!node:)/);
 });
+
+test("a worker without --serve is stopped, and spillgate-serve runs a file that calls serve", () => {
+  const folder = newFolder();
+  writeFileSync(join(folder, "own.mjs"), 'import { serve } from "spillgate/node"; serve(() => 1);');
+  const spillgate = (words) => exec(folder, "spillgate", ...words.split(" "));
+  const task = () => JSON.parse(spillgate("inspect q.sqlite --id a --json").stdout);
+  spillgate("init q.sqlite");
+  spillgate("admit q.sqlite --id a --tenant t --payload x");
+
+  const stopped = spillgate("work q.sqlite --drain -- node own.mjs");
+  assert.match(stopped.stdout + stopped.stderr, /add --serve/);
+  assert.deepEqual([stopped.status, task().state, task().attempts], [1, "queued", 0]);
+
+  const served = spillgate("work q.sqlite --drain --serve -- npx --no spillgate-serve own.mjs");
+  assert.deepEqual([served.status, task().result], [0, "1"]);
+});

@@ -20,8 +20,14 @@ if (file === "--help" || file === "-h") {
 } else {
   if (file === undefined || others.length > 0) fail(`name one file\n\n${USAGE}`);
   if (!existsSync(file)) fail(`there is no file ${file}`);
+  const socket = process.env.SPILLGATE_SOCKET;
   const { default: handle } = await import(pathToFileURL(file).href);
-  if (typeof handle !== "function")
-    fail(`${file} must export its handler, as in \`export default async function handle(job) {}\``);
-  serve(handle);
+  // A file that calls `serve` itself has taken the socket, and needs nothing more.
+  if (process.env.SPILLGATE_SOCKET === socket) {
+    if (typeof handle !== "function")
+      fail(
+        `${file} must export its handler, as in \`export default async function handle(job) {}\``,
+      );
+    serve(handle);
+  }
 }

@@ -80,7 +80,7 @@ fn notes(tally: &Tally) -> [Option<String>; 7] {
         ),
         tasks(
             tally.quarantined,
-            "went to quarantine: see `list --state quarantined`, then `redrive` or `reconcile`",
+            "went to quarantine: see `list --state quarantined`, then `redrive --reason REASON` or `reconcile`",
         ),
         tasks(tally.purged, "purged, results included"),
     ]

@@ -1,5 +1,6 @@
 // Runs a handler for each task that the worker sends.
 
+import { writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import type { Job } from "../../src/handler/job.ts";
 import { ALREADY_ENDED } from "../../src/handler/runtime/job.ts";
@@ -10,9 +11,21 @@ import { flushPrints } from "./prints.ts";
 /** What a handler returns is the task's result: text as it is, and any other value as JSON. */
 export type Handler = (job: Job) => unknown;
 
+/** The exit code with which a command hands its task back. */
+const TRY_LATER = 75;
+
 function fail(message: string): never {
   console.error(message);
   process.exit(1);
+}
+
+/** A worker without `--serve` has started this file for one task, and can be asked to stop. */
+function stopWorkerWithoutServe(): void {
+  const report = process.env.SPILLGATE_REPORT;
+  if (!report) return;
+  const stop = "this handler calls `serve`: add --serve before `--`";
+  writeFileSync(report, JSON.stringify({ stop, cost: 0 }));
+  process.exit(TRY_LATER);
 }
 
 /** Node would end the process, and the task that is running may not be the one at fault. */
@@ -29,6 +42,7 @@ export function serve(handle: Handler): void {
   if (typeof handle !== "function") throw new TypeError("serve takes the handler, a function");
   const path = process.env.SPILLGATE_SOCKET;
   if (path === undefined) {
+    stopWorkerWithoutServe();
     const [script = "FILE", ...args] = process.argv.slice(1);
     const runner = basename(script) === "spillgate-serve" ? "npx --no" : "node";
     fail(

@@ -39,7 +39,9 @@ pub fn read(text: &str, flags: &FileFlags, rows: &mut Rows<'_>) -> Result<String
             None => rows.add(record.line, id, &as_json(&record, &header))?,
         }
     }
-    Ok(format!("CSV with the header on line {} ({})", header.line, header.listed()))
+    let whole = ", each whole row as JSON because there is no --payload-column";
+    let payloads = if payload.is_none() { whole } else { "" };
+    Ok(format!("CSV with the header on line {} ({}){payloads}", header.line, header.listed()))
 }
 
 /// Refuses a row of which a part would be lost or misread.

@@ -34,8 +34,8 @@ pub fn print(Finding { verdict, caveats }: &Finding, panels: &[Panel], json: boo
     if exit == Verdict::Refusal {
         lines.extend(script.lines().map(String::from));
         lines.extend(comments(&format!(
-            "To watch this run, pipe this output into `spillgate-playground -`, or open the page \
-             with this address:\nspillgate.html{}",
+            "To watch this run, pipe this output into the npm package's `spillgate-playground -`, or open \
+             the page with this address:\nspillgate.html{}",
             link(script, panels)
         )));
     }

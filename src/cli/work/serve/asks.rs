@@ -8,7 +8,7 @@ use super::connection::{Connection, nonsense};
 use super::protocol::{FromHandler, ToHandler};
 use crate::ledger::{CallOutcome, Cost, Dispatch, NewCall, Reserve};
 use crate::worker::rules::handler::{self, AttemptCommands};
-use crate::worker::{Job, Report};
+use crate::worker::{Job, Outcome, Report};
 use crate::{Checkpoint, Queue, Result, Token};
 
 struct Commands<'a>(&'a mut Queue, &'a Token);
@@ -52,7 +52,13 @@ impl<'a> Asks<'a> {
         connection: &mut Connection,
     ) -> io::Result<Option<Report>> {
         let (ask, refusal) = match message {
-            FromHandler::End { ending } => return Ok(Some(ending.report())),
+            FromHandler::End { ending, note } => {
+                let mut report = ending.report();
+                if let (Outcome::Failed(_, error), Some(note)) = (&mut report.outcome, note) {
+                    *error = format!("{error} ({note})");
+                }
+                return Ok(Some(report));
+            }
             FromHandler::EndRefused { spend } => {
                 let report = self.spends.remove(&spend).and_then(Result::err);
                 return report

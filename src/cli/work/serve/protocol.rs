@@ -61,6 +61,8 @@ pub enum FromHandler {
     },
     End {
         ending: HandlerEnding,
+        /// Words to add to a failed attempt's error, such as why it retries or where it threw.
+        note: Option<String>,
     },
     /// The handler has let the refusal of this spend end the attempt.
     EndRefused {

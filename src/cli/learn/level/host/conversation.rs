@@ -250,7 +250,7 @@ impl Conversation {
                 (Want::Bill(take_spend(spend)?, cost), Some(Awaited::Answer(ask)))
             }
             FromHandler::Sleep { ask, ms } => (Want::Timer(ms), Some(Awaited::Sleep(ask))),
-            FromHandler::End { ending } => (Want::End(ending), None),
+            FromHandler::End { ending, .. } => (Want::End(ending), None),
             FromHandler::EndRefused { spend } => (Want::EndRefused(take_spend(spend)?), None),
         };
         if awaited.is_none() {
