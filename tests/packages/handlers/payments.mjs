@@ -203,7 +203,7 @@ export const no_keys = {
     ],
     [
       handler("if (job.attempt === 1 || !(await isSent())) await mail();"),
-      /same email twice.*froze/,
+      /same email twice.*froze.*attempt 2 sent the email too/,
     ],
     [handler("if (job.attempt === 1) await mail();"), /done, but the email was never sent/],
     [
@@ -212,7 +212,7 @@ export const no_keys = {
     ],
     [
       handler('if (job.attempt > 1) throw job.quarantine("unsure"); await retried(2, mail);'),
-      /same email twice.*attempt 2 sent the email too/,
+      /same email twice.*attempt 1 sent it again/,
     ],
     [handler('throw job.quarantine("to be safe");'), /could have finished.*no fault at all/],
     [handler('await mail(null, { to: task.to, text: "Hello" });'), /whose text is not/],
