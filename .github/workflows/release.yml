@@ -41,7 +41,7 @@ jobs:
         run: |
           python -m pip install --constraint python/requirements.txt pytest dist/*.whl
           test "$(spillgate --version)" = "spillgate ${GITHUB_REF_NAME#v}"
-          python -m pytest python/tests/test_docs.py python/tests/test_queue.py python/tests/test_serve.py
+          python -m pytest python/tests/test_{docs,queue,serve,branches}.py
       - name: Pack the wheel's program, with the licences
         env:
           TARGET: ${{ matrix.target }}

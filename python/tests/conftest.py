@@ -78,3 +78,10 @@ def site(tmp_path):
 @pytest.fixture(scope="session")
 def checkout():
     return Path(__file__).parents[2]
+
+
+@pytest.fixture
+def funded(site):
+    site.init()
+    site.op("fund", "--account=cents", "--limit=100")
+    return site

@@ -4,6 +4,7 @@ mod buttons;
 mod check;
 mod fork;
 mod frame;
+mod harm;
 mod overview;
 mod playback;
 mod scene;

@@ -3,6 +3,7 @@
 
 mod asks;
 pub mod connection;
+pub mod listener;
 mod process;
 pub mod protocol;
 

@@ -2,7 +2,6 @@
 
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
-use std::os::unix::net::UnixListener;
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 
@@ -11,11 +10,12 @@ use rustix::event::{PollFd, PollFlags};
 use super::super::attempt::wait_until_gone;
 use super::super::channel::Launch;
 use super::super::ending::{Printed, allow_for_shutdown};
-use super::super::janitor_pool::{Folder, JanitorHandle};
+use super::super::janitor_pool::JanitorHandle;
 use super::super::streams::Streams;
 use super::super::watchdog::{WatchGuard, Watchdog};
 use super::asks::Asks;
 use super::connection::Connection;
+use super::listener::Listener;
 use super::protocol::{SOCKET_VARIABLE, ToHandler};
 use crate::ErrorClass;
 use crate::worker::{Cause, Job, Report, Signal};
@@ -39,10 +39,8 @@ pub struct Process<'w> {
 /// A process that is still loading.
 pub struct Loading<'w> {
     process: Process<'w>,
-    listener: UnixListener,
+    listener: Listener,
     since: Instant,
-    /// The private folder that holds the socket.
-    _folder: Folder,
 }
 
 /// A process that has connected, and has no task.
@@ -62,23 +60,21 @@ impl<'w> Loading<'w> {
         mut launch: Launch,
         watchdog: &'w Watchdog,
     ) -> io::Result<Self> {
-        let folder = janitor.create_folder()?;
-        let path = folder.0.join("socket");
-        let listener = UnixListener::bind(&path)?;
-        launch.variables.push((SOCKET_VARIABLE.into(), path.into()));
+        let listener = Listener::open(&janitor)?;
+        launch.variables.push(listener.variable());
         let starting = watchdog.starting();
         let pipes = janitor.start(launch)?;
         let guard = starting.watch_handler(janitor.started()?.map_err(io::Error::other)?);
         let process = Process { guard, janitor, streams: Streams::of(pipes, "", OUTPUT_BYTES)? };
-        Ok(Self { process, listener, since: Instant::now(), _folder: folder })
+        Ok(Self { process, listener, since: Instant::now() })
     }
 
     /// Waits until the process connects, or until `signal` has a cause.
     pub fn connect(mut self, signal: Option<&Signal>) -> io::Result<Slot<'w>> {
         while signal.is_none_or(|signal| signal.cause().is_none()) {
-            match self.process.wait(PollFd::new(&self.listener, PollFlags::IN), POLL)? {
+            match self.process.wait(PollFd::new(&self.listener.socket, PollFlags::IN), POLL)? {
                 [true, _] => {
-                    let connection = Connection::new(self.listener.accept()?.0)?;
+                    let connection = Connection::new(self.listener.socket.accept()?.0)?;
                     return Ok(Slot::Ready(Ready { process: self.process, connection }));
                 }
                 [_, true] => {
@@ -113,14 +109,12 @@ impl<'w> Ready<'w> {
     pub fn run(mut self, job: &Job<'_>) -> (Report, Option<Self>) {
         self.process.guard.begin_attempt(job.signal.clone());
         let mut told = None;
-        let ended = self.converse(job, &mut told);
-        if let Ok(report) = &ended
-            && told.is_none()
-            && self.process.guard.end_attempt()
-        {
-            let report = with_prints(report.clone(), self.process.streams.take_printed());
-            return (report, Some(self));
-        }
+        let ended = match self.converse(job, &mut told) {
+            Ok(report) if told.is_none() && self.process.guard.end_attempt() => {
+                return (with_prints(report, self.process.streams.take_printed()), Some(self));
+            }
+            ended => ended,
+        };
         let is_nonsense = matches!(&ended, Err(error) if error.kind() == ErrorKind::InvalidData);
         let mut process = self.hang_up();
         process.wait_for_exit(Instant::now() + EXIT_LAG.min(job.signal.time_left()));

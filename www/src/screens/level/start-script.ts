@@ -1,6 +1,7 @@
 // Reads a level's start script, and gives the commands that do the same with a real queue.
 
 import type { Level } from "#engine";
+import { shellWord } from "../../ui/shell-word.ts";
 
 export const HANDLER_FILE = "handler.mjs";
 
@@ -23,17 +24,13 @@ export function variablesOf({ start }: Level): string[] {
   return [...start.matchAll(/^service (\w+)/gm)].map(([, name]) => `${name?.toUpperCase()}_URL`);
 }
 
-function quoted(text: string): string {
-  return /^[\w.-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /** Turns options such as ` idempotent lease=30000` into flags. A level's tick is a millisecond. */
 function flagsOf(options: string): string {
   return options.replace(/ +(\w+)(?:=(\S+))?/g, (_, name: string, value?: string) => {
     if (SIZE.test(name)) return "";
     const flag = ` --${name.replaceAll("_", "-")}`;
     if (!value) return flag;
-    return `${flag} ${DURATION.test(name) ? `${value}ms`.replace(/\B000ms/, "s") : quoted(value)}`;
+    return `${flag} ${DURATION.test(name) ? `${value}ms`.replace(/\B000ms/, "s") : shellWord(value)}`;
   });
 }
 
@@ -45,7 +42,7 @@ export function commandsOf(level: Level): string {
       command("fund", flagsOf(` account=${account} limit=${limit}`)),
     ),
     ...tasksOf(level).map(({ id, payload, options }) =>
-      command("admit", `${flagsOf(` id=${id}${options}`)} --payload=${quoted(payload)}`),
+      command("admit", `${flagsOf(` id=${id}${options}`)} --payload=${shellWord(payload)}`),
     ),
     command("work", ` --drain --serve -- npx --no spillgate-serve ${HANDLER_FILE}`),
   ].join("");

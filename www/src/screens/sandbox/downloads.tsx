@@ -3,14 +3,14 @@ import { useSession } from "../../session.ts";
 import type { SavedRun } from "../../share/link.ts";
 import type { Moment } from "../../stage/moment.ts";
 import { download } from "../../ui/download.ts";
+import { shellWord } from "../../ui/shell-word.ts";
 
 /** Returns a run's script. A comment gives the command that replays it, if that needs any flags. */
 export function replayable({ script, seed, ...run }: SavedRun, { has_race }: Overview): string {
   const design = run.design.replace(/^(incident:)?own-\w+/, "YOUR-FILE.md");
   // The design's name is quoted for the shell, because it can contain any SQL that a learner typed.
-  const quoted = /^[\w:]+$/.test(design) ? design : `'${design.replaceAll("'", "'\\''")}'`;
   const flags =
-    (design === "real" ? "" : ` --design ${quoted}`) +
+    (design === "real" ? "" : ` --design ${shellWord(design)}`) +
     (has_race && seed !== 0 ? ` --simulated --seed ${seed}` : "");
   return script + (flags && `\n${`spillgate run spillgate.script${flags}`.replace(/^/gm, "# ")}\n`);
 }

@@ -4,7 +4,6 @@
 use std::ffi::OsString;
 use std::io::{self, ErrorKind};
 use std::os::fd::AsFd;
-use std::os::unix::net::UnixListener;
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 use std::time::Duration;
@@ -18,9 +17,9 @@ use super::http::Port;
 use super::messages::{PORT_VARIABLE, ToJudge};
 use crate::cli::work::channel::{Launch, Notice};
 use crate::cli::work::family::{Family, ProcessTable};
-use crate::cli::work::janitor_pool::{Folder, JanitorHandle, JanitorPool, unexpected};
+use crate::cli::work::janitor_pool::{JanitorHandle, JanitorPool, unexpected};
 use crate::cli::work::serve::connection::Connection;
-use crate::cli::work::serve::protocol::SOCKET_VARIABLE;
+use crate::cli::work::serve::listener::Listener;
 use crate::cli::work::streams::Streams;
 
 /// The most messages that one call of [`Process::receive`] takes, so that a flood cannot hold it.
@@ -30,8 +29,8 @@ pub struct Process {
     janitor: JanitorHandle,
     family: Family,
     streams: Streams<'static>,
-    /// The listener and its private folder, until the process has connected.
-    door: Option<(UnixListener, Folder)>,
+    /// It is closed once the process has connected.
+    listener: Option<Listener>,
     /// The socket, from when the process connects until it hangs up.
     connection: Option<Connection>,
     pub port: Port,
@@ -43,22 +42,18 @@ impl Process {
     /// An inner error means that the command cannot start. An outer one is the judge's own.
     pub fn start(janitors: &JanitorPool, command: &[OsString]) -> io::Result<Result<Self, String>> {
         let (janitor, port) = (janitors.take()?, Port::open()?);
-        let folder = janitor.create_folder()?;
-        let path = folder.0.join("socket");
-        let listener = UnixListener::bind(&path)?;
-        listener.set_nonblocking(true)?;
+        let listener = Listener::open(&janitor)?;
         let variables = (port.variables().map(|(name, value)| (name, value.into())))
             .chain([(PORT_VARIABLE.into(), port.number.to_string().into())])
-            .chain([(SOCKET_VARIABLE.into(), path.into())]);
+            .chain([listener.variable()]);
         let launch = Launch { command: command.into(), variables: variables.collect() };
         let streams = Streams::of(janitor.start(launch)?, "", 0)?;
-        let door = Some((listener, folder));
         let started = janitor.started()?;
         Ok(started.map(|family| Self {
             janitor,
             family,
             streams,
-            door,
+            listener: Some(listener),
             connection: None,
             port,
             exit: None,
@@ -66,7 +61,7 @@ impl Process {
     }
 
     pub fn has_connected(&self) -> bool {
-        self.door.is_none()
+        self.listener.is_none()
     }
 
     pub fn status(&self) -> Option<ExitStatus> {
@@ -83,7 +78,7 @@ impl Process {
     /// Waits up to `patience` for anything to happen, and returns the messages that have arrived.
     pub fn receive(&mut self, patience: Duration) -> io::Result<Vec<ToJudge>> {
         let mut sources = vec![PollFd::from_borrowed_fd(self.janitor.as_fd(), PollFlags::IN)];
-        sources.extend(self.door.as_ref().map(|(door, _)| PollFd::new(door, PollFlags::IN)));
+        sources.extend(self.listener.as_ref().map(|it| PollFd::new(&it.socket, PollFlags::IN)));
         sources.extend(self.connection.as_ref().map(Connection::source));
         sources.extend(self.port.sources().chain(self.streams.open_pipes()));
         let timeout = Timespec::try_from(patience).ok();
@@ -94,9 +89,9 @@ impl Process {
         self.streams.drain()?;
         // The port goes first. A message that was sent before a request is then always seen with it.
         self.port.receive()?;
-        match self.door.as_ref().map(|(door, _)| door.accept()) {
+        match self.listener.as_ref().map(|it| it.socket.accept()) {
             Some(Ok((socket, _))) => {
-                (self.connection, self.door) = (Some(Connection::new(socket)?), None);
+                (self.connection, self.listener) = (Some(Connection::new(socket)?), None);
             }
             Some(Err(error)) if error.kind() != ErrorKind::WouldBlock => return Err(error),
             _ => {}
