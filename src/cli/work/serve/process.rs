@@ -111,6 +111,9 @@ impl<'w> Ready<'w> {
         let mut told = None;
         let ended = match self.converse(job, &mut told) {
             Ok(report) if told.is_none() && self.process.guard.end_attempt() => {
+                // The last prints may have come after the last poll. If a pipe fails, they are lost,
+                // and the next attempt meets that error.
+                let _ = self.process.streams.drain();
                 return (with_prints(report, self.process.streams.take_printed()), Some(self));
             }
             ended => ended,
