@@ -154,7 +154,7 @@ journey("the offer is for the learner's own code, as it was judged", {}, async (
 test("a payload reaches the queue as it is, whatever a shell would make of it", async () => {
   const outfile = join(project, "start-script.mjs");
   const entryPoints = [join(checkout, "www/src/screens/level/start-script.ts")];
-  await build({ entryPoints, outfile, format: "esm" });
+  await build({ entryPoints, outfile, bundle: true, format: "esm" });
   const { commandsOf } = await import(outfile);
   const payloads = ['it\'s $HOME `id` \\ "x"\n*', "-x"];
   const admits = payloads.map((text, id) => `shop: admit t${id} ${JSON.stringify(text)}`);
